@@ -1,0 +1,17 @@
+"""What the lessons share. docs/architecture.md is the map."""
+
+import sys
+from types import TracebackType
+
+_show_traceback = sys.excepthook
+
+
+def _quiet_interrupt(
+    kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    """Ctrl-C leaves no traceback, even while a script is still importing its libraries."""
+    if not issubclass(kind, KeyboardInterrupt):
+        _show_traceback(kind, error, trace)
+
+
+sys.excepthook = _quiet_interrupt

@@ -1,0 +1,46 @@
+"""Progress on long work, on standard error: a bar in a terminal, an occasional line elsewhere."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from lecture08.sentences import Text
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+T = TypeVar("T")
+SECONDS_A_LINE = 3
+
+
+@contextmanager
+def progress(total: int, lang: str, label: str) -> Iterator[Callable[[], None]]:
+    """Yields a function to call each time one of `total` things is done."""
+    console = Console(stderr=True, force_jupyter=False)
+    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    bar = Progress(*columns, console=console, transient=True)
+    task = bar.add_task(Text(lang)(label), total=total)
+    if console.is_interactive:
+        with bar:
+            yield lambda: bar.advance(task)
+        return
+    last = time.monotonic()
+
+    def advance() -> None:
+        nonlocal last
+        bar.advance(task)
+        if time.monotonic() - last > SECONDS_A_LINE:
+            last, state = time.monotonic(), bar.tasks[0]
+            print(f"{state.description} {state.completed:.0f}/{total}", file=sys.stderr, flush=True)
+
+    yield advance
+
+
+def track(items: Sequence[T], lang: str) -> Iterator[T]:
+    """Loop over `items`, showing progress."""
+    with progress(len(items), lang, "working") as advance:
+        for item in items:
+            yield item
+            advance()

@@ -1,0 +1,76 @@
+"""The knobs that the lessons on reviews share. A lesson restates those it is about."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from lecture08.knobs import Range, TrainingKnobs, at_most
+from lecture08.space import Linear, Log
+
+MAX_TRIALS = 3000  # GRUs in one run: each keeps its weights
+RATES, WIDTHS, DROPOUTS, DECAYS = (1e-12, 1e30), (1, 512), (0, 0.99), (1e-12, 1e3)
+
+
+@dataclass(frozen=True)
+class GRUKnobs(TrainingKnobs):
+    """The data and the ranges of a random search."""
+
+    train_size: int = 500  # training reviews
+    dev_size: int = 1000  # validation reviews, which choose
+    test_size: int = 2000  # test reviews, which judge
+    lr_range: Range = (1e-4, 10**-1.5)  # learning rates, log-uniform
+    hidden_range: tuple[int, int] = (16, 181)  # hidden sizes, log-uniform
+    dropout_range: Range = (0.0, 0.5)  # dropout, uniform
+    weight_decay_range: Range = (1e-5, 1e-1)  # weight decay, log-uniform
+
+    LIMITS: ClassVar[dict[str, Range]] = {
+        **dict.fromkeys(["train_size", "dev_size", "test_size"], (10, 50_000)),
+        **dict.fromkeys(["lr_range", "grid_lr"], RATES),
+        **dict.fromkeys(["hidden_range", "grid_hidden"], WIDTHS),
+        **dict.fromkeys(["dropout_range", "grid_dropout"], DROPOUTS),
+        **dict.fromkeys(["weight_decay_range", "grid_weight_decay"], DECAYS),
+        "epochs": (1, 200),
+        "budget": (1, MAX_TRIALS),
+    }
+
+    def axes(self) -> dict[str, Linear]:
+        return {
+            "lr": Log(*self.lr_range),
+            "hidden": Log(*self.hidden_range, integer=True),
+            "dropout": Linear(*self.dropout_range),
+            "weight_decay": Log(*self.weight_decay_range),
+        }
+
+
+@dataclass(frozen=True)
+class ReviewKnobs(GRUKnobs):
+    """Adds the user's own reviews."""
+
+    data: str = ""  # a CSV or TSV file of labelled reviews, in place of the toy ones
+    text_column: str = ""  # the file's column of reviews: its name, or its number from 1
+    label_column: str = ""  # the file's column of labels: its name, or its number from 1
+
+
+@dataclass(frozen=True)
+class SearchKnobs(ReviewKnobs):
+    """Lesson 03's two searches, which lesson 04 repeats."""
+
+    grid_lr: tuple[float, ...] = (3e-4, 1e-2)  # the grid's learning rates
+    grid_hidden: tuple[int, ...] = (32, 128)  # its hidden sizes
+    grid_dropout: tuple[float, ...] = (0.0, 0.4)  # its dropouts
+    grid_weight_decay: tuple[float, ...] = (1e-4, 1e-2)  # its weight decays
+    budget: int = 16  # random trials
+    epochs: int = 10  # a trial keeps its best epoch
+
+    QUICK: ClassVar[dict[str, Any]] = dict(epochs=2, train_size=128, dev_size=100, test_size=200)
+    QUICK |= dict(grid_hidden=(16, 32), hidden_range=(12, 40))
+
+    def grid(self) -> dict[str, tuple[float, ...]]:
+        return {name: getattr(self, f"grid_{name}") for name in self.axes()}
+
+    def trials(self) -> int:
+        """In both searches together."""
+        return math.prod(map(len, self.grid().values())) + self.budget
+
+    def check(self) -> None:
+        at_most(self.trials(), MAX_TRIALS, "the grid's cells + --budget")
