@@ -35,7 +35,7 @@ class Knobs(BaseKnobs):
     chance: float = 0.95  # how sure of a hit we want to be
     live: bool = False  # open a window with sliders
 
-    LIMITS = dict(peak=(0, 1), width=(1e-4, 100), grid_range=(0, 1), sides=(1, 40))
+    LIMITS = dict(peak=(0, 1), width=(1e-4, 1), grid_range=(0, 1), sides=(1, 40))
     LIMITS |= dict(repeats=(10, 100_000), top=(1e-6, 1), chance=(0.01, 0.9999))
     QUICK = dict(repeats=100)
 

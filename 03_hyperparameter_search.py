@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import toy_reviews
-from lecture08 import diagnosis, reviews, space, stats
+from lecture08 import diagnosis, reviews, stats
 from lecture08.knobs import Range, at_most
 from lecture08.lesson import Lesson, run
 from lecture08.plotting import BLACK, GREY, METHODS, Figures, log_x, percent_y, whole_numbers
@@ -52,14 +52,13 @@ class Knobs(SearchKnobs):
         )
 
     def check(self) -> None:
+        super().check()
         at_most(self.trials() * self.repeats, MAX_TRIALS, "(grid + --budget) x --repeats")
 
 
 def search(k: Knobs, trainer: Any, repeat: int) -> tuple[list[Results], Results]:
     """Run both searches. Returns every trial, and each method's winner."""
-    grid = space.grid(k.grid())
-    random = space.sample(k.axes(), k.budget, space.seed_for(k.seed, "random", repeat))
-    configs = [c | {"method": "grid"} for c in grid] + [c | {"method": "random"} for c in random]
+    configs = k.configs(repeat)  # every cell of the grid, and `budget` draws from axes()
     trials = trainer.train(configs, k.epochs, [repeat] * len(configs))
 
     winners: Results = {"grid": None, "random": None}

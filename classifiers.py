@@ -70,11 +70,13 @@ def train_classifier(
     weight_decay: float = 1e-4,
     seed: int = 0,
     dev: list[Review] | None = None,
+    warmup: int = 0,  # epochs at a hundredth of the learning rate (lesson 06)
 ) -> list[Score]:
     """Train in place. Given `dev`, return each epoch's score on it and keep the best epoch."""
     set_seed(seed)
     tokens, lengths, labels = encode(data, vocab, model)
     optimizer = torch.optim.AdamW(model.parameters(), lr=lr, weight_decay=weight_decay)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda e: 0.01 if e < warmup else 1)
     history: list[Score] = []
     best_accuracy, best_weights = -1.0, None
     for _ in range(epochs):
@@ -84,6 +86,7 @@ def train_classifier(
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
+        schedule.step()
         if dev:
             accuracy, correct = evaluate(model, dev, vocab)
             history.append((accuracy, correct))

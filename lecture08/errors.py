@@ -3,9 +3,11 @@
 import argparse
 import io
 import sys
+import tempfile
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 
@@ -47,3 +49,10 @@ def writing(place: object) -> Iterator[None]:
     except OSError as error:
         message = f"cannot write to {place}: {error.strerror}; give a folder you can write to"
         raise LessonError(message) from None
+
+
+def prepare(out: str) -> None:
+    """Find out now, not after the work, whether the output folder can be written."""
+    with writing(f"--out {out}"):
+        Path(out).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out).close()

@@ -1,7 +1,7 @@
 """Trials of the review classifier, on either engine."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
@@ -9,7 +9,7 @@ from lecture08 import cache
 from lecture08.gru_scoring import Scorer
 from lecture08.knobs import TrainingKnobs
 from lecture08.reviews import Reviews, Splits
-from lecture08.space import Config, seed_for
+from lecture08.space import Config, Linear, config_at, seed_for
 from lecture08.stack import Outcome
 from lecture08.stacked_gru import GRUTrial, Paused, StackedGRU, outcome, padded, weights_of
 from lecture08.trials import Trainer
@@ -23,7 +23,7 @@ Record = dict[str, Any]
 class GRUTrainer(Trainer[GRUTrial]):
     """With `resumable`, a trial that is given more epochs carries on where it stopped."""
 
-    MIRRORS = "13239b02118ac6f54f173bd4af06d189"
+    MIRRORS = "20fac5e2f509e59d9b43cf36565a343a"
 
     def __init__(
         self, k: TrainingKnobs, classifiers: ModuleType, data: Splits, resumable: bool = False
@@ -43,8 +43,9 @@ class GRUTrainer(Trainer[GRUTrial]):
         """
         trials = []
         for config, stream in zip(configs, streams or [0] * len(configs), strict=True):
-            knobs = [config[name] for name in ("lr", "hidden", "dropout", "weight_decay")]
-            trials.append(GRUTrial(*knobs, epochs, seed_for(self.k.seed, stream, knobs)))  # type: ignore
+            knobs = {name: config[name] for name in ("lr", "hidden", "dropout", "weight_decay")}
+            seed, warmup = seed_for(self.k.seed, stream, [*knobs.values()]), config.get("warmup", 0)
+            trials.append(GRUTrial(**knobs, epochs=epochs, seed=seed, warmup=warmup))
         records = []
         for config, trial, kept in zip(configs, trials, self.run(trials), strict=True):
             curve = kept["correct"].mean(axis=1)
@@ -53,6 +54,13 @@ class GRUTrainer(Trainer[GRUTrial]):
             scores = {"dev": curve.max(), "curve": curve, "status": "ok" if ok else "diverged"}
             records.append(config | scores | {"_trial": trial, "_correct": kept["correct"]})
         return records
+
+    def errors_at(self, axes: Mapping[str, Linear], points: np.ndarray, epochs: int) -> np.ndarray:
+        """The validation error at points[repeat, trial, knob] of the unit cube."""
+        configs = [config_at(axes, point) for search in points for point in search]
+        repeats = [repeat for repeat, search in enumerate(points) for _ in search]
+        errors = [1 - trial["dev"] for trial in self.train(configs, epochs, repeats)]
+        return np.reshape(errors, points.shape[:2])
 
     def score(self, records: Sequence[Record], reviews: Reviews) -> np.ndarray:
         """correct[trial, review] for each trial's best epoch."""
@@ -90,6 +98,7 @@ class GRUTrainer(Trainer[GRUTrial]):
             weight_decay=trial.weight_decay,
             seed=trial.seed + 1,
             dev=data.dev,
+            warmup=trial.warmup,
         )
         finite = np.isfinite([accuracy for accuracy, _ in history])
         return outcome(np.array([correct for _, correct in history]), finite, model.state_dict())

@@ -52,6 +52,11 @@ class BaseKnobs:
         tables = (vars(base).get("LIMITS", {}) for base in reversed(cls.__mro__))
         return {name: limits for table in tables for name, limits in table.items()}
 
+    @classmethod
+    def presets(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The defaults that the given flags change."""
+        return cls.QUICK if given.get("quick", cls.quick) else {}
+
     def check(self) -> None:
         """Raise LessonError if knobs that are each allowed do not fit together."""
 
@@ -132,7 +137,7 @@ def number(name: str, kind: Any, value: Any, limits: Range | None) -> float:
 def parse(knobs: type[K], script: Path, argv: Sequence[str]) -> K:
     """Read the flags. Each knob's comment in the source is its help text."""
     for name, value in vars(knobs).items():
-        plain = name.islower() and not name.startswith("_") and not callable(value)
+        plain = name.islower() and not name.startswith("_") and not hasattr(value, "__get__")
         if plain and name not in inspect.get_annotations(knobs):  # a dataclass would ignore it
             raise LessonError(f"knob {name} needs a type, as in `{name}: int = 1`")
     bases = [Path(inspect.getfile(base)) for base in knobs.__mro__[1:-1]]
@@ -153,8 +158,7 @@ def parse(knobs: type[K], script: Path, argv: Sequence[str]) -> K:
             text += f" (default: {field.default})"
         parser.add_argument(flag(field.name), help=text.replace("%", "%%"), **options)
     given = vars(parser.parse_args(argv))
-    quick = given.get("quick", knobs.quick)
-    return knobs(**((knobs.QUICK if quick else {}) | given))
+    return knobs(**(knobs.presets(given) | given))
 
 
 def flag_shape(field: Field) -> dict[str, Any]:

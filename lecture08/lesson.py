@@ -5,13 +5,12 @@ import json
 import math
 import os
 import sys
-import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Generic
 
-from lecture08.errors import command_line, writing
+from lecture08.errors import command_line, prepare, writing
 from lecture08.knobs import K, parse, shell
 from lecture08.plotting import Figures, ipython
 from lecture08.report import Block, Rendered, Results, Terminal, render
@@ -94,13 +93,6 @@ def strict(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [strict(each) for each in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def prepare(out: str) -> None:
-    """Find out now, not after the work, whether the output folder can be written."""
-    with writing(f"--out {out}"):
-        Path(out).mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
 
 
 def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None]) -> None:

@@ -42,8 +42,9 @@ class MLPTrainer(Trainer[MLPTrial]):
         """Train each configuration once for each seed. `watch` sees each as it is completed."""
         cells = []
         for config in configs:
-            knobs = [config[name] for name in ("width", "lr", "batch_size", "epochs")]
-            cells.append([MLPTrial(*knobs, seed_for(self.k.seed, s, knobs)) for s in seeds])  # type: ignore
+            knobs = {name: config[name] for name in ("width", "lr", "batch_size", "epochs")}
+            own = [seed_for(self.k.seed, seed, [*knobs.values()]) for seed in seeds]
+            cells.append([MLPTrial(**knobs, seed=seed) for seed in own])
         owner = {trial: i for i, cell in enumerate(cells) for trial in cell}
         waiting = [len(set(cell)) for cell in cells]
 

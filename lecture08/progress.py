@@ -1,6 +1,7 @@
 """Progress on long work, on standard error: a bar in a terminal, an occasional line elsewhere."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,11 +14,20 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 T = TypeVar("T")
 SECONDS_A_LINE = 3
+showing = threading.Lock()
 
 
 @contextmanager
 def progress(total: int, lang: str, label: str) -> Iterator[Callable[[], None]]:
     """Yields a function to call each time one of `total` things is done."""
+    if showing.locked():  # work inside other work: the outer bar covers it
+        yield lambda: None
+        return
+    with showing:
+        yield from display(total, lang, label)
+
+
+def display(total: int, lang: str, label: str) -> Iterator[Callable[[], None]]:
     console = Console(stderr=True, force_jupyter=False)
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     bar = Progress(*columns, console=console, transient=True)

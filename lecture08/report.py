@@ -43,6 +43,14 @@ def table(key: str, rows: Iterable[Mapping[str, Any]]) -> Block:
     return Block("table", key, {"rows": list(rows)})
 
 
+def cross_table(key: str, cells: Iterable[Mapping[str, Any]], down: str, across: str) -> Block:
+    """A table with a row for each value of `down` and a column for each value of `across`."""
+    rows: dict[Any, dict[Any, Mapping[str, Any]]] = {}
+    for cell in cells:
+        rows.setdefault(cell[down], {})[cell[across]] = cell
+    return Block("table", key, {"cross": [list(row.values()) for row in rows.values()]})
+
+
 def command(flags: str) -> Block:
     """This lesson's command line, to paste."""
     return Block("command", "command", {"flags": flags})
@@ -60,9 +68,15 @@ def render(block: Block, text: Text, program: str = "") -> Rendered:
         return head | {"text": printable(f"{program} {block.values['flags']}")}
     if block.kind != "table":
         return head | {"text": text(block.id, **block.values)}
-    cells = text.entries[block.id]["cells"].split(" | ")
-    rows = [[text.fill(cell, row) for cell in cells] for row in block.values["rows"]]
-    return head | {"header": text(block.id).split(" | "), "rows": rows}
+    entry = text.entries[block.id]
+    titles, cells = entry[text.lang].split(" | "), entry["cells"].split(" | ")
+    if cross := block.values.get("cross"):  # the second title and cell serve every column
+        header = [titles[0], *(text.fill(titles[1], cell) for cell in cross[0])]
+        rows = [[text.fill(cells[0], r[0]), *(text.fill(cells[1], c) for c in r)] for r in cross]
+    else:
+        header = [text.fill(title, {}) for title in titles]
+        rows = [[text.fill(cell, row) for cell in cells] for row in block.values["rows"]]
+    return head | {"header": header, "rows": rows}
 
 
 class Terminal:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from lecture08 import space
 from lecture08.knobs import Range, TrainingKnobs, at_most
 from lecture08.space import Linear, Log
 
@@ -68,9 +69,17 @@ class SearchKnobs(ReviewKnobs):
     def grid(self) -> dict[str, tuple[float, ...]]:
         return {name: getattr(self, f"grid_{name}") for name in self.axes()}
 
+    def configs(self, repeat: int = 0) -> list[space.Config]:
+        """The grid's cells and then the random draws, each marked with its method."""
+        random = space.sample(self.axes(), self.budget, space.seed_for(self.seed, "random", repeat))
+        searches = {"grid": space.grid(self.grid()), "random": random}
+        return [c | {"method": method} for method, configs in searches.items() for c in configs]
+
     def trials(self) -> int:
         """In both searches together."""
         return math.prod(map(len, self.grid().values())) + self.budget
 
     def check(self) -> None:
         at_most(self.trials(), MAX_TRIALS, "the grid's cells + --budget")
+        marks = self.trials() * self.epochs * self.dev_size
+        at_most(marks, 500_000_000, "the trials x --epochs x --dev-size")

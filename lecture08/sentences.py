@@ -50,8 +50,14 @@ class Text(string.Formatter):
             return comma.join(self.format_field(each, spec) for each in value)
         if spec == "word":  # a knob that a student added has no translation
             return self(value) if value in self.entries else printable(value)
+        if spec == "name":  # a method, inside a sentence
+            return self(f"{value}_name")
         if spec == "%":
             return percent(value)
+        if spec == "g%":
+            return f"{100 * value:g}%"
+        if spec == "mse":
+            spec = ",.0f" if 100 <= value < 1e9 else ".3g"
         if spec in ("pts", "+pts"):
             return points(value, spec.removesuffix("pts"))
         if spec == "ci":

@@ -64,19 +64,20 @@ class Layout:
 class Adam:
     """torch.optim.AdamW with a learning rate and a weight decay for each trial."""
 
-    def __init__(
-        self, layout: Layout, weights: Tensor, lrs: Sequence[float], decays: Sequence[float] = ()
-    ) -> None:
-        self.weights = weights
+    def __init__(self, layout: Layout, weights: Tensor) -> None:
+        self.layout, self.weights = layout, weights
         self.grad, self.mean = torch.zeros_like(weights), torch.zeros_like(weights)
         # Next to zero, not zero: the CPU's square root is several times slower on zeros.
         self.square = torch.full_like(weights, 1e4 * torch.finfo(weights.dtype).tiny)
         self.steps = 0
-        self.inverse_lr = layout.spread(torch.tensor([1 / lr for lr in lrs])).to(weights)
-        self.shrink = None
-        if decays:
-            shrink = [1 - lr * decay for lr, decay in zip(lrs, decays, strict=True)]
-            self.shrink = layout.spread(torch.tensor(shrink)).to(weights)
+
+    def set_rates(self, lrs: Sequence[float], decays: Sequence[float] = ()) -> None:
+        def spread(values: list[float]) -> Tensor:
+            return self.layout.spread(torch.tensor(values).to(self.weights, non_blocking=True))
+
+        self.inverse_lr = spread([1 / lr for lr in lrs])
+        shrink = [1 - lr * decay for lr, decay in zip(lrs, decays, strict=False)]
+        self.shrink = spread(shrink) if shrink else None
 
     def step(self) -> None:
         """Apply the gradient in `self.grad`, which is used up."""

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-EMBEDDING, BATCH_SIZE = 32, 32
+EMBEDDING, BATCH_SIZE, WARMUP = 32, 32, 0.01  # as in classifiers.py
 
 
 class GRUTrial(NamedTuple):
@@ -23,6 +23,7 @@ class GRUTrial(NamedTuple):
     weight_decay: float
     epochs: int
     seed: int  # of the initial weights; seed + 1 gives the batch order and the dropout
+    warmup: int = 0
 
 
 class Paused(NamedTuple):
@@ -102,7 +103,7 @@ class StackedGRU:
         layout, device = self.layout(trials), self.device
         start = [p.adam[0] for p in paused] or [initial_weights(t, self.vocab_size) for t in trials]
         flat = layout.pack(start, device)
-        adam = Adam(layout, flat, [t.lr for t in trials], [t.weight_decay for t in trials])
+        adam = Adam(layout, flat)
         streams = [torch.Generator().manual_seed(trial.seed + 1) for trial in trials]
         size = len(trials), trials[0].epochs
         correct = torch.zeros((*size, len(self.dev.labels)), dtype=torch.bool, device=device)
@@ -120,6 +121,8 @@ class StackedGRU:
         w, grad = layout.views(flat), layout.views(adam.grad)
 
         for epoch in range(first, trials[0].epochs):
+            lrs = [t.lr * (WARMUP if epoch < t.warmup else 1) for t in trials]
+            adam.set_rates(lrs, [t.weight_decay for t in trials])
             for batch, dropout in self.epoch(trials, streams, w["w_hh"].shape[-1]):
                 if stop.is_set():
                     return []

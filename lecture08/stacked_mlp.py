@@ -68,7 +68,8 @@ def train(
         )
         draws.append(torch.rand(epochs, len(x), generator=stream))
     flat = layout.pack(start, str(x.device))
-    adam = Adam(layout, flat, [trial.lr for trial in trials])
+    adam = Adam(layout, flat)
+    adam.set_rates([trial.lr for trial in trials])
     w, grad = layout.views(flat), layout.views(adam.grad)
 
     shuffles = torch.stack(draws, dim=1).argsort().to(x.device)  # [epoch, trial, point]

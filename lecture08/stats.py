@@ -70,6 +70,14 @@ def ahead(gap: float, tolerance: float, above: str, below: str) -> str:
     return above if gap > tolerance else below if gap < -tolerance else "tie"
 
 
+def lower(a: ArrayLike, b: ArrayLike) -> dict[str, float | str]:
+    """How often a value of `a` is below one of `b`, and whether that is chance (Mann-Whitney)."""
+    test = scipy.stats.mannwhitneyu(b, a)
+    share = test.statistic / (np.size(a) * np.size(b))
+    side = "lower" if share > 0.5 else "higher"
+    return {"share": share, "verdict": side if test.pvalue < 1 - CONFIDENCE else "tie"}
+
+
 def trials_needed(p: float, chance: float) -> int | None:
     """The least n with 1 - (1 - p) ** n >= chance. None if no n is enough."""
     if p <= 0:
