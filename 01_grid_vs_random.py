@@ -62,7 +62,7 @@ def points(k: Knobs, side: int, rng: np.random.Generator) -> dict[str, np.ndarra
     """The (x, y) that each method tries with side * side trials."""
     n = side**2
     random = rng.uniform(size=(n, 2))
-    sobol = scipy.stats.qmc.Sobol(2, rng=rng).random_base2((n - 1).bit_length())[:n]
+    sobol = scipy.stats.qmc.Sobol(2, bits=20, rng=rng).random_base2((n - 1).bit_length())[:n]
     return {"grid": grid(side, *k.grid_range), "random": random.T, "sobol": sobol.T}
 
 

@@ -90,8 +90,8 @@ def observe(r: Results) -> Report:
 def histograms(axes: Any, k: Knobs, r: Results, figures: Figures) -> None:
     """The same two samples on a linear and on a log axis."""
     t = figures.text
-    for ax, scale, spaced in zip(axes, ("linear", "log"), (np.linspace, np.geomspace), strict=True):
-        edges = spaced(k.low, k.high, 21)
+    bins = dict(linear=np.linspace(k.low, k.high, 21), log=np.geomspace(k.low, k.high, 21))
+    for ax, (scale, edges) in zip(axes, bins.items(), strict=True):
         if ax.get_xscale() != scale:
             ax.set_xscale(scale)
         ax.axvspan(*k.good, color=GREY, alpha=0.25, lw=0, label=t("good"))

@@ -92,7 +92,7 @@ def practice(k: Knobs, rng: np.random.Generator) -> Results:
     correct = trainer.score(models, pool)
     truth, everyone = correct.mean(axis=1), len(models)
     sizes = sorted({*(size for size in k.candidates if size < everyone), everyone})
-    luck = {}
+    luck: dict[tuple[int, int], np.ndarray] = {}
     for n in track(k.dev_sizes, k.lang):
         scores = validation_scores(correct, n, k.draws, rng)  # [draw, model]
         luck |= {(n, size): optimism(scores, truth, choose(scores, size, rng)) for size in sizes}

@@ -70,14 +70,14 @@ def peak(points: np.ndarray, width: float) -> np.ndarray:
     return 0.3 * (1 - np.exp(-((x - 0.73) ** 2) / width)) + 0.01 * (1 - np.sin(6 * y))
 
 
-def fit(x: np.ndarray, y: np.ndarray, before: Any = None, noise: float = 1e-8) -> Any:
-    """A Gaussian process through the trials. Its length scales are relearnt every fifth trial."""
-    kernel = ConstantKernel(1, (0.01, 1000)) * Matern([0.3] * x.shape[1], (0.03, 10), nu=2.5)
-    model = GaussianProcessRegressor(kernel, alpha=noise, normalize_y=True)
-    if before and len(x) % 5:
-        model.set_params(kernel=before.kernel_, optimizer=None)
+def fit(x: np.ndarray, y: np.ndarray, kernel: Any = None, noise: float = 1e-8) -> Any:
+    """A Gaussian process through the trials. With no kernel given, it learns its length scales."""
+    fresh = ConstantKernel(1, (0.01, 1000)) * Matern([0.3] * x.shape[1], (0.03, 10), nu=2.5)
+    model = GaussianProcessRegressor(fresh, alpha=noise, normalize_y=True)
+    if kernel:
+        model.set_params(kernel=kernel, optimizer=None)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return model.fit(x, np.where(np.isnan(y), 0.5, y))  # a diverged GRU errs half the time
+        return model.fit(x, y)
 
 
 def expected_improvement(mean: np.ndarray, std: np.ndarray, best: float) -> np.ndarray:
@@ -88,13 +88,13 @@ def expected_improvement(mean: np.ndarray, std: np.ndarray, best: float) -> np.n
 
 def bayesian(k: Knobs, objective: Objective, x: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Carry on from the points x[repeat, trial, knob]. Returns losses[repeat, trial]."""
-    y, models, dims = objective(x), [None] * len(x), x.shape[2]
+    y, kernels, dims = objective(x), [None] * len(x), x.shape[2]
     noise = 0.01 if k.objective == "gru" else 1e-8
-    for _ in track(range(k.budget - k.initial), k.lang):
+    for step in track(range(k.budget - k.initial), k.lang):
         chosen = []
         for i in range(len(x)):
-            models[i] = model = fit(x[i], y[i], models[i], noise)
-            best = stats.best_index(-y[i]) or 0
+            model = fit(x[i], y[i], kernels[i] if step % 5 else None, noise)  # learning is slow
+            kernels[i], best = model.kernel_, y[i].argmin()
             nearby = x[i, best] + rng.normal(0, 0.03, (200, dims))
             candidates = np.vstack([rng.random((500, dims)), nearby.clip(0, 1)])
             mean, std = model.predict(candidates, return_std=True)
@@ -109,7 +109,7 @@ def walk(rng: np.random.Generator) -> list[Results]:
     truth = (6 * line - 2) ** 2 * np.sin(12 * line - 4)
     tried, steps = list(rng.integers([0, 67, 134], [67, 134, 201])), []
     for _ in range(4):
-        model = fit(line[tried, None], truth[tried], noise=1e-6)
+        model = fit(line[tried, None], truth[tried], 4 * Matern(0.2, nu=2.5), noise=1e-6)
         mean, std = model.predict(line[:, None], return_std=True)
         gain = expected_improvement(mean, std, best := truth[tried].min())
         at = gain.argmax()
@@ -137,7 +137,7 @@ def experiment(k: Knobs) -> Results:
         random=objective(random),
         sobol=objective(np.array(sobol)),
     )
-    regret = {m: -stats.best_so_far(-np.where(np.isnan(y), 0.5, y)) for m, y in losses.items()}
+    regret = {method: np.minimum.accumulate(y, axis=1) for method, y in losses.items()}
     floor = min(each.min() for each in regret.values()) if training else 0  # the best one seen
     final = {method: each[:, -1] - floor for method, each in regret.items()}
     return dict(
@@ -145,11 +145,12 @@ def experiment(k: Knobs) -> Results:
         median_regret={method: np.median(each) for method, each in final.items()},
         final_regret=final,
         against={m: stats.lower(final["bayesian"], final[m]) for m in ("random", "sobol")},
-        diverged=sum(int(np.isnan(y).sum()) for y in losses.values()),
         _quartiles={
             m: np.quantile(r - floor, [0.25, 0.5, 0.75], axis=0) for m, r in regret.items()
         },
-        **(training.summary() | dict(floor=floor) if training else {}),
+        **(
+            training.summary() | dict(floor=floor, diverged=training.diverged()) if training else {}
+        ),
     )
 
 
@@ -165,7 +166,7 @@ def observe(k: Knobs, r: Results) -> Report:
         yield say("gru_regret", floor=r["floor"])
     else:
         yield note("regret_note")
-    if r["diverged"]:
+    if r.get("diverged"):
         yield say("lost", n=r["diverged"])
     yield table("regrets", [dict(method=m, q=q[:, -1]) for m, q in r["_quartiles"].items()])
     for method, test in r["against"].items():
@@ -174,7 +175,7 @@ def observe(k: Knobs, r: Results) -> Report:
 
 
 def draw(k: Knobs, r: Results, figures: Figures) -> None:
-    axes = figures.new("steps", 2, 4, 6.5, sharex=True, sharey="row", height_ratios=[3, 1])
+    axes = figures.new("steps", 2, 4, 7, sharex=True, sharey="row", height_ratios=[5, 3])
     t = figures.text
     for (top, bottom), step in zip(axes.T, r["steps"], strict=True):
         line, truth, tried, mean, std, gain = step["_picture"]
@@ -184,7 +185,7 @@ def draw(k: Knobs, r: Results, figures: Figures) -> None:
         top.plot(line[tried], truth[tried], "o", color=BLACK, label=t("tried"))
         top.set_title(t("after", n=len(tried)))
         bottom.fill_between(line, gain / max(gain.max(), 1e-300), fc=(ORANGE, 0.5))
-        bottom.set(xlabel="x", yticks=[])
+        bottom.set(xlabel="x", xticks=[0, 1], yticks=[])
         for ax in (top, bottom):
             ax.axvline(step["x"], color=ORANGE, ls="--", label=t("next"))
     axes[0, 0].set_ylabel(t("loss"))

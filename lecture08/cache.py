@@ -46,7 +46,8 @@ def sources(source: Path, root: Path) -> dict[Path, bytes]:
         for node in ast.walk(ast.parse(found[path])):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 package = getattr(node, "module", None) or ""
-                base = path.parents[node.level - 1] if getattr(node, "level", 0) else root
+                level = getattr(node, "level", 0)
+                base = path.parents[level - 1] if level else root
                 for name in (package, *(f"{package}.{alias.name}" for alias in node.names)):
                     stem = base.joinpath(*name.split("."))
                     waiting += [Path(f"{stem}.py"), stem / "__init__.py"]

@@ -57,7 +57,7 @@ class Dashboard:
         self.figure = figure = figures.blank("dashboard", 6.8, layout=None)
         self.loss, self.fit, self.map, self.bar = (
             figure.add_axes((left, 0.2, width, 0.55))
-            for left, width in ((0.07, 0.21), (0.38, 0.21), (0.66, 0.23), (0.9, 0.012))
+            for left, width in ((0.06, 0.21), (0.37, 0.22), (0.66, 0.23), (0.9, 0.012))
         )
         self.header = figure.add_axes((0.05, 0.8, 0.9, 0.12))
         self.header.axis("off")
@@ -174,7 +174,9 @@ def searches(figures: Figures, r: Results) -> None:
     for ax, (method, best) in zip(axes, r["winners"].items(), strict=True):
         own = [trial for trial in r["trials"] if trial["method"] == method]
         x, y, errors = (np.array([c[key] for c in own]) for key in ("lr", "width", "val_mse"))
-        dots = ax.scatter(x, y, 130, errors, METHODS[method]["marker"], cmap="viridis_r", norm=norm)
+        dots = ax.scatter(
+            x, y, s=130, c=errors, marker=METHODS[method]["marker"], cmap="viridis_r", norm=norm
+        )
         ax.plot(x[np.isnan(errors)], y[np.isnan(errors)], "x", color=ORANGE, mew=3)
         if best:
             ax.plot(best["lr"], best["width"], "*", color="white", mec=BLACK, ms=20)

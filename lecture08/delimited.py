@@ -12,7 +12,7 @@ from lecture08.errors import LessonError
 import charset_normalizer
 
 MAX_BYTES = 20_000_000
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "gb18030"]
 PREAMBLE = 20  # a title and a header are looked for in this many rows
 
 

@@ -56,11 +56,19 @@ class GRUTrainer(Trainer[GRUTrial]):
         return records
 
     def errors_at(self, axes: Mapping[str, Linear], points: np.ndarray, epochs: int) -> np.ndarray:
-        """The validation error at points[repeat, trial, knob] of the unit cube."""
+        """The validation error at points[repeat, trial, knob] of the unit cube.
+
+        A diverged trial counts as guessing.
+        """
         configs = [config_at(axes, point) for search in points for point in search]
         repeats = [repeat for repeat, search in enumerate(points) for _ in search]
         errors = [1 - trial["dev"] for trial in self.train(configs, epochs, repeats)]
-        return np.reshape(errors, points.shape[:2])
+        return np.nan_to_num(errors, nan=0.5).reshape(points.shape[:2])
+
+    def diverged(self) -> int:
+        """How many of the trials so far diverged."""
+        kept = (each for (_, task), each in self.done.items() if not task)
+        return sum(int(each["sound_epochs"]) < len(each["correct"]) for each in kept)
 
     def score(self, records: Sequence[Record], reviews: Reviews) -> np.ndarray:
         """correct[trial, review] for each trial's best epoch."""

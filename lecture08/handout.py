@@ -27,7 +27,7 @@ def tag(name: str, text: object, attributes: str = "") -> str:
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     head = "".join(tag("th", title) for title in header)
     body = "".join(f"<tr>{''.join(tag('td', cell) for cell in row)}</tr>" for row in rows)
-    return f'<div class="table"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    return f'<div class="table"><table><thead><tr>{head}</tr></thead>{body}</table></div>'
 
 
 def block(content: dict[str, Any]) -> str:
@@ -64,7 +64,8 @@ def page(records: dict[str, Any], folder: Path, lang: str) -> str:
     links = [tag("a", f"{n} {r['title']}", f' href="#lesson-{n}"') for n, r in records.items()]
     parts = [
         f'<!doctype html><html lang="{"zh-CN" if lang == "zh" else "en"}"><head>',
-        '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">',
+        '<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
         '<link rel="icon" href="data:,">' + tag("title", text("handout_title")),
         f"<style>{STYLE.read_text('utf-8')}</style></head><body>",
         tag("h1", text("handout_title")) + tag("p", text("handout_intro")),

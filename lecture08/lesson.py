@@ -100,6 +100,10 @@ def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None]) -> None:
     with command_line():
         lesson = Lesson(Path(script), parse(knobs, Path(script), sys.argv[1:]))
         prepare(lesson.knobs.out)
+        if getattr(lesson.knobs, "device", "") == "cuda":  # refuse before any work is done
+            from lecture08.trials import pick_device
+
+            pick_device("cuda")
         if ipython():  # a kernel keeps its modules between runs, and would miss an edit
             for name in EDITABLE:
                 if name in sys.modules:

@@ -96,7 +96,7 @@ def retrained(fresh: dict[str, Results], baseline: float) -> Results:
             test_mse=np.exp(logs.mean()),
             lowest=np.exp(logs.min()),
             highest=np.exp(logs.max()),
-            ratio=gap and {part: np.exp(gap[part]) for part in ("value", "low", "high")},  # type: ignore[literal-required]
+            ratio=gap and {part: np.exp(gap[part]) for part in ("value", "low", "high")},
             same_cell=bool(grid)
             and cell is not grid
             and all(cell[n] == fresh["grid"][n] for n in KNOBS),

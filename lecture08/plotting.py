@@ -25,10 +25,12 @@ METHODS = {
     "zoom": {"color": GREEN, "marker": "^"},
 }
 STYLE: dict[Any, Any] = {
-    "font.size": 16,
-    "axes.titlesize": 17,
-    "figure.titlesize": 19,
-    "legend.fontsize": 15,
+    "font.size": 18,
+    "axes.titlesize": 19,
+    "figure.titlesize": 21,
+    "legend.fontsize": 17,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.4,
     "legend.frameon": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -77,14 +79,15 @@ def log_ticks(axis: "Axis", low: float, high: float, ticks: int = 6) -> None:
         if len(inside) >= (2 if ticks < 4 else 3):
             values = inside[:: math.ceil(len(inside) / ticks)]
     axis.set_major_locator(ticker.FixedLocator([x for x in values if low <= x <= high]))
-    axis.set_major_formatter(lambda x, _: f"{x:g}".replace("e+0", "e").replace("e-0", "e-"))
+    axis.set_major_formatter(lambda x, _: f"{x:.4g}".replace("e+0", "e").replace("e-0", "e-"))
     axis.set_minor_locator(ticker.NullLocator())
 
 
 def log_x(ax: Any, ticks: int = 6) -> None:
     """Make the x axis logarithmic, once its data are drawn."""
     ax.set_xscale("log")
-    log_ticks(ax.xaxis, *ax.get_xlim(), ticks=ticks)
+    low, high = ax.get_xlim()
+    log_ticks(ax.xaxis, low, high, ticks)
 
 
 def log_y(ax: Any) -> None:

@@ -90,6 +90,15 @@ def classes(cells: Sequence[str], lines: Sequence[int]) -> tuple[list[str], dict
     return [name[:40] for name in names], {name: i for i, name in enumerate(names)}
 
 
+def enough(names: list[str], counts: list[int], dropped: dict[str, int]) -> None:
+    if sum(counts) < MIN_REVIEWS or min(counts) < MIN_CLASS:
+        problem = "only one class" if max(counts) and not min(counts) else "too few usable rows"
+        kept = " and ".join(f"{n} labelled {name}" for name, n in zip(names, counts, strict=True))
+        lost = ", ".join(f"{n} {why.replace('_', ' ')}" for why, n in dropped.items()) or "none"
+        needed = f"at least {MIN_REVIEWS} are needed, and {MIN_CLASS} of each class"
+        raise LessonError(f"has {problem}: {kept} (dropped: {lost}); {needed}")
+
+
 def read(
     file: str, text_column: str, label_column: str, tokenize: Tokenize
 ) -> tuple[list[Review], Results]:
@@ -104,15 +113,7 @@ def read(
         names, sides = classes(columns[label], [row.line for row in rows])
         reviews, facts = clean(columns[text], columns[label], sides, tokenize)
         counts = [sum(label == side for _, label in reviews) for side in (0, 1)]
-        if len(reviews) < MIN_REVIEWS or min(counts) < MIN_CLASS:
-            dropped = ", ".join(
-                f"{n} {why.replace('_', ' ')}" for why, n in facts["dropped"].items()
-            )
-            raise LessonError(
-                f"has {'too few usable rows' if min(counts) or not max(counts) else 'only one class'}: "
-                f"{counts[0]} labelled {names[0]} and {counts[1]} labelled {names[1]} (dropped: {dropped or 'none'}); "
-                f"at least {MIN_REVIEWS} are needed, and {MIN_CLASS} of each class"
-            )
+        enough(names, counts, facts["dropped"])
     except LessonError as error:
         raise LessonError(f"--data {file} {error}") from None
     where = dict(text_name=shown(header, text), label_name=shown(header, label))
@@ -122,7 +123,7 @@ def read(
 def clean(
     texts: Sequence[str], labels: Sequence[str], sides: dict[str, int | None], tokenize: Tokenize
 ) -> tuple[list[Review], Results]:
-    """Reviews that the model would read alike are duplicates, whatever their case or punctuation."""
+    """Reviews with the same words are duplicates, whatever their case or punctuation."""
     dropped: Counter[str] = Counter()
     copies, long = defaultdict(list), set()
     for text, label in zip(texts, map(label_of, labels), strict=True):

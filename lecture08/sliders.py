@@ -37,7 +37,7 @@ class Sliders:
         self.axes = figure.subplots(1, panels, gridspec_kw=place, squeeze=False)[0]
         caption = figure.add_axes((0.05, 0.21, 0.9, 0.13))
         caption.axis("off")
-        self.verdict = caption.text(0, 0.5, "", va="center")
+        self.verdict = caption.text(0, 0.5, "", va="center", size=17)
         self.redraw = Redraw(figure)
         self.sliders: dict[str, Any] = {}
         self.scales = {}
@@ -71,7 +71,7 @@ class Sliders:
             verdict = render(self.view(self.axes, **self.values), text)["text"]
         except LessonError as error:  # such as a low bound dragged past the high one
             verdict = str(error)
-        self.verdict.set_text(textwrap.fill(verdict, 100 if text.lang == "en" else 60))
+        self.verdict.set_text(textwrap.fill(verdict, 96 if text.lang == "en" else 56))
         moving = [self.verdict]
         for name, slider in self.sliders.items():
             slider.valtext.set_text(f"{self.values[name]:g}")

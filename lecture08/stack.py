@@ -44,13 +44,13 @@ class Layout:
         flat = torch.zeros(sum(self.sizes))
         for name, stacked in self.views(flat).items():
             for i, weights in enumerate(trials):
-                stacked[(i, *corner(weights[name].shape))] = weights[name]
+                stacked[i][corner(weights[name].shape)] = weights[name]
         return flat.to(device)
 
     def unpack(self, flat: Tensor, shapes: Sequence[dict[str, tuple[int, ...]]]) -> list[Weights]:
         views = self.views(flat.cpu())
         return [
-            {name: views[name][(i, *corner(shape))].clone() for name, shape in own.items()}
+            {name: views[name][i][corner(shape)].clone() for name, shape in own.items()}
             for i, own in enumerate(shapes)
         ]
 

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: demo test lint bench figures
+
+demo: .venv/.installed
+	$(BIN)/python 03_hyperparameter_search.py
+	@echo "To paste the commands above, first run: source $(BIN)/activate"
+
+test: .venv/.dev
+	$(BIN)/python -m pytest -n 2
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.bench
+	$(BIN)/python -u -m benchmarks
+
+FIGURES = 01_points 02_samples 03_knobs 04_theory 05_dashboard 06_curves 07_steps 08_scores
+figures: .venv/.installed
+	for lesson in 0*.py; do $(BIN)/python $$lesson --no-show > /dev/null || exit; done
+	mkdir -p docs/figures
+	cp $(FIGURES:%=out/%.png) docs/figures
+
+.venv/.installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -r requirements.txt
+	touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: .venv/.installed
+	$(BIN)/python -m pip install -q -e ".[$*]"
+	touch $@

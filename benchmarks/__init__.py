@@ -1,0 +1,1 @@
+"""Measurements for docs/performance.md. Run them with `make bench`."""

@@ -1,0 +1,115 @@
+"""Time the stacked engine against the plain loop and its peers, as ratios in one run."""
+
+import argparse
+import csv
+import os
+import platform
+import random
+import statistics
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from benchmarks.workloads import command, drag, gru, mlp
+from lecture08 import catalogue
+from lecture08.errors import LessonError
+
+import torch
+
+JOBS = min(os.cpu_count() or 1, 4)
+
+
+def ratio(name: str, theirs: float, ours: Callable[[], float]) -> None:
+    """Our side is short, and so noisier: it is the median of three runs."""
+    seconds = statistics.median(ours() for _ in range(3))
+    print(f"{name}: {theirs:.1f} s against {seconds:.2f} s stacked = {theirs / seconds:.1f}x")
+
+
+def plain(device: str) -> None:
+    for engine in ("plain", "stacked"):  # the first call pays for imports
+        gru(engine=engine, epochs=1, train_size=32, dev_size=10, device="cpu")
+    mlp(epochs=1, device=device)
+    for name, work in (("05, 110 cells x 3 seeds", mlp), ("03, 32 trials", gru)):
+        loop = work(engine="plain", device="cpu")
+        ratio(f"{name}, plain loop on one CPU thread", loop, partial(work, device=device))
+
+
+def peers(device: str) -> None:
+    from benchmarks import peers
+
+    for library in ("MLPRegressor", "skorch"):
+        seconds = peers.grid_search(library, JOBS)
+        ratio(f"110 cells, GridSearchCV + {library}", seconds, partial(mlp, seeds=1, device=device))
+    ratio("32 trials, Optuna + plain loop", peers.optuna_gru(JOBS), partial(gru, device=device))
+    print(
+        "Branin, median regret:", {m: round(float(r), 4) for m, r in peers.branin_regrets().items()}
+    )
+
+
+def commands(device: str) -> None:
+    for number in catalogue.scripts():
+        flags = ["--device", device] if "03" <= number <= "06" else []
+        (first, peak), (again, _) = command(number, *flags, runs=2)
+        print(f"lesson {number}: {first:.1f} s, {peak:.0f} MB; again {again:.1f} s")
+
+
+def scaling(device: str) -> None:
+    """Two epochs a trial, so that ten times the work stays short."""
+    tenfold: dict[str, dict[str, Any]] = {
+        "as it is": {},
+        "10x the trials": dict(budget=160, grid_dropout=tuple(i / 40 for i in range(20))),
+        "10x the reviews": dict(train_size=5000, dev_size=10_000),
+    }
+    for name, knobs in tenfold.items():
+        flags = [word for key, value in knobs.items() for word in as_flag(key, value)]
+        [(_, peak)] = command("03", "--epochs", "2", "--device", device, *flags)
+        print(f"03, 2 epochs, {name}: {gru(epochs=2, device=device, **knobs):.1f} s, {peak:.0f} MB")
+    with tempfile.TemporaryDirectory() as folder:
+        for words in (50, 4000):
+            rng, path = random.Random(0), f"{folder}/{words}.csv"
+            rows = [
+                (" ".join(f"w{rng.randrange(words)}" for _ in range(12)), i % 2)
+                for i in range(1000)
+            ]
+            with open(path, "w", newline="") as file:
+                csv.writer(file).writerows(rows)
+            work = partial(gru, epochs=2, data=path)
+            loop = work(engine="plain", device="cpu")
+            ratio(
+                f"03, 2 epochs, reviews drawn from {words} words",
+                loop,
+                partial(work, device=device),
+            )
+
+
+def sliders(_: str) -> None:
+    try:
+        for number in ("01", "02", "04"):
+            times = ", ".join(f"{name} {1000 * s:.0f} ms" for name, s in drag(number).items())
+            print(f"lesson {number} --live, median update: {times}")
+    except LessonError:
+        print("--live: not measured, as there is no display")
+
+
+def as_flag(name: str, value: object) -> list[str]:
+    values = value if isinstance(value, tuple) else (value,)
+    return ["--" + name.replace("_", "-"), *map(str, values)]
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (plain, peers, commands, scaling, sliders)}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    args = parser.parse_args()
+    gpu = f", {torch.cuda.get_device_name()}" if args.device == "cuda" else ""
+    print(
+        f"{platform.machine()}, {os.cpu_count()} cores, {JOBS} jobs{gpu}, torch {torch.__version__}"
+    )
+    for name in args.only:
+        parts[name](args.device)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""The trials that are timed: the lessons' own, at their default sizes, with the cache off."""
+
+import os
+import runpy
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Any
+
+import classifiers
+import toy_reviews
+from lecture08 import catalogue, reviews, space
+from lecture08.gru_trainer import GRUTrainer
+from lecture08.mlp_trainer import MLPTrainer
+from lecture08.plotting import Figures
+
+
+def lesson(number: str) -> dict[str, Any]:
+    return runpy.run_path(str(catalogue.script(number)))
+
+
+def timed(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def gru(**knobs: Any) -> float:
+    """Seconds for lesson 03's two searches, from the raw reviews to the validation scores."""
+    k = lesson("03")["Knobs"](no_cache=True, **knobs)
+    data, configs = reviews.load(k, toy_reviews), k.configs()
+    return timed(lambda: GRUTrainer(k, classifiers, data).train(configs, k.epochs))
+
+
+def mlp(**knobs: Any) -> float:
+    """Seconds for lesson 05's grid."""
+    script = lesson("05")
+    k = script["Knobs"](no_cache=True, **knobs)
+    data, cells = script["make_data"](k), space.grid(k.axes())
+    return timed(lambda: MLPTrainer(k, data).train(cells, range(k.seeds)))
+
+
+def drag(number: str) -> dict[str, float]:
+    """The median seconds that each slider takes to update its window, over its whole travel."""
+    script = lesson(number)
+    k, found = script["Knobs"](), {}
+    with Figures(number, k) as figures:
+        live = script["live"](k, figures)
+        live.figure.show()
+
+        def update() -> None:
+            live.update()
+            live.figure.canvas.flush_events()
+
+        for name, start in dict(live.values).items():
+            times = []
+            for step in range(21):
+                live.values[name] = live.scales[name].at(step / 20)
+                times.append(timed(update))
+            found[name], live.values[name] = statistics.median(times), start
+    return found
+
+
+def command(number: str, *flags: str, runs: int = 1) -> list[tuple[float, float]]:
+    """Seconds and peak megabytes of a whole lesson. The first run has an empty cache."""
+    line = [sys.executable, str(catalogue.script(number)), "--no-show", *flags]
+    found = []
+    with tempfile.TemporaryDirectory() as folder:
+        for _ in range(runs):
+            # A child inherits its parent's peak, so a small parent launches and measures it.
+            report = subprocess.check_output([sys.executable, "-c", MEASURE, *line], cwd=folder)
+            seconds, peak = map(float, report.split())
+            found.append((seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)))
+    return found
+
+
+MEASURE = f"""
+import resource, subprocess, sys, time
+started = time.perf_counter()
+with open({os.devnull!r}, "w") as nowhere:
+    subprocess.run(sys.argv[1:], stdout=nowhere, stderr=nowhere, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""

@@ -1,0 +1,73 @@
+import functools
+import json
+import os
+import random
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from lecture08 import catalogue
+
+ROOT = Path(__file__).parent.parent
+NUMBERS = list(catalogue.scripts())
+ENV = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
+ENV |= {"MPLBACKEND": "agg"}
+TINY = "--quick --budget 2 --grid-hidden 8 --grid-dropout 0 --grid-weight-decay 1e-4"
+
+
+@functools.cache
+def script(number):
+    """A lesson's functions, without running it."""
+    return runpy.run_path(str(catalogue.script(number)))
+
+
+def command(number, flags="", root=ROOT):
+    return [sys.executable, str(root / catalogue.script(number).name), *flags.split()]
+
+
+def spawn(number, flags, cwd, root=ROOT, **env):
+    """Run a lesson in a process of its own."""
+    line = command(number, flags, root)
+    return subprocess.run(line, cwd=cwd, env=ENV | env, capture_output=True, encoding="utf-8")
+
+
+def record(folder, number):
+    def refuse(constant):
+        raise ValueError(f"{constant} is not strict JSON")
+
+    text = (Path(folder) / "out" / f"{number}.json").read_text("utf-8")
+    return json.loads(text, parse_constant=refuse)
+
+
+def ids(found):
+    return [observation["id"] for observation in found["observations"]]
+
+
+def copy_project(folder):
+    for path in ROOT.glob("*.py"):
+        shutil.copy(path, folder)
+    shutil.copytree(ROOT / "lecture08", folder / "lecture08")
+    return folder
+
+
+def edit(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), "utf-8")
+
+
+def made_up_reviews(n=60, chinese=False):
+    """Distinct reviews that one word gives away, with labels 0 and 1."""
+    rng = random.Random(0)
+    if chinese:
+        dishes = "米饭 面条 饺子 烤鸭 豆腐 青菜 火锅 包子".split()
+        return [
+            (f"第{i}次来，{rng.choice(dishes)}{['难吃', '很香'][i % 2]}。", i % 2) for i in range(n)
+        ]
+    dishes = "rice noodles soup salad bread curry".split()
+    return [
+        (f"Visit {i}, the {rng.choice(dishes)} was {['vile', 'tasty'][i % 2]}", i % 2)
+        for i in range(n)
+    ]

@@ -1,0 +1,178 @@
+"""The stacked engine against nn.GRU, nn.Linear and torch.optim, on the CPU and on CUDA."""
+
+import random
+import threading
+import warnings
+
+import classifiers
+import toy_reviews
+from helpers import ROOT, script
+from lecture08 import cache, reviews, stacked_gru
+from lecture08.gru_trainer import GRUTrainer
+from lecture08.knobs import TrainingKnobs
+from lecture08.mlp_trainer import MLPTrainer
+from lecture08.review_knobs import GRUKnobs
+from lecture08.stacked_gru import GRUTrial
+from lecture08.stacked_mlp import MLPTrial
+
+import numpy as np
+import pytest
+import torch
+
+cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+DEVICES = ["cpu", pytest.param("cuda", marks=cuda)]
+GRUS = [
+    GRUTrial(1e-2, 5, 0.0, 1e-4, 8, seed=10),
+    GRUTrial(3e-3, 16, 0.4, 1e-1, 8, seed=20),
+    GRUTrial(2e-2, 21, 0.2, 1e-2, 8, seed=30, warmup=2),
+]
+MLPS = [MLPTrial(3, 0.035, 16, 60, 1), MLPTrial(8, 0.1, 16, 60, 2), MLPTrial(21, 0.01, 16, 60, 3)]
+
+
+@pytest.fixture
+def float64():
+    torch.set_default_dtype(torch.float64)
+    yield
+    torch.set_default_dtype(torch.float32)
+
+
+def toy():
+    return reviews.load(GRUKnobs(train_size=150, dev_size=300, test_size=100), toy_reviews)
+
+
+def wordy():
+    """A large vocabulary, and reviews from no words to many."""
+    rng = random.Random(0)
+    texts = [
+        " ".join(f"w{rng.randrange(900)}" for _ in range(rng.randrange(25))) for _ in range(130)
+    ]
+    data = [(text, rng.randrange(2)) for text in texts]
+    return reviews.Splits(data[:70], data[70:], data[70:], toy_reviews.Vocab(texts[:70]), {})
+
+
+def gru(data=None, resumable=False, **knobs):
+    k = TrainingKnobs(**{"no_cache": True, "device": "cpu"} | knobs)
+    return GRUTrainer(k, classifiers, data or toy(), resumable)
+
+
+def mlp(**knobs):
+    k = script("05")["Knobs"](**{"no_cache": True, "device": "cpu"} | knobs)
+    return MLPTrainer(k, script("05")["make_data"](k))
+
+
+def same(first, second):
+    assert len(first) == len(second)
+    for a, b in zip(first, second, strict=True):
+        assert a.keys() == b.keys()
+        assert all(np.array_equal(a[name], b[name]) for name in a)
+
+
+def test_the_stacked_engine_mirrors_the_code_as_shipped():
+    """After a change to the plain code: make the tests below pass, then update MIRRORS."""
+    assert cache.fingerprint(ROOT / "classifiers.py") == GRUTrainer.MIRRORS
+    assert cache.fingerprint(ROOT / "lecture08" / "polynomial.py") == MLPTrainer.MIRRORS
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("data", [toy, wordy])
+def test_stacked_grus_are_the_same_training(float64, data, device):
+    plain = gru(data(), engine="plain").run(GRUS)
+    for ours, theirs in zip(gru(data(), device=device).train_stacked(GRUS), plain, strict=True):
+        assert np.array_equal(ours["correct"], theirs["correct"])
+        pairs = (stacked_gru.weights_of(each).values() for each in (ours, theirs))
+        for a, b in zip(*pairs, strict=True):
+            torch.testing.assert_close(a.flatten(), b.flatten(), rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_last_epochs_weights_are_the_same_too(float64, device):
+    trainer, data = gru(device=device), toy()
+    for trial, pause in zip(GRUS, trainer.engine.train(GRUS, threading.Event()), strict=True):
+        net, rates = gru().model(trial), (trial.lr, trial.weight_decay)
+        classifiers.train_classifier(
+            net, data.train, data.vocab, trial.epochs, *rates, trial.seed + 1, warmup=trial.warmup
+        )
+        for a, b in zip(pause.adam[0].values(), net.parameters(), strict=True):
+            torch.testing.assert_close(a.flatten(), b.detach().flatten(), rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("batch_size", [16, 7, 50])
+def test_stacked_mlps_are_the_same_training(float64, batch_size, device):
+    trials = [trial._replace(batch_size=batch_size) for trial in MLPS]
+    plain = mlp(engine="plain").run(trials)
+    for ours, theirs in zip(mlp(device=device).train_stacked(trials), plain, strict=True):
+        np.testing.assert_allclose(ours["losses"], theirs["losses"], rtol=1e-8)
+        np.testing.assert_allclose(ours["predictions"], theirs["predictions"], rtol=1e-7, atol=1e-7)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("engine", ["stacked", "plain"])
+def test_scoring_uses_the_best_epoch(engine, device):
+    trainer = gru(engine=engine, device=device)
+    records = trainer.train(
+        [dict(lr=0.1, hidden=h, dropout=0.1, weight_decay=0) for h in (4, 9)], 6
+    )
+    scores = trainer.score(records, trainer.data.dev).mean(axis=1)
+    assert list(scores) == [record["dev"] for record in records]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_diverging_trial_leaves_its_neighbours_untouched(device):
+    trainer = gru(device=device)
+    calm, wild = (trainer.train_stacked([*GRUS, GRUS[0]._replace(lr=lr)]) for lr in (0.1, 1e30))
+    assert wild[-1]["sound_epochs"] == 0
+    same(calm[:-1], wild[:-1])
+    trainer = mlp(device=device)
+    calm, wild = (trainer.train_stacked([*MLPS, MLPS[2]._replace(lr=lr)]) for lr in (0.1, 1e30))
+    assert not np.isfinite(wild[-1]["predictions"]).all()
+    same(calm[:-1], wild[:-1])
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_numbers_do_not_depend_on_jobs(device):
+    for make, trials in ((gru, GRUS), (mlp, MLPS)):
+        same(make(jobs=1, device=device).run(trials), make(jobs=3, device=device).run(trials))
+
+
+def test_a_trial_does_not_depend_on_its_neighbours(float64):
+    trials = [GRUTrial(1e-2, 9 + i, 0.2, 1e-3, 3, seed=2 * i) for i in range(5)]
+    alone, together = gru(wordy()).run(trials[:1])[0], gru(wordy()).run(trials)[0]
+    for name, value in alone.items():
+        np.testing.assert_allclose(together[name], value, atol=1e-11)
+
+
+def test_each_trial_has_a_stream_of_its_own():
+    config = dict(lr=1e-2, hidden=8, dropout=0.2, weight_decay=0.0)
+    records = gru().train([config, config, config | dict(lr=2e-2)], 1, [0, 1, 0])
+    assert len({record["_trial"].seed for record in records}) == 3
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_survivors_carry_on_from_their_weights_and_optimiser(float64, monkeypatch, device):
+    whole = gru(device=device).run(GRUS[1:])
+    trainer, epochs = gru(resumable=True, device=device), []
+    epoch = trainer.engine.epoch
+    monkeypatch.setattr(
+        trainer.engine, "epoch", lambda t, *a: epochs.append(len(t)) or epoch(t, *a)
+    )
+    trainer.run([trial._replace(epochs=3) for trial in GRUS])
+    for a, b in zip(trainer.run(GRUS[1:]), whole, strict=True):
+        for name in a:
+            np.testing.assert_allclose(a[name], b[name], atol=1e-11)
+    assert sum(epochs) == 3 * 3 + 2 * 5
+
+
+@cuda
+def test_no_step_waits_for_the_gpu():
+    def syncs(trainer, trials, epochs):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            torch.cuda.set_sync_debug_mode("warn")
+            try:
+                trainer.train_stacked([trial._replace(epochs=epochs) for trial in trials])
+            finally:
+                torch.cuda.set_sync_debug_mode("default")
+        return sum("called a synchronizing" in str(warning.message) for warning in caught)
+
+    for trainer, trials in ((gru(wordy(), device="cuda"), GRUS), (mlp(device="cuda"), MLPS)):
+        assert 0 < syncs(trainer, trials, 1) == syncs(trainer, trials, 5)

@@ -1,0 +1,33 @@
+import os
+
+from helpers import TINY, copy_project
+
+import pytest
+
+nbclient = pytest.importorskip("nbclient")
+nbformat = pytest.importorskip("nbformat")
+
+
+def test_run_twice_in_one_kernel_with_an_edit_between(tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    monkeypatch.setenv("IPYTHONDIR", os.fspath(tmp_path / "ipython"))
+    copy_project(tmp_path)
+    run = f"%run 03_hyperparameter_search.py {TINY}"
+    edit = """
+from pathlib import Path
+for name, old, new in [
+    ("classifiers.py", "return self.output(", "return float('nan') * self.output("),
+    ("03_hyperparameter_search.py", "repeats: int = 1", "repeats: int = 2"),
+]:
+    Path(name).write_text(Path(name).read_text("utf-8").replace(old, new), "utf-8")"""
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(c) for c in (run, edit, run)]
+    )
+    nbclient.NotebookClient(notebook, timeout=300, kernel_name="python3").execute()
+
+    first, _, second = ("".join(out.get("text", "") for out in c.outputs) for c in notebook.cells)
+    assert "Distinct learning rates" in first and "stacked engine" in first
+    assert "diverged" not in first
+    assert "every trial diverged" in second and "In 2 repeats" in second
+    for cell in notebook.cells[::2]:
+        assert sum("image/png" in out.get("data", {}) for out in cell.outputs) == 2
