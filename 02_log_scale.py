@@ -109,7 +109,7 @@ def histograms(axes: Any, k: Knobs, r: Results, figures: Figures) -> None:
 
 def live(k: Knobs, figures: Figures) -> Sliders:
     def view(axes: Any, low: float, high: float, start: float, end: float) -> Block:
-        now = k.but(low=low, high=high, good=(start, end))
+        now = k.but(low=low, high=high, good=sorted([start, end]), samples=min(k.samples, 20_000))
         results = experiment(now)
         histograms(axes, now, results, figures)
         return judge(results)

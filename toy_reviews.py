@@ -8,6 +8,7 @@
 
 import random
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -55,8 +56,9 @@ def make_dataset(n: int, seed: int = 0) -> list[Review]:
 
 def tokenize(text: str) -> list[str]:
     """Lower-case words and numbers. Chinese is split by character."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
     word = rf"[^\W{CHINESE}]+"
-    return re.findall(rf"[{CHINESE}]|{word}(?:'{word})?", text.lower().replace("’", "'"))
+    return re.findall(rf"[{CHINESE}]|{word}(?:'{word})?", text)
 
 
 class Vocab:

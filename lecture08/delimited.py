@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ import charset_normalizer
 
 MAX_BYTES = 20_000_000
 ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+LABEL, SENTENCE = r"-?\d([.,]\d+)?", r"[.!?。，！？]$|(\S+\s+){4}|[\u3400-\u9fff]{9}"
 PREAMBLE = 20  # a title and a header are looked for in this many rows
 
 
@@ -78,21 +80,38 @@ def best_reading(text: str) -> list[Row]:
     return rows
 
 
-def read(path: Path) -> tuple[list[str], list[Row]]:
-    """The column names (empty where there is no header) and the data rows, all of one width."""
+def find_header(rows: list[Row], known: Callable[[str], object]) -> tuple[list[str], int]:
+    """The column names, if any, and where the data start. Rows above those are titles."""
+    seen = Counter((i, cell.casefold()) for row in rows for i, cell in enumerate(row.cells) if cell)
+    wide = [i for i, row in enumerate(rows[:PREAMBLE]) if sum(map(bool, row.cells)) > 1]
+    header: list[str] = []
+    # With no header, a title may stand above the data, but so may a review that lacks its label.
+    unlabelled = (
+        i for i, (_, c) in enumerate(rows) if len(c) > 1 and re.search(SENTENCE, max(c, key=len))
+    )
+    start = min([*wide[:1], next(unlabelled, PREAMBLE)]) if wide else 0
+    for i in wide:
+        cells = [cell.casefold() for cell in rows[i].cells]
+        if any(seen[place] > 2 or re.fullmatch(LABEL, place[1]) for place in enumerate(cells)):
+            break  # a label: a value that recurs, or a small number
+        if any(map(known, cells)):
+            header, start = rows[i].cells, i + 1
+            if sum(bool(known(cell)) for cell in cells) > 1:
+                break
+        elif not any(map(known, header)) and not any(re.search(SENTENCE, c) for c in cells):
+            header, start = rows[i].cells, i + 1
+    return header, start
+
+
+def read(path: Path, known: Callable[[str], object]) -> tuple[list[str], list[Row]]:
+    """The column names (empty where there is no header) and the data rows, all of one width.
+
+    `known` recognises the usual column names.
+    """
     rows = best_reading(decode(path))
     [(width, _)] = Counter(len(row.cells) for row in rows if len(row.cells) > 1).most_common(1)
-    seen = Counter((i, cell.casefold()) for row in rows for i, cell in enumerate(row.cells) if cell)
-
-    def is_data(row: Row) -> bool:  # it holds a label: a small number, or a value that recurs
-        cells = enumerate(cell.casefold() for cell in row.cells)
-        labelled = any(seen[i, c] > 2 or re.fullmatch(r"-?\d([.,]\d+)?", c) for i, c in cells)
-        return labelled and len(row.cells) > 1
-
-    first = next((i for i, row in enumerate(rows[:PREAMBLE]) if is_data(row)), 0)
-    headers = [row.cells for row in rows[:first] if sum(map(bool, row.cells)) > 1]
-    header = headers[-1] if headers and len(headers[-1]) >= width - 1 else []
-    body = [row for row in rows[first:] if row.cells != header]
+    header, start = find_header(rows, known)
+    body = [row for row in rows[start:] if row.cells != header]
     width = max(width, len(header))
     for line, cells in body:
         if any(cells[width:]):

@@ -68,7 +68,7 @@ def chinese_font() -> str | None:
     return known()
 
 
-def log_ticks(axis: "Axis", low: float, high: float, ticks: int = 6) -> None:
+def log_ticks(axis: "Axis", low: float, high: float, ticks: int = 5) -> None:
     """Label a log axis with a few plain numbers."""
     from matplotlib import ticker
 

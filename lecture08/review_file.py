@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,17 +17,26 @@ Tokenize = Callable[[str], list[str]]
 MAX_TOKENS = 100  # of a review; the rest is cut
 MIN_REVIEWS, MIN_CLASS = 40, 4
 USUAL_NAMES = {
-    "text": r"(review|comment)? ?(text|body|content)?s?|sentences?|评论(内容)?|评价内容|内容|文本",
+    "text": r"(review|comment|sentence)s?|((review|comment) ?)?(text|body|content)|评论(内容)?|评价内容|内容|文本",
     "label": r"(label|sentiment|class|polarity|rating|star|score|target)s?|标签|情感|评分|星级",
 }
 POSITIVE = {"1", "pos", "positive", "good", "yes", "true", "好评", "正面", "积极", "正", "好"}
 
 
 def label_of(cell: str) -> str:
-    """One spelling for each label: POS is pos, and 5.0 or 5,0 is 5."""
-    if re.fullmatch(r"[-+]?\d+([.,]\d+)?", cell):
-        return f"{float(cell.replace(',', '.')):g}"
-    return cell.casefold()
+    """One spelling for each label: POS is pos, 5.0 or 5,0 is 5, and N/A is no label."""
+    label = unicodedata.normalize("NFKC", cell).casefold()
+    if re.fullmatch(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?", label):
+        return f"{float(label.replace(',', '.')):g}"
+    return "" if label in ("n/a", "#n/a", "na", "nan", "null") else label
+
+
+def name_of(cell: str) -> str:
+    return re.sub(r"[\s_-]+", " ", cell.strip().casefold())
+
+
+def is_usual(cell: str) -> bool:
+    return any(re.fullmatch(names, name_of(cell)) for names in USUAL_NAMES.values())
 
 
 def are_stars(labels: set[str]) -> bool:
@@ -40,7 +50,7 @@ def could_be(role: str, cells: Sequence[str]) -> bool:
             cell for cell in filled if re.search(r"[^\W\d_]\W+[^\W\d_]|[\u3400-\u9fff]", cell)
         }
         return len(worded) > 5 and len(worded) > len(set(filled)) / 4
-    labels = set(map(label_of, set(filled)))
+    labels = set(map(label_of, set(filled))) - {""}
     return len(labels) == 2 or (len(labels) > 2 and are_stars(labels))
 
 
@@ -52,14 +62,14 @@ def find(
     role: str, asked: str, header: list[str], columns: list[Sequence[str]], taken: int = -1
 ) -> int:
     """The column that was asked for, or has a usual name, or is the only one that could be it."""
-    names = [re.sub(r"[\s_-]+", " ", name.casefold()) for name in header]
+    names = [name_of(name) for name in header]
     free = [i for i, column in enumerate(columns) if i != taken and any(column)]
     if asked:
-        found = [i for i in free if names[i] == re.sub(r"[\s_-]+", " ", asked.strip().casefold())]
+        found = [i for i in free if names[i] == name_of(asked)]
         found = found or [i for i in free if str(i + 1) == asked]
     else:
         likely = [i for i in free if could_be(role, columns[i])]
-        named = [i for i in free if names[i] and re.fullmatch(USUAL_NAMES[role], names[i])]
+        named = [i for i in free if re.fullmatch(USUAL_NAMES[role], names[i])]
         found = [i for i in named if i in likely] or (named if role == "label" else []) or likely
         if not found and role == "label" and len(free) == 1:
             found = free  # so that the error is about its labels
@@ -73,14 +83,16 @@ def find(
 
 def classes(cells: Sequence[str], lines: Sequence[int]) -> tuple[list[str], dict[str, int | None]]:
     """The names of classes 0 and 1, and each label's class. Three stars have none."""
-    counts = Counter(label_of(cell) for cell in cells if cell)
+    counts = Counter(filter(None, map(label_of, cells)))
     if are_stars(set(counts)) and set(counts) != {"1"}:
         sides = {s: None if s == "3" else int(float(s) > 3) for s in counts}
         return ["1–2 ★", "4–5 ★"], sides
     if len(counts) == 1:
         raise LessonError(f"has only one class ({next(iter(counts))[:40]!r}); two are needed")
     if len(counts) > 2:
-        rare = counts.most_common(3)[2][0]
+        rare = min(
+            counts, key=lambda label: (are_stars({label}) and len(counts) > 3, counts[label])
+        )
         line = next(n for n, cell in zip(lines, cells, strict=True) if label_of(cell) == rare)
         raise LessonError(
             f"has {len(counts)} different labels, such as {rare[:40]!r} on line {line}; "
@@ -104,7 +116,7 @@ def read(
 ) -> tuple[list[Review], Results]:
     """The file's distinct labelled reviews, and an account of what was understood."""
     try:
-        header, rows = delimited.read(Path(file).expanduser())
+        header, rows = delimited.read(Path(file).expanduser(), is_usual)
         if len(rows) < MIN_REVIEWS:
             raise LessonError(f"has too few rows ({len(rows)}); at least {MIN_REVIEWS} are needed")
         columns: list[Sequence[str]] = list(zip(*(row.cells for row in rows), strict=True))

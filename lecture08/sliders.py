@@ -32,8 +32,8 @@ class Sliders:
 
         self.figures, self.view = figures, view
         self.values = {name: value for name, (_, value) in knobs.items()}
-        self.figure = figure = figures.blank("live", 8.4, layout=None)
-        place = {"left": 0.08, "right": 0.97, "top": 0.88, "bottom": 0.44, "wspace": 0.2}
+        self.figure = figure = figures.blank("live", 7.6, layout=None)
+        place = {"left": 0.09, "right": 0.97, "top": 0.87, "bottom": 0.45, "wspace": 0.2}
         self.axes = figure.subplots(1, panels, gridspec_kw=place, squeeze=False)[0]
         caption = figure.add_axes((0.05, 0.21, 0.9, 0.13))
         caption.axis("off")
@@ -49,7 +49,8 @@ class Sliders:
             scale = replace(scale, low=min(scale.low, value), high=max(scale.high, value))
             ax = figure.add_axes((0.27, 0.16 - 0.045 * row, 0.6, 0.035))
             label, start = figures.text(f"slider_{name}"), scale.position(value)
-            slider = Slider(ax, label, 0, 1, valinit=start, color=BLUE, handle_style={"size": 16})
+            look: dict[str, Any] = dict(color=BLUE, initcolor="none", handle_style={"size": 16})
+            slider = Slider(ax, label, 0, 1, valinit=start, **look)
             slider.drawon = False
             slider.on_changed(partial(self.moved, name))
             self.sliders[name], self.scales[name] = slider, scale

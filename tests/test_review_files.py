@@ -48,6 +48,7 @@ FORMS = {
     "index column": text_of([(i, *row) for i, row in enumerate(ROWS)], ("", "a", "b")),
     "title": "Reviews of March\n\n" + text_of(ROWS),
     "title with a separator": "Reviews, 2026\n,\n" + text_of(ROWS),
+    "title that names a column": "Reviews, March\n" + text_of(ROWS),
     "title, no header": "Reviews of March\n" + text_of(ROWS, None),
     "Excel's sep line": "sep=;\n" + text_of(ROWS, delimiter=";"),
     "empty rows": text_of(ROWS).replace("\r\n", "\r\n,\r\n\r\n"),
@@ -85,12 +86,16 @@ def test_encodings(encoding, chinese):
 
 
 def test_dropped_rows_are_counted_by_reason():
-    extra = [("so so", 3), ("?!", 5), ("no label", ""), (ROWS[0][0].upper(), 1)]
+    extra = [("so so", 3), ("?!", 5), ("no label", "N/A"), (ROWS[0][0].upper(), 1)]
     extra += [("mixed feelings", 1), ("Mixed feelings!", 5), ("long " * 500, 5)]
     found, facts = read(text_of(labelled(1, 5) + extra))
     assert facts["dropped"] == dict(neutral=1, no_text=1, no_label=1, duplicate=1, conflict=2)
     assert (facts["rows"], len(found), facts["shortened"]) == (67, 61, 1)
     assert len(found[-1][0].split()) == review_file.MAX_TOKENS
+
+
+def test_a_first_row_with_no_label_is_not_taken_for_a_title():
+    assert read(text_of([("Loved this place.", ""), *ROWS], None))[1]["dropped"] == {"no_label": 1}
 
 
 def test_ambiguous_columns_are_named_and_can_be_chosen():
@@ -115,6 +120,13 @@ def test_ambiguous_columns_are_named_and_can_be_chosen():
         (text_of(labelled(4, 5)), "only one class"),
         (text_of(labelled("pos", "neg", "neutral")), "3 different labels"),
         (text_of([*ROWS, ("a typo here", "l")]), "'l' on line 62"),
+        (text_of([("a typo here", "l"), *ROWS]), "'l' on line 2"),
+        (text_of([("A typo in the first row.", "l"), *ROWS], None), "'l' on line 1"),
+        (
+            text_of([*labelled(1, 2, 3, 4, 5), ("too good", 11)], ("text", "stars")),
+            "'11' on line 62",
+        ),
+        (text_of(labelled("")), "no label column"),
         (text_of([(i, i % 2) for i in range(60)]), "no text column"),
         (text_of([("", i % 2) for i in range(60)]), "no text column"),
         (text_of(ROWS) + "good, really,1\n", "line 62 has 3 cells"),
