@@ -85,12 +85,12 @@ def duel(k: Knobs, side: int) -> Results:
 def any_peak(k: Knobs, case: str, f: Any, peaks: np.ndarray) -> list[Results]:
     """Both methods' best score, averaged over where the peak lies."""
     x, y = stats.lattice(21)
-    scores = np.mean([np.sort(f(x, y, peak, k.width)) for peak in peaks], axis=0)
+    scores = sum(np.sort(f(x, y, peak, k.width)) for peak in peaks) / len(peaks)
     rows = []
     for side in k.sides:
         x, y = grid(side, 0.5 / side, 1 - 0.5 / side)  # the centres of side x side cells
         best = np.mean([f(x, y, peak, k.width).max() for peak in peaks])
-        expected = stats.expected_best(scores, side**2)
+        expected = stats.expected_best(np.asarray(scores), side**2)
         verdict = stats.ahead(expected - best, TIE, "random", "grid")
         rows.append(dict(case=case, n=side**2, grid=best, random=expected, verdict=verdict))
     return rows

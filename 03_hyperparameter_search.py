@@ -15,6 +15,7 @@ from lecture08 import diagnosis, reviews, stats
 from lecture08.knobs import Range, at_most
 from lecture08.lesson import Lesson, run
 from lecture08.plotting import BLACK, GREY, METHODS, Figures, log_x, percent_y, whole_numbers
+from lecture08.progress import track
 from lecture08.report import Report, Results, ask, note, say, table, training_note
 from lecture08.review_knobs import MAX_TRIALS, SearchKnobs
 from lecture08.space import Linear, Log
@@ -91,7 +92,7 @@ def experiment(k: Knobs) -> Results:
     from lecture08.gru_trainer import GRUTrainer
 
     trainer = GRUTrainer(k, classifiers, data)
-    searches = [search(k, trainer, repeat) for repeat in range(k.repeats)]
+    searches = [search(k, trainer, repeat) for repeat in track(range(k.repeats), k.lang)]
     trials, winners = searches[0]
     tests = [{m: w["test"] if w else 0 for m, w in pair.items()} for _, pair in searches]
     signs = np.sign([pair["random"] - pair["grid"] for pair in tests])

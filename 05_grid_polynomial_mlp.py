@@ -131,6 +131,7 @@ def observe(k: Knobs, r: Results) -> Report:
         yield table("seed_winners", found["seed_winners"])
         yield say("same_winner" if found["distinct"] == 1 else "winners_differ", **found)
         verdict = stats.verdict(found["neighbours"]["excess"], "differ", "tie")
+        verdict = verdict if found["neighbours"]["blocks"] > 2 else "untested"
         yield say(f"neighbours_{verdict}", **found["neighbours"])
     for effect in found["effects"]:
         yield say("axis_matters" if effect["matters"] else "axis_unclear", **effect)

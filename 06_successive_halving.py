@@ -147,6 +147,9 @@ def observe_halving(k: Knobs, r: Results) -> Report:
         yield table("winners", winners)
         yield note("brackets")
         yield from reviews.compare(r)
+    if len(r["schedule"]) == 1:
+        yield say("no_cut")
+        return
     if (best := r["hindsight"]) and (found := r["winners"]["halving"]):
         yield say(
             "kept_best" if found["dev"] == best["dev"] else "cut_best", best=best, found=found

@@ -169,6 +169,9 @@ def observe(k: Knobs, r: Results) -> Report:
     if r.get("diverged"):
         yield say("lost", n=r["diverged"])
     yield table("regrets", [dict(method=m, q=q[:, -1]) for m, q in r["_quartiles"].items()])
+    if k.repeats < 4:
+        yield say("too_few")
+        return
     for method, test in r["against"].items():
         medians = dict(ours=r["median_regret"]["bayesian"], theirs=r["median_regret"][method])
         yield say(f"bayesian_{test['verdict']}", method=method, share=test["share"], **medians)

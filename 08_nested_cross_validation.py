@@ -103,7 +103,7 @@ def one_data_set(k: Knobs, signal: float, rng: np.random.Generator) -> Results:
     scores, correct = cross_validate(models, x, y, folds)
     winners = [scores[:size].argmax() for size in k.configs]
     truth = np.full(len(winners), 0.5)
-    if signal:
+    if signal and k.informative:
         new_x, new_y = make_data(k, 2000, signal, rng)
         truth = (nearest_mean(masks[winners], x, y, new_x) == new_y).mean(axis=1)
     return dict(
@@ -148,7 +148,7 @@ def observe(r: Results) -> Report:
                 yield say("by_chance")
             elif verdict == "too_low" and last["truth"] != 0.5:
                 yield say("smaller_folds")
-            elif verdict == "too_high" and method == "bootstrap":
+            elif verdict == "too_high" and method == "bootstrap" and last["configs"] > 1:
                 yield say("leak")
     yield ask("price")
     yield table("fits", r["fits"])

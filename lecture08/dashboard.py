@@ -139,10 +139,7 @@ class Dashboard:
         margin, start = 0.1 * np.ptp(y) + 1, 1 + np.mean(y**2)
         self.fit.set(xlim=(x[0] - 0.3, x[-1] + 0.3), ylim=(y.min() - margin, y.max() + margin))
         lows = [np.nanmin([start / 1e4, *cell["_losses"][0]]) for _, cell, *_ in shown if cell]
-        floor = min(
-            10 ** math.floor(math.log10(max(min(lows), 1e-12))),
-            self.loss.get_ylim()[0] if self.decades else math.inf,
-        )
+        floor = 10 ** math.floor(math.log10(max(min(lows), 1e-12)))
         self.loss.set(xlim=(0, current["epochs"] + 1), ylim=(floor, 4 * start))
         log_ticks(self.loss.yaxis, floor, 4 * start)
         image = paint_map(self.map, self.errors, self.tried, norm)

@@ -94,7 +94,7 @@ def next_search(k: SearchKnobs, r: Results) -> Report:
             key = "edge" if name in r["matters"] else "edge_unclear"
             yield say(key, knob=name, value=value, low=axis.low, high=axis.high)
     if grid := r["winners"]["grid"]:
-        tried = {name: values for name, values in k.grid().items() if len(values) > 1}
+        tried = {name: values for name, values in k.grid().items() if len(values) > 2}
         if ends := [name for name, v in tried.items() if grid[name] in (min(v), max(v))]:
             yield say("grid_edge", knobs=ends)
 

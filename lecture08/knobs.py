@@ -68,7 +68,7 @@ class BaseKnobs:
         words = []
         for field in fields(self):
             value = changes.get(field.name, getattr(self, field.name))
-            if value != field.default and not isinstance(value, bool):
+            if value != field.default and not isinstance(value, bool) and field.name != "out":
                 values = value if isinstance(value, tuple) else (value,)
                 words += [flag(field.name), *map(str, values)]
         return shell(words)

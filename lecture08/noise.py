@@ -1,7 +1,7 @@
 """Signal or noise in lesson 05's map. Errors span factors of ten, so all is done on their logs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations, product
 
 from lecture08 import stats
@@ -58,27 +58,37 @@ def neighbours(logs: np.ndarray) -> Results | None:
     excess = stats.mean(np.subtract(between, within))
     apart, reseeded = np.mean(between), np.mean(within)
     share = reseeded / apart if apart else math.nan
-    return dict(between=np.exp(apart), within=np.exp(reseeded), seed_share=share, excess=excess)
+    factors = dict(between=np.exp(apart), within=np.exp(reseeded), seed_share=share)
+    return factors | dict(excess=excess, blocks=len(between))
 
 
 def effects(cells: Sequence[Results]) -> list[Results]:
-    """For each axis: does the error differ between its values? (Analysis of variance.)"""
-    sound, found = [cell for cell in cells if cell["status"] == "ok"], []
-    varied = [name for name in KNOBS if len({cell[name] for cell in sound}) > 1]
-    for name in varied:
-        values = sorted({cell[name] for cell in sound})
-        groups = [
-            np.log([c["val_mse_by_seed"] for c in sound if c[name] == v]).ravel() for v in values
-        ]
-        testable = any(np.ptp(group) for group in groups)
-        p = scipy.stats.f_oneway(*groups).pvalue if testable else 1.0
-        means = [group.mean() for group in groups]
-        found.append(
-            dict(axis=name, best=values[np.argmin(means)], worst=values[np.argmax(means)])
-            | dict(
-                factor=np.exp(np.ptp(means)), p=p, matters=p < (1 - stats.CONFIDENCE) / len(varied)
-            )
-        )
+    """For each axis: does it change the error, given the other axes? (Analysis of variance.)"""
+    sound = [cell for cell in cells if cell["status"] == "ok"]
+    logs = np.log([cell["val_mse_by_seed"] for cell in sound])  # [cell, seed]
+    values = {name: sorted({cell[name] for cell in sound}) for name in KNOBS}
+    member = {
+        name: np.equal.outer([cell[name] for cell in sound], values[name])
+        for name in KNOBS
+        if len(values[name]) > 1
+    }
+
+    def unexplained(names: Iterable[str]) -> tuple[float, int]:
+        """The sum of squares that these axes leave, and its degrees of freedom."""
+        design = np.hstack([np.ones((len(sound), 1)), *(member[name] for name in names)])
+        weights, _, rank, _ = np.linalg.lstsq(design, logs.mean(axis=1), rcond=None)
+        return np.sum((logs - (design @ weights)[:, None]) ** 2), logs.size - int(rank)
+
+    (noise, spare), found = unexplained(member), []
+    for name in member:
+        without, more = unexplained(other for other in member if other != name)
+        p, degrees = 1.0, more - spare
+        if noise > 0 and spare and degrees:
+            p = scipy.stats.f.sf((without - noise) / degrees / (noise / spare), degrees, spare)
+        means = [logs[rows].mean() for rows in member[name].T]
+        best, worst = (values[name][i] for i in (np.argmin(means), np.argmax(means)))
+        found.append(dict(axis=name, best=best, worst=worst, factor=np.exp(np.ptp(means)), p=p))
+        found[-1]["matters"] = p < (1 - stats.CONFIDENCE) / len(member)
     return found
 
 

@@ -50,6 +50,9 @@ def display(total: int, lang: str, label: str) -> Iterator[Callable[[], None]]:
 
 def track(items: Sequence[T], lang: str) -> Iterator[T]:
     """Loop over `items`, showing progress."""
+    if len(items) == 1:  # any bar inside it says more
+        yield items[0]
+        return
     with progress(len(items), lang, "working") as advance:
         for item in items:
             yield item

@@ -10,7 +10,7 @@ import numpy as np
 
 Rungs = Sequence[tuple[int, int]]
 Search = Callable[[Any, Callable[[np.ndarray, int], Any]], list[np.ndarray]]
-RESAMPLES, REPLAYS_EACH = 200, 25  # of the bootstrap behind the interval
+RESAMPLES, REPLAYS_EACH = 200, 40  # of the bootstrap behind the interval
 
 
 def cost(schedule: Rungs) -> int:
@@ -65,18 +65,19 @@ def compare(
         ends = np.nan_to_num(final, nan=0.5)
         regrets.append(max(ends[drawn].max() - ends[winners["halving"][-1]], 0))
 
-    gaps = []
-    for _ in range(RESAMPLES):
+    gaps = np.zeros((RESAMPLES, REPLAYS_EACH))
+    for row in gaps:
         test = correct[:, rng.integers(reviews, size=reviews)].mean(axis=1)
         draws = rng.choice(rng.integers(count, size=count), size=(REPLAYS_EACH, starters))
-        halving, random = (
-            np.mean([test[d[play(search, plans[m], curves[d])[-1][0]]] for d in draws])
-            for m in ("halving", "random")
-        )
-        gaps.append(halving - random)
+        for method, sign in (("halving", 1), ("random", -1)):
+            row += [sign * test[d[play(search, plans[method], curves[d])[-1][0]]] for d in draws]
+    # Part of the resamples' spread is only the noise of their few replays: take that part out.
+    resampled, noise = gaps.mean(axis=1), gaps.var(axis=1, ddof=1).mean() / REPLAYS_EACH
+    shrink = np.sqrt(max(1 - noise / resampled.var(), 0)) if resampled.var() else 0
+    resampled = resampled.mean() + shrink * (resampled - resampled.mean())
 
     means = {method: correct.mean(axis=1)[who].mean() for method, who in winners.items()}
-    value, (low, high) = means["halving"] - means["random"], np.quantile(gaps, [0.025, 0.975])
+    value, (low, high) = means["halving"] - means["random"], np.quantile(resampled, [0.025, 0.975])
     cut = np.array(regrets) > 0
     return means | dict(
         gap=dict(value=value, low=min(low, value), high=max(high, value)),

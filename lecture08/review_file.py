@@ -17,7 +17,8 @@ Tokenize = Callable[[str], list[str]]
 MAX_TOKENS = 100  # of a review; the rest is cut
 MIN_REVIEWS, MIN_CLASS = 40, 4
 USUAL_NAMES = {
-    "text": r"(review|comment|sentence)s?|((review|comment) ?)?(text|body|content)|评论(内容)?|评价内容|内容|文本",
+    "text": r"(review|comment|sentence)s?|((review|comment) ?)?(text|body|content)"
+    "|评论(内容)?|评价内容|内容|文本",
     "label": r"(label|sentiment|class|polarity|rating|star|score|target)s?|标签|情感|评分|星级",
 }
 POSITIVE = {"1", "pos", "positive", "good", "yes", "true", "好评", "正面", "积极", "正", "好"}
@@ -44,14 +45,19 @@ def are_stars(labels: set[str]) -> bool:
 
 
 def could_be(role: str, cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if cell]
+    distinct = set(cells) - {""}
     if role == "text":
-        worded = {
-            cell for cell in filled if re.search(r"[^\W\d_]\W+[^\W\d_]|[\u3400-\u9fff]", cell)
-        }
-        return len(worded) > 5 and len(worded) > len(set(filled)) / 4
-    labels = set(map(label_of, set(filled))) - {""}
+        worded = sum(bool(re.search(r"[^\W\d_]", cell)) for cell in distinct)
+        return worded > max(5, len(distinct) / 2)
+    labels = set(map(label_of, distinct)) - {""}
     return len(labels) == 2 or (len(labels) > 2 and are_stars(labels))
+
+
+def are_sentences(cells: Sequence[str]) -> bool:
+    """Reviews, unlike identifiers or user names, mostly have several words."""
+    return 2 * sum(bool(re.search(r"\s|[\u3400-\u9fff]{2}", c)) for c in cells) > sum(
+        map(bool, cells)
+    )
 
 
 def shown(header: Sequence[str], column: int) -> str:
@@ -71,6 +77,8 @@ def find(
         likely = [i for i in free if could_be(role, columns[i])]
         named = [i for i in free if re.fullmatch(USUAL_NAMES[role], names[i])]
         found = [i for i in named if i in likely] or (named if role == "label" else []) or likely
+        if role == "text" and len(found) > 1:
+            found = [i for i in found if are_sentences(columns[i])] or found
         if not found and role == "label" and len(free) == 1:
             found = free  # so that the error is about its labels
     if len(found) == 1:

@@ -62,11 +62,11 @@ def made_up_reviews(n=60, chinese=False):
     """Distinct reviews that one word gives away, with labels 0 and 1."""
     rng = random.Random(0)
     if chinese:
-        dishes = "米饭 面条 饺子 烤鸭 豆腐 青菜 火锅 包子".split()
+        dishes = ["米饭", "面条", "饺子", "烤鸭", "豆腐", "青菜", "火锅", "包子"]
         return [
             (f"第{i}次来，{rng.choice(dishes)}{['难吃', '很香'][i % 2]}。", i % 2) for i in range(n)
         ]
-    dishes = "rice noodles soup salad bread curry".split()
+    dishes = ["rice", "noodles", "soup", "salad", "bread", "curry"]
     return [
         (f"Visit {i}, the {rng.choice(dishes)} was {['vile', 'tasty'][i % 2]}", i % 2)
         for i in range(n)

@@ -74,7 +74,7 @@ def test_the_handout_is_whole_and_fits_a_phone(site, tmp_path, lesson):
     html = page.read_text("utf-8")
     assert (html.count("<section"), html.count("<details>")) == (8, 24)
     assert all(re.match("data:|#", link) for link in re.findall(r'(?:src|href)="([^"]*)"', html))
-    assert not re.search(r"<script|url\(|@import", html) and str(tmp_path.parent) not in html
+    assert not re.search(r"<script|url\(|@import", html) and "--out" not in html
     for observation in lesson("01", "--quick --lang zh")["observations"]:
         assert escape(observation["text"]) in html
 

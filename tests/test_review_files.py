@@ -46,6 +46,7 @@ FORMS = {
     "old Mac lines": text_of(ROWS, lineterminator="\r"),
     "label first": text_of([row[::-1] for row in ROWS], ("LABEL", "Review Text")),
     "index column": text_of([(i, *row) for i, row in enumerate(ROWS)], ("", "a", "b")),
+    "identifiers": text_of([(f"id{i}", *row) for i, row in enumerate(ROWS)], None),
     "title": "Reviews of March\n\n" + text_of(ROWS),
     "title with a separator": "Reviews, 2026\n,\n" + text_of(ROWS),
     "title that names a column": "Reviews, March\n" + text_of(ROWS),

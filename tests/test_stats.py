@@ -112,5 +112,15 @@ def test_neighbouring_cells_differ_only_where_there_is_signal():
     assert all(differ(logs + 3 * np.arange(10)[:, None, None]) for logs in maps[:10])
 
 
+def test_a_strong_axis_neither_hides_a_weak_one_nor_invents_one():
+    rng = np.random.default_rng(0)
+    cells = space.grid(dict(width=range(4), lr=range(4), batch_size=range(3), epochs=[1]))
+    for cell in cells:
+        logs = 10 * cell["width"] + 0.5 * cell["lr"] + rng.normal(size=3)
+        cell |= dict(status="ok", val_mse_by_seed=np.exp(logs))
+    found = {effect["axis"]: effect["matters"] for effect in noise.effects(cells)}
+    assert found == dict(width=True, lr=True, batch_size=False)
+
+
 def test_halving_costs_63_epochs():
     assert replay.cost([(27, 1), (9, 3), (3, 9)]) == 27 + 9 * 2 + 3 * 6

@@ -20,7 +20,18 @@ pytestmark = pytest.mark.skipif(
 
 @pytest.fixture
 def display():
-    line = "Xvfb -displayfd 1 -screen 0 1400x900x24 -dpi 96 -nolisten tcp".split()
+    line = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        "1400x900x24",
+        "-dpi",
+        "96",
+        "-nolisten",
+        "tcp",
+    ]
     with subprocess.Popen(
         line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as screen:
