@@ -12,6 +12,7 @@ from lecture08.gru_trainer import GRUTrainer
 from lecture08.knobs import TrainingKnobs
 from lecture08.mlp_trainer import MLPTrainer
 from lecture08.review_knobs import GRUKnobs
+from lecture08.stack import Adam
 from lecture08.stacked_gru import GRUTrial
 from lecture08.stacked_mlp import MLPTrial
 
@@ -161,6 +162,18 @@ def test_survivors_carry_on_from_their_weights_and_optimiser(float64, monkeypatc
         for name in a:
             np.testing.assert_allclose(a[name], b[name], atol=1e-11)
     assert sum(epochs) == 3 * 3 + 2 * 5
+
+
+def test_no_step_reads_a_value_back_from_its_device(monkeypatch):
+    """Tensors on the "meta" device hold no values, so only the final copy to the CPU may fail."""
+    steps, step = [], Adam.step
+    monkeypatch.setattr(Adam, "step", lambda adam: steps.append(step(adam)))
+    monkeypatch.setattr("lecture08.trials.pick_device", lambda _: "meta")
+    for trainer, trials, per_epoch in ((gru(wordy()), GRUS, 3), (mlp(), MLPS, 2)):
+        steps.clear()
+        with pytest.raises(NotImplementedError, match="Cannot copy out of meta tensor"):
+            trainer.train_stacked([trial._replace(epochs=2) for trial in trials])
+        assert len(steps) == 2 * per_epoch
 
 
 @cuda
