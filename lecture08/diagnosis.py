@@ -99,7 +99,7 @@ def next_search(k: SearchKnobs, r: Results) -> Report:
             yield say("grid_edge", knobs=ends)
 
     best = max(filter(None, r["winners"].values()), key=lambda winner: winner["dev"])
-    changes: dict[str, Any] = {"repeats": 1}
+    changes: dict[str, Any] = {"repeats": 1}  # one finer search, whatever --repeats was
     for name, axis in k.axes().items():
         finer = around(axis, best[name], k.limits()[f"{name}_range"])
         count = len(k.grid()[name])
