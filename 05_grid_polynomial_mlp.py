@@ -1,20 +1,21 @@
 """Grid search over the width and the learning rate of a small network. How much is signal?
 
+A network learns a polynomial from 20 points. We train one for every cell of a grid, which maps
+the error, and take the lowest cell. But a network's error also depends on its random seed. So each
+cell is trained with several seeds, to see how much of the map would come out the same again.
+
     python 05_grid_polynomial_mlp.py
     python 05_grid_polynomial_mlp.py --learning-rates 0.001 0.1 0.01 --seeds 5
 
-The network and its training loop are in lecture08/polynomial.py.
+Edit make_mlp to try another network. Its training loop is in lecture08/polynomial.py.
 """
 
-import math
 from dataclasses import dataclass
 
-from lecture08 import dashboard, noise, space, stats
-from lecture08.knobs import Steps, TrainingKnobs, at_most
-from lecture08.lesson import Lesson, run
-from lecture08.plotting import Figures
-from lecture08.report import Report, Results, ask, note, say, table, training_note
-from lecture08.space import Linear, Listed
+from lecture08.chapters import polynomial_grid as chapter
+from lecture08.chapters.polynomial_grid import Axes, Dashboard, Experiment, Network, Search, Watch
+from lecture08.engine.mlp_trainer import Cell, MLPTrainer, Points
+from lecture08.search.space import Config, stepped
 
 import numpy as np
 
@@ -23,140 +24,100 @@ TRAIN_X = np.arange(-5, 5, 0.5)
 
 
 @dataclass(frozen=True)
-class Knobs(TrainingKnobs):
+class Knobs(chapter.Knobs):
+    """Edit these, or give them as flags. --help also lists the shared ones, such as --seed."""
+
     widths: tuple[int, int, int] = (8, 64, 6)  # start, stop (left out), step
-    learning_rates: Steps = (0.035, 0.35, 0.03)  # start, stop (left out), step
+    learning_rates: tuple[float, float, float] = (0.035, 0.35, 0.03)  # likewise
     batch_sizes: tuple[int, ...] = (16,)  # give several values and this is an axis too
     epochs: tuple[int, ...] = (200,)  # likewise
     seeds: int = 3  # networks trained for each cell
-    retrains: int = 12  # fresh seeds for each winner
-
-    LIMITS = dict(widths=(1, 1025), learning_rates=(1e-12, 1e30), batch_sizes=(1, 10_000))
-    LIMITS |= dict(epochs=(1, 10_000), seeds=(1, 100), retrains=(2, 1000))
-    QUICK = dict(widths=(8, 32, 8), learning_rates=(0.035, 0.35, 0.12), epochs=(20,), retrains=4)
-
-    def axes(self) -> Results:
-        return dict(
-            width=space.stepped("--widths", *self.widths),
-            lr=space.stepped("--learning-rates", *self.learning_rates),
-            batch_size=self.batch_sizes,
-            epochs=self.epochs,
-        )
-
-    def check(self) -> None:
-        networks = math.prod(map(len, self.axes().values())) * self.seeds
-        at_most(networks, space.MAX_TRIALS, "--widths x --learning-rates x --seeds (all networks)")
+    retrains: int = 12  # afterwards, the report tests each winner on this many fresh seeds
 
 
-def make_data(k: Knobs) -> Results:
+def polynomial(x: np.ndarray) -> np.ndarray:
+    """What the network should learn: COEFFICIENTS[0] + COEFFICIENTS[1] * x + and so on."""
+    return np.polynomial.polynomial.polyval(x, COEFFICIENTS)
+
+
+def make_data(knobs: Knobs) -> dict[str, Points]:
     """The training points, and two sets of fresh x in the same interval: to choose, to judge."""
-    val, test = np.random.default_rng(k.seed).uniform(TRAIN_X.min(), TRAIN_X.max(), (2, 200))
-    xs = dict(train=np.sort(TRAIN_X), val=np.sort(val), test=test)
-    return {name: (x, np.polynomial.polynomial.polyval(x, COEFFICIENTS)) for name, x in xs.items()}
+    rng = np.random.default_rng(knobs.seed)
+    train_x = np.sort(TRAIN_X)
+    val_x = np.sort(rng.uniform(train_x[0], train_x[-1], 200))
+    test_x = rng.uniform(train_x[0], train_x[-1], 200)
+    return {
+        "train": (train_x, polynomial(train_x)),
+        "val": (val_x, polynomial(val_x)),
+        "test": (test_x, polynomial(test_x)),
+    }
 
 
-def winner(trials: list[Results]) -> Results | None:
-    """The lowest error on fresh x, not on the training points."""
-    best = stats.best_index([-trial["val_mse"] for trial in trials])
-    return None if best is None else trials[best]
+def make_mlp(width: int) -> Network:
+    """One number in, two hidden layers, one number out."""
+    from torch import nn  # not at the top: loading torch takes seconds
 
-
-def zoom(k: Knobs, best: Results) -> list[Results]:
-    """A grid of half steps around the best cell."""
-    halves = np.arange(-2, 3) / 2
-    widths = {round(best["width"] + half * k.widths[2]) for half in halves}
-    rates = {float(f"{best['lr'] + half * k.learning_rates[2]:.12g}") for half in halves}
-    axes = dict(width=sorted(w for w in widths if w > 0), lr=sorted(r for r in rates if r > 1e-12))
-    return space.grid(axes | dict(batch_size=[best["batch_size"]], epochs=[best["epochs"]]))
-
-
-def experiment(k: Knobs, figures: Figures) -> Results:
-    from lecture08.mlp_trainer import MLPTrainer  # loads torch, so only once the knobs are good
-
-    data, axes, seeds = make_data(k), k.axes(), range(k.seeds)
-    trainer = MLPTrainer(k, data)
-    board = dashboard.Dashboard(figures, axes["width"], axes["lr"], data)
-    searches = {"grid": trainer.train(space.grid(axes), seeds, watch=board.add)}
-    board.finish(searches["grid"])
-
-    ranges: Results = {name: Listed(values) for name, values in axes.items()}
-    ranges["width"] = Linear(axes["width"][0], axes["width"][-1], integer=True)
-    ranges["lr"] = Linear(axes["lr"][0], axes["lr"][-1])
-    searches["random"] = trainer.train(space.sample(ranges, len(searches["grid"]), k.seed), seeds)
-    if best := winner(searches["grid"]):
-        searches["zoom"] = trainer.train(zoom(k, best), seeds)
-
-    winners = {method: winner(trials) for method, trials in searches.items()}
-    chosen = {method: cell for method, cell in winners.items() if cell}
-    fresh = trainer.train(list(chosen.values()), [("fresh", i) for i in range(k.retrains)])
-    line = {name: np.mean((np.interp(x, *data["train"]) - y) ** 2) for name, (x, y) in data.items()}
-    return dict(
-        widths=axes["width"],
-        learning_rates=axes["lr"],
-        trials=[trial | {"method": m} for m, trials in searches.items() for trial in trials],
-        winners=winners,
-        interpolation_mse=line,
-        retrained=noise.retrained(dict(zip(chosen, fresh, strict=True)), line["test"]),
-        noise=noise.analyse(searches["grid"], best, axes) if best else None,
-        **trainer.summary(),
+    return nn.Sequential(
+        nn.Linear(1, width),
+        nn.ReLU(),
+        nn.Linear(width, width),
+        nn.ReLU(),
+        nn.Linear(width, 1),
     )
 
 
-def observe(k: Knobs, r: Results) -> Report:
-    counts = [len(values) for values in k.axes().values()]
-    yield table("axes", [dict(axis=a, n=len(v), values=v) for a, v in k.axes().items()])
-    yield say("product", factors=" × ".join(map(str, counts)), cells=math.prod(counts))
-    yield training_note(r)
-
-    yield ask("best_cell")
-    rows = []
-    for method, best in r["winners"].items():
-        statuses = [trial["status"] for trial in r["trials"] if trial["method"] == method]
-        if lost := statuses.count("diverged"):
-            yield say(
-                "some_diverged" if best else "no_winner", method=method, lost=lost, n=len(statuses)
-            )
-        rows += [best | dict(method=method, n=len(statuses))] if best else []
-    if rows:
-        yield table("winners", rows)
-        yield note("how_chosen")
-    yield say("interpolation", **r["interpolation_mse"])
-    if not (found := r["noise"]):
-        return
-
-    yield ask("signal")
-    if k.seeds == 1:
-        yield say("one_seed")
-    elif found["neighbours"]:
-        yield table("seed_winners", found["seed_winners"])
-        yield say("same_winner" if found["distinct"] == 1 else "winners_differ", **found)
-        verdict = stats.verdict(found["neighbours"]["excess"], "differ", "tie")
-        verdict = verdict if found["neighbours"]["blocks"] > 2 else "untested"
-        yield say(f"neighbours_{verdict}", **found["neighbours"])
-    for effect in found["effects"]:
-        yield say("axis_matters" if effect["matters"] else "axis_unclear", **effect)
-
-    yield ask("fresh_seeds")
-    yield table("retrained", [row | dict(method=m) for m, row in r["retrained"].items()])
-    yield note("ratios")
-    for method, row in r["retrained"].items():
-        if row["ratio"] is None:
-            yield say("unstable", method=method)
-        elif row["same_cell"]:
-            yield say("same_cell", method=method)
-        else:  # the grid's winner against interpolation, the others against the grid's
-            verdict = stats.verdict(row["ratio"], "worse", "better", par=1)
-            yield say(f"{method}_{verdict}", **row["ratio"])
+def grid_axes(knobs: Knobs) -> Axes:
+    """The values to try. To add an axis, add it here and as a parameter of make_mlp."""
+    return {
+        "width": stepped("--widths", *knobs.widths),  # like range(start, stop, step)
+        "lr": stepped("--learning-rates", *knobs.learning_rates),
+        "batch_size": knobs.batch_sizes,
+        "epochs": knobs.epochs,
+    }
 
 
-def main(lesson: Lesson[Knobs]) -> None:
-    k = lesson.knobs
-    results = experiment(k, lesson.figures)
-    lesson.report(results, observe(k, results))
-    if results["noise"]:
-        dashboard.seed_maps(lesson.figures, results)
-        dashboard.searches(lesson.figures, results)
+def grid_cells(axes: Axes) -> list[Config]:
+    """Every combination of the axes' values, each as a dict."""
+    from sklearn.model_selection import ParameterGrid  # also slow to load
+
+    return list(ParameterGrid(axes))
 
 
-if __name__ == "__main__":
-    run(__file__, Knobs, main)
+def finer_axes(knobs: Knobs, best: Cell) -> Axes:
+    """Zoom in: half steps, up to one old step to each side of the best cell."""
+    steps = [-1, -0.5, 0, 0.5, 1]
+    widths = {round(best["width"] + step * knobs.widths[2]) for step in steps}
+    rates = {best["lr"] + step * knobs.learning_rates[2] for step in steps}
+    rates = {round(rate, 13) for rate in rates}  # 0.08, and not 0.08000000000000002
+    axes: Axes = {name: [value] for name, value in best["config"].items()}  # all others stay
+    axes["width"] = sorted(width for width in widths if width > 0)
+    axes["lr"] = sorted(rate for rate in rates if rate > 0)
+    return axes
+
+
+def search(configs: list[Config], trainer: MLPTrainer, seeds: int, watch: Watch = None) -> Search:
+    """Train every cell with every seed, and keep the lowest mean squared error (MSE)."""
+    # Each cell is its config's dict, plus "config" itself, a "status", and "val_mse": the
+    # geometric mean of its seeds' errors. trainer.map trains many at once, and remembers them.
+    cells = trainer.map(configs, range(seeds), watch)
+    finished = [cell for cell in cells if cell["status"] == "ok"]  # the others diverged
+    # Choose on fresh x. The error on the training points would reward learning them by heart.
+    best = min(finished, key=lambda cell: cell["val_mse"], default=None)
+    return Search(cells, best)
+
+
+def experiment(knobs: Knobs, dashboard: Dashboard) -> Experiment:
+    """A grid, a random search with as many cells, and a finer grid around the grid's winner."""
+    data, axes = make_data(knobs), grid_axes(knobs)
+    trainer = MLPTrainer(knobs, data, make_mlp)
+    watch = dashboard(axes, data)  # only for display: it draws each cell as it finishes
+    grid = search(grid_cells(axes), trainer, knobs.seeds, watch)
+    drawn = chapter.random_cells(axes, len(grid.cells), knobs.seed)
+    searches = {"grid": grid, "random": search(drawn, trainer, knobs.seeds)}
+    if grid.best:
+        searches["zoom"] = search(grid_cells(finer_axes(knobs, grid.best)), trainer, knobs.seeds)
+    return Experiment(trainer, axes, searches)
+
+
+if __name__ == "__main__":  # the chapter reads the flags, runs the experiment, and reports on it
+    chapter.present(Knobs, experiment)

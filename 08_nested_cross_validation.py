@@ -1,197 +1,130 @@
 """No data can be spared for a test set. How do we tune, and still report an honest score?
 
+Cross-validation scores a configuration without a test set: each part of the rows, a "fold", takes
+a turn at being held out. But the best of many such scores is a lucky one, as in lesson 04. Nesting
+treats the whole tuning as the thing to be scored. An outer loop holds out a fold, an inner loop
+tunes on the other rows, and the held-out fold then scores the winner. What we tune here is which
+features a simple classifier uses. For the model that you keep, tune once more on all the rows.
+
     python 08_nested_cross_validation.py
     python 08_nested_cross_validation.py --rows 400    # what if there were more data?
 
-The bootstrap correction is from Tsamardinos, Greasidou and Borboudakis (2018).
+A cheaper cure, the "bootstrap", needs no more training: it chooses on a random resample of the
+rows, and scores on those left out (Tsamardinos, Greasidou and Borboudakis, 2018).
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
-from lecture08 import stats
-from lecture08.errors import LessonError
-from lecture08.knobs import BaseKnobs, at_most
-from lecture08.lesson import Lesson, run
-from lecture08.plotting import BLACK, BLUE, GREEN, ORANGE, Figures, log_x, percent_y
-from lecture08.progress import track
-from lecture08.report import Report, Results, ask, note, say, table
+from lecture08.chapters import nested as chapter
+from lecture08.chapters.nested import Estimates, Experiment
+from lecture08.show.progress import track
 
 import numpy as np
-from sklearn.model_selection import KFold
-
-# Fits every configuration on (x, y), and returns predictions[configuration, row] for a new x.
-Models = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
-METHODS = "tuned", "nested", "bootstrap"
+from numpy import ndarray
 
 
 @dataclass(frozen=True)
-class Knobs(BaseKnobs):
+class Knobs(chapter.Knobs):
+    """Edit these, or give them as flags. --help also lists the shared ones, such as --seed."""
+
     rows: int = 60  # examples in a data set
     features: int = 40  # columns in a data set
     informative: int = 4  # how many of them carry signal, in the case that has any
     signal: float = 1.0  # distance between the classes in each of those, in standard deviations
     chosen: int = 3  # a configuration is a choice of this many features
-    configs: tuple[int, ...] = (1, 3, 10, 30, 100)  # how many configurations are tried
+    configs: tuple[int, ...] = (1, 3, 10, 30, 100)  # sizes of search: configurations tried
     folds: int = 5  # inner and outer
     bootstraps: int = 100  # resamples in the bootstrap correction
     repeats: int = 150  # data sets of each kind
 
-    LIMITS = dict(rows=(10, 5000), features=(1, 1000), informative=(0, 1000), signal=(0, 100))
-    LIMITS |= dict(chosen=(1, 1000), configs=(1, 5000), folds=(2, 20), bootstraps=(10, 2000))
-    LIMITS |= dict(repeats=(2, 5000))
-    QUICK = dict(repeats=20)
-
-    def check(self) -> None:
-        for name in ("informative", "chosen"):
-            if getattr(self, name) > self.features:
-                raise LessonError(f"--{name} must not be above --features ({self.features})")
-        at_most(self.folds, self.rows // 2, "--folds, which needs two --rows each,")
-
 
 def make_data(
-    k: Knobs, rows: int, signal: float, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Coin-flip labels. With no signal, the features know nothing of them."""
-    x, y = rng.normal(size=(rows, k.features)), rng.integers(2, size=rows)
-    x[:, : k.informative] += signal * y[:, None]
+    knobs: Knobs, rows: int, signal: float, rng: np.random.Generator
+) -> tuple[ndarray, ndarray]:
+    """x[row, feature], and coin-flip labels y. With no signal, x knows nothing of y."""
+    x = rng.normal(size=(rows, knobs.features))
+    y = rng.integers(2, size=rows)
+    x[y == 1, : knobs.informative] += signal
     return x, y
 
 
-def nearest_mean(masks: np.ndarray, x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """Predict the class whose mean is nearer, in the features that each mask keeps."""
-    zero, one = (x[y == label].sum(axis=0) / max(np.sum(y == label), 1) for label in (0, 1))
-    return (masks @ ((new - zero) ** 2 - (new - one) ** 2).T > 0).astype(int)
+def nearest_mean(configs: ndarray, x: ndarray, y: ndarray, new_x: ndarray) -> ndarray:
+    """Learn each class's mean row, and give a new row the class whose mean is nearer.
+
+    configs[config, feature] is 1 for a feature that the configuration uses, and 0 otherwise.
+    Returns predictions[config, new row].
+    """
+    class_0, class_1 = x[y == 0], x[y == 1]
+    mean_0 = class_0.sum(axis=0) / max(len(class_0), 1)  # very few rows may lack a class
+    mean_1 = class_1.sum(axis=0) / max(len(class_1), 1)
+    nearer_to_1 = (new_x - mean_0) ** 2 - (new_x - mean_1) ** 2  # [new row, feature]
+    totals = configs @ nearer_to_1.T  # added up over the features that each configuration uses
+    return (totals > 0).astype(int)  # positive means nearer to class 1
 
 
-def cross_validate(
-    models: Models, x: np.ndarray, y: np.ndarray, folds: KFold
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each configuration's mean score over the folds, and correct[configuration, row]."""
-    parts = [models(x[train], y[train], x[test]) == y[test] for train, test in folds.split(x)]
-    return np.mean([part.mean(axis=1) for part in parts], axis=0), np.hstack(parts)
+def split(rows: int, folds: int) -> list[ndarray]:
+    """For each fold, True at the rows that it holds out. The rows are already in random order."""
+    fold_of_row = np.arange(rows) % folds
+    return [fold_of_row == fold for fold in range(folds)]
 
 
-def nested(
-    models: Models, x: np.ndarray, y: np.ndarray, folds: KFold, sizes: tuple[int, ...]
-) -> np.ndarray:
-    """Cross-validate the whole tuning: the rows that score a winner had no part in choosing it."""
-    outer = []
-    for train, test in folds.split(x):
-        inner, _ = cross_validate(models, x[train], y[train], folds)
-        winners = [inner[:size].argmax() for size in sizes]
-        outer.append((models(x[train], y[train], x[test])[winners] == y[test]).mean(axis=1))
-    return np.mean(outer, axis=0)
+def cross_validate(configs: ndarray, x: ndarray, y: ndarray, folds: int) -> ndarray:
+    """correct[config, row], where each row is predicted by a model that was not trained on it."""
+    correct = np.zeros((len(configs), len(y)), dtype=bool)
+    for held_out in split(len(y), folds):
+        others = ~held_out
+        predictions = nearest_mean(configs, x[others], y[others], x[held_out])
+        correct[:, held_out] = predictions == y[held_out]
+    return correct
 
 
-def bootstrap(correct: np.ndarray, resamples: int, rng: np.random.Generator) -> float:
-    """Choose on a resample of the saved predictions, and score on the rows it left out."""
-    rows = correct.shape[1]
-    drawn = rng.multinomial(rows, np.full(rows, 1 / rows), resamples)  # times each row is drawn
-    left_out = drawn == 0
-    winners = (drawn @ correct.T.astype(float)).argmax(axis=1)
-    usable = left_out.any(axis=1)
-    return np.mean((correct[winners] & left_out).sum(axis=1)[usable] / left_out.sum(axis=1)[usable])
+def choose(configs: ndarray, correct: ndarray) -> ndarray:
+    """The configuration that gets the most rows right, as a table of one row."""
+    best = correct.sum(axis=1).argmax()
+    return configs[best : best + 1]
 
 
-def one_data_set(k: Knobs, signal: float, rng: np.random.Generator) -> Results:
+def nested(configs: ndarray, x: ndarray, y: ndarray, folds: int) -> float:
+    """The rows that score a winner have no part in choosing it."""
+    right_answers = 0
+    for held_out in split(len(y), folds):  # the outer loop
+        train_x, train_y = x[~held_out], y[~held_out]
+        correct = cross_validate(configs, train_x, train_y, folds)  # the inner loop
+        winner = choose(configs, correct)
+        predictions = nearest_mean(winner, train_x, train_y, x[held_out])
+        right_answers += np.sum(predictions == y[held_out])
+    return right_answers / len(y)
+
+
+def one_data_set(knobs: Knobs, signal: float, rng: np.random.Generator) -> list[Estimates]:
     """Three estimates of the tuned model's accuracy, and the truth, for each size of search."""
-    x, y = make_data(k, k.rows, signal, rng)
-    masks = (rng.random((k.configs[-1], k.features)).argsort(axis=1) < k.chosen).astype(float)
-    models, folds = partial(nearest_mean, masks), KFold(k.folds)  # the rows are in random order
-    scores, correct = cross_validate(models, x, y, folds)
-    winners = [scores[:size].argmax() for size in k.configs]
-    truth = np.full(len(winners), 0.5)
-    if signal and k.informative:
-        new_x, new_y = make_data(k, 2000, signal, rng)
-        truth = (nearest_mean(masks[winners], x, y, new_x) == new_y).mean(axis=1)
-    return dict(
-        truth=truth,
-        tuned=scores[winners],
-        nested=nested(models, x, y, folds, k.configs),
-        bootstrap=[bootstrap(correct[:size], k.bootstraps, rng) for size in k.configs],
-    )
+    x, y = make_data(knobs, knobs.rows, signal, rng)
+    new_x, new_y = make_data(knobs, 500, signal, rng)  # only a simulation has these for free
+    all_configs = chapter.random_configs(knobs, rng)
+    estimates = []
+    for count in knobs.configs:
+        configs = all_configs[:count]
+        correct = cross_validate(configs, x, y, knobs.folds)
+        tuned_score = correct.mean(axis=1).max()  # tempting, but this score chose the winner
+        nested_score = nested(configs, x, y, knobs.folds)
+        corrected_score = chapter.bootstrap(correct, knobs.bootstraps, rng)  # a cheaper cure
+        if signal > 0 and knobs.informative > 0:
+            truth = np.mean(nearest_mean(choose(configs, correct), x, y, new_x) == new_y)
+        else:
+            truth = 0.5  # nothing can predict a coin flip
+        estimates.append(Estimates(tuned_score, nested_score, corrected_score, truth))
+    return estimates
 
 
-def experiment(k: Knobs) -> Results:
-    rng, results = np.random.default_rng(k.seed), {}
-    for case, signal in (("coin_flips", 0), ("real_signal", k.signal)):
-        runs = [one_data_set(k, signal, rng) for _ in track(range(k.repeats), k.lang)]
-        found = {name: np.transpose([each[name] for each in runs]) for name in runs[0]}
-        results[case] = [
-            dict(configs=size)
-            | {name: values[i].mean() for name, values in found.items()}
-            | {f"{m}_bias": stats.mean(found[m][i] - found["truth"][i]) for m in METHODS}
-            for i, size in enumerate(k.configs)
-        ]
-    tunings = {size: size * k.folds + 1 for size in k.configs}  # and one last fit of the winner
-    fits = [
-        dict(configs=s, tuned=n, nested=n + k.folds * n, bootstrap=n) for s, n in tunings.items()
-    ]
-    return results | dict(fits=fits)
+def experiment(knobs: Knobs) -> Experiment:
+    """One small data set is mostly luck, so we average over many of each kind."""
+    rng = np.random.default_rng(knobs.seed)
+    coin_flips, real_signal = [], []
+    for _ in track(range(knobs.repeats), knobs.lang):  # track shows a progress bar
+        coin_flips.append(one_data_set(knobs, 0, rng))
+        real_signal.append(one_data_set(knobs, knobs.signal, rng))
+    return Experiment(coin_flips, real_signal)
 
 
-def observe(r: Results) -> Report:
-    for case in ("coin_flips", "real_signal"):
-        yield ask(f"ask_{case}")
-        yield table("scores", r[case])
-        if case == "coin_flips":
-            yield note("brackets")
-        last = r[case][-1]
-        for method in METHODS:
-            bias = last[f"{method}_bias"]
-            verdict = stats.verdict(bias, "too_high", "too_low", tie="honest")
-            yield say(verdict, method=method, score=last[method], bias=bias, **last)
-            unbiased = last["truth"] == 0.5 and (method == "nested" or last["configs"] == 1)
-            if verdict != "honest" and unbiased:
-                yield say("by_chance")
-            elif verdict == "too_low" and last["truth"] != 0.5:
-                yield say("smaller_folds")
-            elif verdict == "too_high" and method == "bootstrap" and last["configs"] > 1:
-                yield say("leak")
-    yield ask("price")
-    yield table("fits", r["fits"])
-    yield say("cost", **r["fits"][-1])
-
-
-def draw(k: Knobs, r: Results, figures: Figures) -> None:
-    axes, t = figures.new("scores", 1, 3, width_ratios=[4, 4, 3]), figures.text
-    styles = dict(tuned=(ORANGE, "o-"), nested=(BLUE, "s-"), bootstrap=(GREEN, "^--"))
-    for ax, panel in zip(axes, ("coin_flips", "real_signal", "fits"), strict=True):
-        for name, (color, dash) in (styles | dict(truth=(BLACK, ":"))).items():
-            if name in r[panel][0]:
-                ax.plot(
-                    k.configs, [row[name] for row in r[panel]], dash, color=color, label=t(name)
-                )
-        ax.set(title=t(f"{panel}_title"), xlabel=t("configs_axis"))
-        log_x(ax, ticks=4)
-    for ax in axes[:2]:
-        percent_y(ax)
-    ax.figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-
-    outer, inner = figures.new("folds", 1, 2, sharex=True)
-    kept = 1 - 1 / k.folds  # the share of the rows that the first outer fold may tune on
-    for i in range(k.folds):
-        outer.barh(i + 1, 1, color="#ccc", label=t("tune_here"))
-        outer.barh(
-            i + 1, 1 / k.folds, left=kept - i / k.folds, color=BLUE, hatch="//", label=t("judge")
-        )
-        inner.barh(i + 1, kept, color="#ccc")
-        inner.barh(i + 1, kept / k.folds, left=i * kept / k.folds, color=ORANGE, label=t("choose"))
-    for ax, name in ((outer, "outer"), (inner, "inner")):
-        ax.set(title=t(name), xlabel=t("rows_axis"), xticks=[], yticks=range(1, k.folds + 1))
-        ax.invert_yaxis()
-    outer.figure.legend(
-        handles=[*outer.containers[:2], inner.containers[1]], loc="outside lower center", ncols=3
-    )
-
-
-def main(lesson: Lesson[Knobs]) -> None:
-    results = experiment(lesson.knobs)
-    lesson.report(results, observe(results))
-    draw(lesson.knobs, results, lesson.figures)
-
-
-if __name__ == "__main__":
-    run(__file__, Knobs, main)
+if __name__ == "__main__":  # the chapter reads the flags, runs the experiment, and reports on it
+    chapter.present(Knobs, experiment)

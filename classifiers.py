@@ -1,7 +1,7 @@
 """A GRU that reads a review and says whether it is positive.
 
-Edit anything here: the model, the loss, the optimiser. The lessons notice, and train your
-code one trial at a time instead of using their fast copy of the original.
+Edit anything here: the model, the loss, the optimiser. The lessons notice, and run your code
+instead of their fast copy of the original.
 """
 
 import copy
@@ -26,11 +26,13 @@ def set_seed(seed: int) -> None:
 class GRUClassifier(nn.Module):
     """Embed the words, read them in order, and classify the state after the last one."""
 
-    def __init__(self, vocab_size: int, hidden: int = 64, dropout: float = 0.0) -> None:
+    def __init__(
+        self, vocab_size: int, hidden: int = 64, dropout: float = 0.0, layers: int = 1
+    ) -> None:
         super().__init__()
         hidden = int(hidden)  # nn.GRU refuses a NumPy integer
         self.embedding = nn.Embedding(vocab_size, EMBEDDING)
-        self.gru = nn.GRU(EMBEDDING, hidden, batch_first=True)
+        self.gru = nn.GRU(EMBEDDING, hidden, layers, batch_first=True)
         self.dropout = nn.Dropout(dropout)  # nn.GRU's own dropout acts only between layers
         self.output = nn.Linear(hidden, 2)
 
@@ -71,6 +73,7 @@ def train_classifier(
     seed: int = 0,
     dev: list[Review] | None = None,
     warmup: int = 0,  # epochs at a hundredth of the learning rate (lesson 06)
+    batch_size: int | None = None,  # BATCH_SIZE unless it is given
 ) -> list[Score]:
     """Train in place. Given `dev`, return each epoch's score on it and keep the best epoch."""
     set_seed(seed)
@@ -81,7 +84,7 @@ def train_classifier(
     best_accuracy, best_weights = -1.0, None
     for _ in range(epochs):
         model.train()
-        for batch in torch.randperm(len(data)).split(BATCH_SIZE):
+        for batch in torch.randperm(len(data)).split(batch_size or BATCH_SIZE):
             loss = nn.functional.cross_entropy(model(tokens[batch], lengths[batch]), labels[batch])
             optimizer.zero_grad()
             loss.backward()

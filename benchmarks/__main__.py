@@ -12,8 +12,7 @@ from functools import partial
 from typing import Any
 
 from benchmarks.workloads import command, drag, gru, mlp
-from lecture08 import catalogue
-from lecture08.errors import LessonError
+from lecture08.files import catalogue
 
 import torch
 
@@ -88,7 +87,7 @@ def sliders(_: str) -> None:
         for number in ("01", "02", "04"):
             times = ", ".join(f"{name} {1000 * s:.0f} ms" for name, s in drag(number).items())
             print(f"lesson {number} --live, median update: {times}")
-    except LessonError:
+    except SystemExit:
         print("--live: not measured, as there is no display")
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import classifiers
 import toy_reviews
 from benchmarks.workloads import lesson, timed
-from lecture08 import polynomial, reviews
+from lecture08.chapters.reviews.knobs import SearchKnobs
+from lecture08.files import reviews
 
 import numpy as np
 import optuna
@@ -23,7 +24,7 @@ def grid_search(library: str, jobs: int) -> float:
     """Seconds for GridSearchCV over lesson 05's cells: one fit each, and no refit."""
     script = lesson("05")
     k = script["Knobs"]()
-    data, axes, epochs = script["make_data"](k), k.axes(), k.epochs[0]
+    data, axes, epochs = script["make_data"](k), script["grid_axes"](k), k.epochs[0]
     x, y = (
         np.concatenate(pair).astype("float32")
         for pair in zip(data["train"], data["val"], strict=True)
@@ -33,7 +34,7 @@ def grid_search(library: str, jobs: int) -> float:
     if library == "skorch":
         options |= dict(optimizer=torch.optim.Adam, train_split=None, callbacks="disable")
         model = skorch.NeuralNetRegressor(
-            polynomial.make_mlp, max_epochs=epochs, iterator_train__shuffle=True, **options
+            script["make_mlp"], max_epochs=epochs, iterator_train__shuffle=True, **options
         )
         grid, y = dict(module__width=axes["width"], lr=axes["lr"]), y[:, None]
     else:
@@ -82,7 +83,7 @@ def one_trial(journal: str, data: reviews.Splits, epochs: int) -> None:
 
 def optuna_gru(jobs: int) -> float:
     """Seconds for Optuna to drive the plain loop through lesson 03's own trials, widest first."""
-    k = lesson("03")["Knobs"]()
+    k = SearchKnobs()
     data, configs = reviews.load(k, toy_reviews), sorted(k.configs(), key=lambda c: -c["hidden"])
 
     def search(todo: list[dict[str, Any]], epochs: int) -> None:
@@ -111,4 +112,6 @@ def branin_regrets() -> dict[str, float]:
         search = optuna.create_study(sampler=sampler)
         search.optimize(objective, n_trials=k.budget)
         regrets.append(search.best_value)
-    return script["experiment"](k)["median_regret"] | {"optuna_tpe": float(np.median(regrets))}
+    losses = script["experiment"](k, script["choose_problem"](k))
+    ours = {method: float(np.median(np.min(runs, axis=1))) for method, runs in losses.items()}
+    return ours | {"optuna_tpe": float(np.median(regrets))}

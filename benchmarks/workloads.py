@@ -8,14 +8,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from typing import Any
+from unittest.mock import patch
 
 import classifiers
 import toy_reviews
-from lecture08 import catalogue, reviews, space
-from lecture08.gru_trainer import GRUTrainer
-from lecture08.mlp_trainer import MLPTrainer
-from lecture08.plotting import Figures
+from lecture08.chapters.reviews.knobs import SearchKnobs
+from lecture08.engine.gru_trainer import GRUTrainer
+from lecture08.engine.mlp_trainer import MLPTrainer
+from lecture08.files import catalogue, reviews
+from lecture08.search import space
+from lecture08.show.sliders import Sliders
 
 
 def lesson(number: str) -> dict[str, Any]:
@@ -30,7 +34,7 @@ def timed(work: Callable[[], object]) -> float:
 
 def gru(**knobs: Any) -> float:
     """Seconds for lesson 03's two searches, from the raw reviews to the validation scores."""
-    k = lesson("03")["Knobs"](no_cache=True, **knobs)
+    k = SearchKnobs(no_cache=True, **knobs)
     data, configs = reviews.load(k, toy_reviews), k.configs()
     return timed(lambda: GRUTrainer(k, classifiers, data).train(configs, k.epochs))
 
@@ -39,16 +43,15 @@ def mlp(**knobs: Any) -> float:
     """Seconds for lesson 05's grid."""
     script = lesson("05")
     k = script["Knobs"](no_cache=True, **knobs)
-    data, cells = script["make_data"](k), space.grid(k.axes())
-    return timed(lambda: MLPTrainer(k, data).train(cells, range(k.seeds)))
+    data, cells = script["make_data"](k), space.grid(script["grid_axes"](k))
+    return timed(lambda: MLPTrainer(k, data, script["make_mlp"]).map(cells, range(k.seeds)))
 
 
 def drag(number: str) -> dict[str, float]:
     """The median seconds that each slider takes to update its window, over its whole travel."""
-    script = lesson(number)
-    k, found = script["Knobs"](), {}
-    with Figures(number, k) as figures:
-        live = script["live"](k, figures)
+    found = {}
+
+    def measure(live: Sliders) -> None:
         live.figure.show()
 
         def update() -> None:
@@ -61,6 +64,14 @@ def drag(number: str) -> dict[str, float]:
                 live.values[name] = live.scales[name].at(step / 20)
                 times.append(timed(update))
             found[name], live.values[name] = statistics.median(times), start
+
+    path = str(catalogue.script(number))
+    with (
+        patch.object(Sliders, "show", measure),
+        patch.object(sys, "argv", [path, "--live"]),
+        redirect_stdout(None),
+    ):
+        runpy.run_path(path, run_name="__main__")
     return found
 
 

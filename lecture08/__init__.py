@@ -3,6 +3,8 @@
 import sys
 from types import TracebackType
 
+from lecture08.released import OldPaths
+
 _show_traceback = sys.excepthook
 
 
@@ -15,3 +17,4 @@ def _quiet_interrupt(
 
 
 sys.excepthook = _quiet_interrupt
+sys.meta_path.insert(0, OldPaths())

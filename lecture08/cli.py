@@ -4,9 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from lecture08 import catalogue, handout
 from lecture08.errors import Parser, command_line, printable, writing
-from lecture08.sentences import Text
+from lecture08.files import catalogue
+from lecture08.show import handout
+from lecture08.show.sentences import Text
 
 
 def parser() -> Parser:

@@ -1,19 +1,25 @@
-"""A lesson's knobs: a frozen dataclass whose fields are also its flags, checked either way."""
+"""A lesson's knobs: a frozen dataclass whose values are checked, however they were given."""
 
-import argparse
-import inspect
 import numbers
 import os
-import re
 import shlex
 import subprocess
-import sys
 from collections.abc import Sequence
-from dataclasses import Field, dataclass, fields, replace
-from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, TypeVar, get_args, get_origin
+from dataclasses import MISSING, Field, dataclass, fields, replace
+from types import NoneType, UnionType
+from typing import (
+    Any,
+    ClassVar,
+    Literal,
+    Self,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
-from lecture08.errors import LessonError, Parser
+from lecture08.errors import LessonError
 
 Range = tuple[float, float]  # low, high
 Steps = tuple[float, float, float]  # start, stop, step
@@ -42,7 +48,7 @@ class BaseKnobs:
 
     def __post_init__(self) -> None:
         limits = self.limits()
-        for field in fields(self):
+        for field in knobs_of(type(self)):
             value = checked(field, getattr(self, field.name), limits.get(field.name))
             object.__setattr__(self, field.name, value)
         self.check()
@@ -68,111 +74,11 @@ class BaseKnobs:
         words = []
         for field in fields(self):
             value = changes.get(field.name, getattr(self, field.name))
-            if value != field.default and not isinstance(value, bool) and field.name != "out":
-                values = value if isinstance(value, tuple) else (value,)
-                words += [flag(field.name), *map(str, values)]
+            if field.name == "out" or isinstance(value, bool) or item_type(field.type) is None:
+                continue
+            if as_words(value) != as_words(default_of(field)):
+                words += [flag(field.name), *as_words(value)]
         return shell(words)
-
-
-K = TypeVar("K", bound=BaseKnobs)
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def shell(words: Sequence[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
-def at_most(size: float, limit: int, what: str) -> None:
-    """Refuse a job that is too large, before any of it is built."""
-    if size > limit:
-        raise LessonError(f"{what} is {size:,.0f}; at most {limit:,} is allowed")
-
-
-def checked(field: Field, value: Any, limits: Range | None) -> Any:
-    """The value as its field's type, whether it came from a flag or was typed into the script."""
-    name, kind, parts = flag(field.name), field.type, get_args(field.type)
-    if get_origin(kind) is Literal:
-        if value not in parts:
-            raise LessonError(f"{name} is {value!r}; allowed: {', '.join(parts)}")
-        return value
-    if kind is bool or kind is str:
-        if not isinstance(value, (kind, os.PathLike)):
-            raise LessonError(f"{name} is {value!r}; it must be a {kind.__name__}")
-        return kind(value)
-    if not parts:
-        return number(name, kind, value, limits)
-
-    values = list(value) if hasattr(value, "__len__") and not isinstance(value, str) else [value]
-    listed = parts[-1] is Ellipsis
-    if not (1 <= len(values) <= MAX_VALUES if listed else len(values) == len(parts)):
-        count = f"1 to {MAX_VALUES}" if listed else len(parts)
-        raise LessonError(f"{name} takes {count} values, not {len(values)}")
-    values = [number(name, parts[0], each, limits) for each in values]
-    if listed:
-        return tuple(sorted(set(values)))
-    if values[0] >= values[1]:
-        raise LessonError(f"{name} runs from {values[0]:g} to {values[1]:g}; put the smaller first")
-    return tuple(values)
-
-
-def number(name: str, kind: Any, value: Any, limits: Range | None) -> float:
-    low, high = limits or (-1e300, 1e300)
-    try:
-        if isinstance(value, (str, numbers.Real)) and low <= float(value) <= high:
-            if kind is float:
-                return float(value)
-            if float(value).is_integer():
-                return int(float(value))
-    except (ValueError, OverflowError):
-        pass
-    allowed = f"a whole number from {low:,.0f} to {high:,.0f}"
-    if kind is float:
-        allowed = f"a number from {low:g} to {high:g}"
-    raise LessonError(f"{name} is {value}; it must be {allowed}")
-
-
-def parse(knobs: type[K], script: Path, argv: Sequence[str]) -> K:
-    """Read the flags. Each knob's comment in the source is its help text."""
-    for name, value in vars(knobs).items():
-        plain = name.islower() and not name.startswith("_") and not hasattr(value, "__get__")
-        if plain and name not in inspect.get_annotations(knobs):  # a dataclass would ignore it
-            raise LessonError(f"knob {name} needs a type, as in `{name}: int = 1`")
-    bases = [Path(inspect.getfile(base)) for base in knobs.__mro__[1:-1]]
-    source = "\n".join(path.read_text("utf-8") for path in [*bases, script])
-    comments = dict(re.findall(r"^    (\w+): .*  # (.*)$", source, re.MULTILINE))
-    parser = Parser(
-        prog=script.name,
-        description=sys.modules["__main__"].__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        argument_default=argparse.SUPPRESS,
-        allow_abbrev=False,
-    )
-    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf)")  # -1e-3 is a value, not a flag
-    own = inspect.get_annotations(knobs)
-    for field in sorted(fields(knobs), key=lambda field: field.name not in own):
-        text, options = comments.get(field.name, ""), flag_shape(field)
-        if field.type is not bool and field.default != "":
-            text += f" (default: {field.default})"
-        parser.add_argument(flag(field.name), help=text.replace("%", "%%"), **options)
-    given = vars(parser.parse_args(argv))
-    return knobs(**(knobs.presets(given) | given))
-
-
-def flag_shape(field: Field) -> dict[str, Any]:
-    parts = get_args(field.type)
-    if field.type is bool:
-        return {"action": "store_true"}
-    if get_origin(field.type) is Literal:
-        return {"metavar": "|".join(parts)}
-    if not parts:
-        return {"metavar": "NAME" if field.type is str else "N" if field.type is int else "X"}
-    if parts[-1] is Ellipsis:
-        return {"nargs": "+", "metavar": "N" if parts[0] is int else "X"}
-    names = ("LO", "HI") if len(parts) == 2 else ("START", "STOP", "STEP")
-    return {"nargs": len(names), "metavar": names}
 
 
 @dataclass(frozen=True)
@@ -185,3 +91,127 @@ class TrainingKnobs(BaseKnobs):
     engine: Literal["auto", "stacked", "plain"] = "auto"  # many trials at once, or one by one
 
     LIMITS: ClassVar[dict[str, Range]] = {"jobs": (1, 256)}
+
+
+K = TypeVar("K", bound=BaseKnobs)
+
+
+def knobs_of(knobs: type[BaseKnobs]) -> tuple[Field, ...]:
+    """The class's fields, with types that were written as strings resolved."""
+    for field in fields(knobs):
+        if isinstance(field.type, str):
+            field.type = get_type_hints(knobs)[field.name]
+    return fields(knobs)
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def shell(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def as_words(value: object) -> list[str]:
+    """A knob's value as it is typed after its flag."""
+    values = list(value) if listlike(value) else [value]  # type: ignore[call-overload]
+    return [
+        str(each).removesuffix(".0") if isinstance(each, float) else str(each) for each in values
+    ]
+
+
+def listlike(value: object) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str)
+
+
+def default_of(field: Field) -> Any:
+    return field.default if field.default_factory is MISSING else field.default_factory()
+
+
+def at_most(size: float, limit: int, what: str) -> None:
+    """Refuse a job that is too large, before any of it is built."""
+    if size > limit:
+        raise LessonError(f"{what} is {size:,.0f}; at most {limit:,} is allowed")
+
+
+def without_none(kind: Any) -> Any:
+    """`float` for `float | None`."""
+    if get_origin(kind) in (Union, UnionType):
+        others = [each for each in get_args(kind) if each is not NoneType]
+        return others[0] if len(others) == 1 else kind
+    return kind
+
+
+def item_type(kind: Any) -> Any:
+    """The type of each of a knob's values. None if it cannot be typed on a command line."""
+    kind = without_none(kind)
+    if get_origin(kind) in (list, tuple):
+        kind = get_args(kind)[0]
+    return kind if kind in (bool, int, float, str) or get_origin(kind) is Literal else None
+
+
+def count_of(kind: Any) -> int | None:
+    """How many values a list or a tuple takes. None stands for any number."""
+    parts = get_args(kind)
+    return None if get_origin(kind) is list or parts[-1] is Ellipsis else len(parts)
+
+
+def checked(field: Field, value: Any, limits: Range | None) -> Any:
+    """The value as its field's type, whether it came from a flag or was typed into the script."""
+    name, kind, item = flag(field.name), without_none(field.type), item_type(field.type)
+    if item is None:
+        return value
+    if kind is not field.type and as_words(value) in (["None"], ["none"]):
+        return None
+    if get_origin(kind) not in (list, tuple):
+        return single(name, item, value, limits)
+
+    values, count = list(value) if listlike(value) else [value], count_of(kind)
+    if count is not None and len(values) != count:
+        raise LessonError(f"{name} takes {count} values, not {len(values)}")
+    if count is None and limits and not 1 <= len(values) <= MAX_VALUES:
+        raise LessonError(f"{name} takes 1 to {MAX_VALUES} values, not {len(values)}")
+    items = [item] * len(values) if count is None else get_args(kind)
+    values = [single(name, *pair, limits) for pair in zip(items, values, strict=True)]
+    if get_origin(kind) is list:
+        return values
+    if count is None:  # with limits it is a set of values to try; without, its order may matter
+        return tuple(sorted(set(values)) if limits else values)
+    is_range = field.name.endswith("_range")  # whose ends may be equal: that holds it fixed
+    if count > 1 and (is_range or limits):
+        low, high = values[:2]
+        if low > high or (low == high and not is_range):
+            raise LessonError(f"{name} runs from {low:g} to {high:g}; put the smaller first")
+    return tuple(values)
+
+
+def single(name: str, kind: Any, value: Any, limits: Range | None) -> Any:
+    if get_origin(kind) is Literal:
+        allowed = {str(each): each for each in get_args(kind)}
+        if str(value) not in allowed:
+            raise LessonError(f"{name} is {value!r}; allowed: {', '.join(allowed)}")
+        return allowed[str(value)]
+    if kind is bool and value in (True, False, "True", "False"):
+        return value in (True, "True")
+    if kind is str and isinstance(value, str | os.PathLike):
+        return str(value)
+    if kind is bool or kind is str:
+        raise LessonError(f"{name} is {value!r}; it must be a {kind.__name__}")
+    return number(name, kind, value, limits)
+
+
+def number(name: str, kind: type, value: object, limits: Range | None) -> float:
+    low, high = limits or (-1e300, 1e300)
+    try:
+        if isinstance(value, (str, numbers.Real)) and low <= float(value) <= high:
+            if kind is float:
+                return float(value)
+            if float(value).is_integer():
+                return int(float(value))
+    except (ValueError, OverflowError):
+        pass
+    allowed = "a number" if kind is float else "a whole number"
+    if limits:
+        spec = "g" if kind is float else ",.0f"
+        allowed += f" from {low:{spec}} to {high:{spec}}"
+    raise LessonError(f"{name} is {value}; it must be {allowed}")

@@ -5,16 +5,22 @@ import json
 import math
 import os
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Generic
 
+from lecture08 import released
+from lecture08.engine import events
 from lecture08.errors import command_line, prepare, writing
-from lecture08.knobs import K, parse, shell
-from lecture08.plotting import Figures, ipython
-from lecture08.report import Block, Rendered, Results, Terminal, render
-from lecture08.sentences import Text
+from lecture08.flags import parse
+from lecture08.knobs import K, shell
+from lecture08.search.space import label_of
+from lecture08.show import report
+from lecture08.show.plotting import Figures, ipython
+from lecture08.show.progress import Announcer
+from lecture08.show.report import Block, Rendered, render
+from lecture08.show.sentences import Text
+from lecture08.show.terminal import Terminal
 
 import numpy as np
 
@@ -22,26 +28,35 @@ EDITABLE = "toy_reviews", "classifiers", "lecture08.polynomial"
 
 
 class Lesson(Generic[K]):
-    def __init__(self, script: Path, knobs: K) -> None:
-        self.knobs = knobs
-        self.number = script.name[:2]
+    """`chapter` is the number of the sentences to use, whatever the script is called."""
+
+    def __init__(self, script: Path, knobs: K, chapter: str = "") -> None:
+        self.script, self.knobs = script, knobs
+        self.chapter = chapter or released.chapter_of(knobs)
+        # A script under another name must not overwrite a lesson's files.
+        numbered = self.chapter and script.name.startswith(self.chapter)
+        self.number = self.chapter if numbered else script.stem
         self.program = os.environ.get("LECTURE08_COMMAND") or shell(["python", sys.argv[0]])
-        self.text = Text(knobs.lang, self.number, asdict(knobs))
+        self.text = Text(knobs.lang, self.chapter, vars(knobs))
+        if not self.chapter:
+            self.text.own_lesson(script.stem, sys.modules["__main__"].__doc__ or "")
         self.terminal = Terminal(self.text, knobs.step)
-        self.figures = Figures(self.number, knobs)
-        self.results: Results = {}
+        self.figures = Figures(self.number, knobs, self.text)
+        self.results: Mapping[str, Any] = {}
         self.blocks: list[Rendered] = []
 
-    def report(self, results: Results, blocks: Iterable[Block]) -> None:
+    def report(self, results: Mapping[str, Any], blocks: Iterable[Block]) -> None:
         """Print the lesson, and keep it for the JSON file."""
         self.results = results
+        blocks = list(blocks)
+        blocks += report.remarks(self.text, besides=blocks)
         self.blocks = [render(block, self.text, self.program) for block in blocks]
         self.terminal.show(self.blocks)
 
     def finish(self) -> None:
         """Close with the advice and the exercises, write the files and open the figures."""
         text, lang, out = self.text, self.knobs.lang, self.knobs.out
-        advice = [entry[lang] for entry in text.entries["advice"].values()]
+        advice = [entry[lang] for entry in text.entries.get("advice", {}).values()]
         language = "" if lang == "en" else f" --lang {lang}"
         exercises = [
             {
@@ -49,7 +64,7 @@ class Lesson(Generic[K]):
                 "command": f"{self.program} {entry['flags']}{language}",
                 "answer": entry["answer"][lang],
             }
-            for entry in text.entries["exercises"]
+            for entry in text.entries.get("exercises", [])
         ]
         lines = [("heading", text("advice_heading")), *(("advice", line) for line in advice)]
         lines.append(("heading", text("exercises_heading")))
@@ -61,7 +76,8 @@ class Lesson(Generic[K]):
             if self.knobs.answers:
                 lines.append(("answer", exercise["answer"]))
         lines.append(("note", text("answers_shown" if self.knobs.answers else "answers_hidden")))
-        self.terminal.show({"kind": kind, "text": line} for kind, line in lines)
+        if exercises:
+            self.terminal.show({"kind": kind, "text": line} for kind, line in lines)
 
         observations = [block for block in self.blocks if block["kind"] == "observation"]
         with writing(f"--out {out}"):
@@ -69,7 +85,7 @@ class Lesson(Generic[K]):
             record = {
                 "title": text("title"),
                 "question": text("question"),
-                "knobs": asdict(self.knobs),
+                "knobs": vars(self.knobs),
                 "results": self.results,
                 "observations": [{"id": b["id"], "text": b["text"]} for b in observations],
                 "report": self.blocks,
@@ -84,24 +100,26 @@ class Lesson(Generic[K]):
         self.figures.show()
 
 
-def strict(value: Any) -> Any:
+def strict(value: object) -> Any:
     """The value in JSON's own types, with null for NaN and without keys that start with "_"."""
     if isinstance(value, dict):
-        return {key: strict(each) for key, each in value.items() if not key.startswith("_")}
+        return {str(key): strict(each) for key, each in value.items() if str(key)[:1] != "_"}
     if isinstance(value, np.ndarray | np.generic):
         return strict(value.tolist())
     if isinstance(value, list | tuple):
         return [strict(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | None) else label_of(value)
 
 
-def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None]) -> None:
+def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None], chapter: str = "") -> None:
     """Run a lesson's `main` from the command line, or from %run in a notebook."""
     with command_line():
-        lesson = Lesson(Path(script), parse(knobs, Path(script), sys.argv[1:]))
+        lesson = Lesson(Path(script), parse(knobs, Path(script), sys.argv[1:]), chapter)
         prepare(lesson.knobs.out)
         if getattr(lesson.knobs, "device", "") == "cuda":  # refuse before any work is done
-            from lecture08.trials import pick_device
+            from lecture08.engine.devices import pick_device
 
             pick_device("cuda")
         if ipython():  # a kernel keeps its modules between runs, and would miss an edit
@@ -109,11 +127,18 @@ def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None]) -> None:
                 if name in sys.modules:
                     importlib.reload(sys.modules[name])
         opening = (
-            ("title", f"{lesson.number} {lesson.text('title')}"),
+            ("title", f"{lesson.chapter} {lesson.text('title')}".strip()),
             ("text", lesson.text("question")),
         )
         lesson.terminal.show({"kind": kind, "text": line} for kind, line in opening)
-        with lesson.figures:
+        with lesson.figures, events.heard_by(Announcer(lesson.text)):
             main(lesson)
+            if not lesson.blocks and (remarks := report.remarks(lesson.text, besides=[])):
+                lesson.report({}, remarks)
             if lesson.blocks:  # --live reports in its window instead
                 lesson.finish()
+
+
+def run_chapter(chapter: str, knobs: type[K], main: Callable[[Lesson[K]], None]) -> None:
+    """Run the script that defines `knobs`, with a chapter's sentences."""
+    run(sys.modules[knobs.__module__].__file__ or "", knobs, main, chapter)

@@ -1,18 +1,10 @@
-"""Lesson 05's network and its training loop.
+"""The loop that trains lesson 05's network. The network itself is in the lesson's script.
 
-Edit anything here. The lesson notices, and trains your code one trial at a time instead of
-using its fast copy of the original.
+Edit anything here. The lesson notices, and runs your code instead of its fast copy of the original.
 """
 
 import torch
 from torch import Tensor, nn
-
-
-def make_mlp(width: int) -> nn.Module:
-    """A 1-width-width-1 network."""
-    return nn.Sequential(
-        nn.Linear(1, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 1)
-    )
 
 
 def train_mlp(

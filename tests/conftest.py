@@ -1,9 +1,11 @@
+import linecache
 import runpy
 import shlex
 import sys
+from pathlib import Path
 
-from helpers import record
-from lecture08 import catalogue
+from helpers import edit, record
+from lecture08.files import catalogue
 
 import pytest
 from matplotlib.figure import Figure
@@ -16,14 +18,35 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def lesson(monkeypatch):
-    """Run a lesson in this process and return its JSON. Figures are built but not rendered."""
-    monkeypatch.setattr(Figure, "savefig", lambda *_: None)
+    """Run a lesson in this process and return its JSON.
+
+    Figures are built but not rendered; `lesson.figures` holds the last run's, by name.
+    """
+
+    def keep(figure, path):
+        run.figures[path.stem.rpartition("_")[2]] = figure
 
     def run(number, flags="", path=None):
-        path = str(path or catalogue.script(number))
-        monkeypatch.setattr(sys, "argv", [path, "--no-show", *shlex.split(flags)])
-        runpy.run_path(path, run_name="__main__")
-        return record(".", number)
+        path, run.figures = Path(path or catalogue.script(number)), {}
+        monkeypatch.setattr(sys, "argv", [str(path), "--no-show", *shlex.split(flags)])
+        runpy.run_path(str(path), run_name="__main__")
+        return record(".", number if path.name.startswith(number) else path.stem)
+
+    monkeypatch.setattr(Figure, "savefig", keep)
+    return run
+
+
+@pytest.fixture
+def edited(lesson, tmp_path):
+    """Run a copy of a lesson's script with some (old, new) replacements made."""
+
+    def run(number, flags, *changes, name=None):
+        copy = tmp_path / (name or catalogue.script(number).name)
+        copy.write_bytes(catalogue.script(number).read_bytes())
+        for old, new in changes:
+            edit(copy, old, new)
+        linecache.clearcache()
+        return lesson(number, flags, copy)
 
     return run
 

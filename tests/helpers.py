@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from lecture08 import catalogue
+from lecture08.files import catalogue
 
 ROOT = Path(__file__).parent.parent
 NUMBERS = list(catalogue.scripts())
@@ -48,7 +48,7 @@ def ids(found):
 def copy_project(folder):
     for path in ROOT.glob("*.py"):
         shutil.copy(path, folder)
-    shutil.copytree(ROOT / "lecture08", folder / "lecture08")
+    shutil.copytree(ROOT / "lecture08", folder / "lecture08", dirs_exist_ok=True)
     return folder
 
 
@@ -71,3 +71,20 @@ def made_up_reviews(n=60, chinese=False):
         (f"Visit {i}, the {rng.choice(dishes)} was {['vile', 'tasty'][i % 2]}", i % 2)
         for i in range(n)
     ]
+
+
+def said(found, key):
+    """The text of an observation."""
+    return next(each["text"] for each in found["observations"] if each["id"] == key)
+
+
+def lines_of(ax):
+    """What a figure's axes plot: label -> the x and y of every line with that label."""
+    found = {}
+    for line in ax.lines:
+        found.setdefault(line.get_label(), []).append(tuple(map(list, line.get_data())))
+    return found
+
+
+def takes(number, knob):
+    return hasattr(script(number)["Knobs"], knob)

@@ -1,0 +1,1 @@
+"""A folder for each lesson: its limits, sentences, report, figures and sliders."""

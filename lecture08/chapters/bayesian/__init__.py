@@ -1,0 +1,37 @@
+"""Lesson 07: Bayesian optimisation."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from lecture08.chapters.bayesian import figures
+from lecture08.chapters.bayesian.knobs import Knobs
+from lecture08.chapters.bayesian.problems import Classifier, Objective, Problem
+from lecture08.chapters.bayesian.report import report
+from lecture08.chapters.bayesian.results import Method, Search, analyse
+from lecture08.lesson import Lesson, run_chapter
+
+import numpy as np
+
+__all__ = ["Classifier", "Knobs", "Objective", "Problem", "Search", "present"]
+K = TypeVar("K", bound=Knobs)
+
+
+def present(
+    script_knobs: type[K],
+    experiment: Callable[[K, Problem], Mapping[str, Sequence[np.ndarray]]],
+    *functions: Callable[..., Any],
+) -> None:
+    """Run the script. `functions` are its choose_problem, search and expected improvement."""
+    method = Method(*functions)
+
+    def main(lesson: Lesson[K]) -> None:
+        knobs = lesson.knobs
+        problem = method.choose_problem(knobs)
+        with warnings.catch_warnings():  # with few trials, a kernel often ends at its bounds
+            warnings.filterwarnings("ignore", module="sklearn.gaussian_process")
+            results = analyse(knobs, method, problem, experiment(knobs, problem))
+        lesson.report(results, report(knobs, results))
+        figures.draw(knobs, results, lesson.figures)
+
+    run_chapter("07", script_knobs, main)

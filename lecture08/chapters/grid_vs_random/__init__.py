@@ -1,0 +1,32 @@
+"""Lesson 01: grid or random?"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from lecture08.chapters.grid_vs_random import figures
+from lecture08.chapters.grid_vs_random.knobs import Knobs
+from lecture08.chapters.grid_vs_random.report import report
+from lecture08.chapters.grid_vs_random.results import Duel, Method, Score, analyse
+from lecture08.chapters.grid_vs_random.surface import Surface
+from lecture08.lesson import Lesson, run_chapter
+
+__all__ = ["Duel", "Knobs", "Score", "present"]
+K = TypeVar("K", bound=Knobs)
+
+
+def present(
+    script_knobs: type[K], experiment: Callable[[K], Sequence[Duel]], *functions: Callable[..., Any]
+) -> None:
+    """Run the script. `functions` are its objective, grid search and random search."""
+    method = Method(*functions)
+
+    def main(lesson: Lesson[K]) -> None:
+        knobs = lesson.knobs
+        if knobs.live:
+            return figures.live(knobs, method, lesson.figures).show()
+        surface = Surface(method.objective, knobs.peak, knobs.width)
+        results = analyse(knobs, method, surface, experiment(knobs))
+        lesson.report(results, report(results))
+        figures.draw(knobs, method, surface, results, lesson.figures)
+
+    run_chapter("01", script_knobs, main)

@@ -1,0 +1,44 @@
+"""Lesson 06: successive halving."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from lecture08.chapters.halving import figures
+from lecture08.chapters.halving.knobs import Knobs
+from lecture08.chapters.halving.replay import Search
+from lecture08.chapters.halving.report import report
+from lecture08.chapters.halving.results import (
+    Brackets,
+    Experiment,
+    Results,
+    Schedule,
+    Train,
+    analyse,
+    random_configs,
+)
+from lecture08.lesson import Lesson, run_chapter
+
+__all__ = ["Experiment", "Knobs", "Schedule", "Train", "present", "random_configs"]
+K = TypeVar("K", bound=Knobs)
+
+
+def present(
+    script_knobs: type[K],
+    experiment: Callable[[K], Experiment],
+    successive_halving: Search,
+    cost: Callable[[Schedule], int],
+    hyperband: Callable[[int, int], list[Schedule]],
+) -> None:
+    """Run the script. Its `successive_halving` also plays every replayed search."""
+
+    def main(lesson: Lesson[K]) -> None:
+        knobs = lesson.knobs
+        schedules = hyperband(knobs.max_epochs, knobs.eta)
+        brackets = Brackets(brackets=schedules, bracket_costs=list(map(cost, schedules)))
+        if knobs.schedule_only:
+            return lesson.report(brackets, report(knobs, cast(Results, brackets)))
+        results = analyse(knobs, experiment(knobs), brackets, successive_halving, cost)
+        lesson.report(results, report(knobs, results))
+        figures.draw(knobs, results, lesson.figures)
+
+    run_chapter("06", script_knobs, main)

@@ -1,0 +1,28 @@
+"""Lesson 02: the log scale."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from lecture08.chapters.log_scale import figures
+from lecture08.chapters.log_scale.knobs import Knobs
+from lecture08.chapters.log_scale.report import report
+from lecture08.chapters.log_scale.results import Results, Sample, analyse
+from lecture08.lesson import Lesson, run_chapter
+
+__all__ = ["Knobs", "Sample", "present"]
+K = TypeVar("K", bound=Knobs)
+
+
+def present(script_knobs: type[K], experiment: Callable[[K], Mapping[str, Sample]]) -> None:
+    def run(knobs: K) -> Results:
+        return analyse(knobs, experiment(knobs))
+
+    def main(lesson: Lesson[K]) -> None:
+        knobs = lesson.knobs
+        if knobs.live:
+            return figures.live(knobs, run, lesson.figures).show()
+        results = run(knobs)
+        lesson.report(results, report(results))
+        figures.histograms(lesson.figures.new("samples", 1, 2), knobs, results, lesson.figures)
+
+    run_chapter("02", script_knobs, main)

@@ -1,0 +1,28 @@
+"""Lesson 08: nested cross-validation."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from lecture08.chapters.nested import figures
+from lecture08.chapters.nested.knobs import Knobs
+from lecture08.chapters.nested.report import report
+from lecture08.chapters.nested.results import (
+    Estimates,
+    Experiment,
+    analyse,
+    bootstrap,
+    random_configs,
+)
+from lecture08.lesson import Lesson, run_chapter
+
+__all__ = ["Estimates", "Experiment", "Knobs", "bootstrap", "present", "random_configs"]
+K = TypeVar("K", bound=Knobs)
+
+
+def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> None:
+    def main(lesson: Lesson[K]) -> None:
+        results = analyse(lesson.knobs, experiment(lesson.knobs))
+        lesson.report(results, report(results))
+        figures.draw(lesson.knobs, results, lesson.figures)
+
+    run_chapter("08", script_knobs, main)

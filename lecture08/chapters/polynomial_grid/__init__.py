@@ -1,0 +1,53 @@
+"""Lesson 05: grid search on a polynomial."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from lecture08.chapters.polynomial_grid import dashboard as pictures
+from lecture08.chapters.polynomial_grid.knobs import Knobs
+from lecture08.chapters.polynomial_grid.noise import Axes
+from lecture08.chapters.polynomial_grid.report import report
+from lecture08.chapters.polynomial_grid.results import Experiment, Search, analyse, random_cells
+from lecture08.engine.mlp_trainer import Cell, Points
+from lecture08.lesson import Lesson, run_chapter
+
+if TYPE_CHECKING:
+    from torch import nn
+
+__all__ = [
+    "Axes",
+    "Dashboard",
+    "Experiment",
+    "Knobs",
+    "Network",
+    "Search",
+    "Watch",
+    "present",
+    "random_cells",
+]
+K = TypeVar("K", bound=Knobs)
+Network: TypeAlias = "nn.Module"
+Watch = Callable[[Cell], None] | None  # is shown each cell as it finishes
+Dashboard = Callable[[Axes, Mapping[str, Points]], Watch]  # opens the map of a grid
+
+
+def present(script_knobs: type[K], experiment: Callable[[K, Dashboard], Experiment]) -> None:
+    def main(lesson: Lesson[K]) -> None:
+        knobs, boards = lesson.knobs, []
+
+        def open_board(axes: Axes, data: Mapping[str, Points]) -> Watch:
+            boards.append(
+                pictures.Dashboard(lesson.figures, list(axes["width"]), list(axes["lr"]), data)
+            )
+            return boards[-1].add
+
+        found = experiment(knobs, open_board)
+        for board in boards:
+            board.finish(found.searches["grid"].cells)
+        results = analyse(knobs, found)
+        lesson.report(results, report(knobs, results))
+        if results["noise"]:
+            pictures.seed_maps(lesson.figures, results)
+            pictures.searches(lesson.figures, results)
+
+    run_chapter("05", script_knobs, main)

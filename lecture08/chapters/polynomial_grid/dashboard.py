@@ -1,0 +1,190 @@
+"""Lesson 05's figures: the dashboard that fills in cell by cell, and the maps."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from lecture08.chapters.polynomial_grid.results import Results
+from lecture08.engine.mlp_trainer import Cell, Points
+from lecture08.show.plotting import BLACK, BLUE, METHODS, ORANGE, Figures, log_ticks, whole_numbers
+from lecture08.show.redraw import Redraw, wipe
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+UNTRIED = "#ddd"
+FILM_SECONDS = 4  # a window shows every cell, unless that would take longer than this
+MOST_MAPS = 5
+
+
+def error_scale(errors: ArrayLike) -> Any:
+    from matplotlib.colors import LogNorm
+
+    finite = np.asarray(errors)[np.isfinite(errors)]
+    return LogNorm(finite.min() / 1.05, finite.max() * 1.05) if len(finite) else LogNorm(1, 10)
+
+
+def label_map(ax: Axes, widths: Sequence[int], rates: Sequence[float], figures: Figures) -> None:
+    for axis, values, most in ((ax.xaxis, rates, 3), (ax.yaxis, widths, 10)):
+        places = range(len(values))[:: math.ceil(len(values) / most)]
+        axis.set_ticks(places, [f"{values[i]:.4g}" for i in places])
+    ax.set(xlabel=figures.text("lr"), ylabel=figures.text("width"), facecolor=UNTRIED)
+
+
+def paint_map(ax: Axes, errors: np.ndarray, tried: np.ndarray, norm: Any) -> Any:
+    """errors[width, lr], with a cross on each diverged cell and a star on the best."""
+    image = ax.imshow(
+        errors, origin="lower", aspect="auto", cmap="viridis_r", norm=norm, interpolation="nearest"
+    )
+    ax.plot(*np.nonzero(tried & np.isnan(errors))[::-1], "x", color=ORANGE, mew=3, ms=11)
+    if np.isfinite(errors).any():
+        row, column = np.unravel_index(np.nanargmin(errors), errors.shape)
+        ax.plot(column, row, "*", color="white", mec=BLACK, ms=20)
+    return image
+
+
+def colour_bar(figures: Figures, figure: Any, image: Any, **where: Any) -> None:
+    bar = figure.colorbar(image, label=figures.text("val_mse"), **where)
+    log_ticks(bar.ax.yaxis, image.norm.vmin, image.norm.vmax)
+
+
+class Dashboard:
+    """The loss curve, the fit and the map, for the current cell and for the best so far."""
+
+    def __init__(
+        self, figures: Figures, widths: list[int], rates: list[float], data: Mapping[str, Points]
+    ) -> None:
+        self.figures, self.widths, self.rates, self.data = figures, widths, rates, data
+        self.figure = figure = figures.blank("dashboard", 6.8, layout=None)
+        self.loss, self.fit, self.map, self.bar = (
+            figure.add_axes((left, 0.2, width, 0.55))
+            for left, width in ((0.06, 0.21), (0.37, 0.22), (0.66, 0.23), (0.9, 0.012))
+        )
+        self.header = figure.add_axes((0.05, 0.8, 0.9, 0.12))
+        self.header.axis("off")
+        text = figures.text
+        self.loss.set(yscale="log", xlabel=text("epoch"), title=text("train_mse"))
+        self.fit.set(xlabel="x", title=text("fit"))
+        self.map.set_title(text("map"))
+        label_map(self.map, widths, rates, figures)
+        whole_numbers(self.loss.xaxis)
+        keys = [
+            self.fit.plot([], color=ORANGE, ls="--", label=text("current"))[0],
+            self.fit.plot([], color=BLUE, label=text("best"))[0],
+            self.fit.plot([], "o", color=BLACK, label=text("data"))[0],
+            self.fit.plot([], "s", color=UNTRIED, ms=14, label=text("untried"))[0],
+            self.fit.plot([], "x", color=ORANGE, mew=3, ms=11, label=text("diverged"))[0],
+            self.fit.plot([], "*", color="white", mec=BLACK, ms=20, label=text("best_cell_key"))[0],
+        ]
+        figure.legend(handles=keys, loc="lower center", ncols=6)
+        self.errors = np.full((len(widths), len(rates)), math.nan)
+        self.tried = np.zeros(self.errors.shape, dtype=bool)
+        self.best: Cell | None = None
+        self.decades: tuple[float, ...] = ()
+        self.drawing = 0.0
+        self.redraw = Redraw(figure) if figures.windowed else None
+        if self.redraw:
+            figure.show()
+            figure.canvas.flush_events()
+
+    def record(self, cell: Cell) -> None:
+        place = self.widths.index(cell["width"]), self.rates.index(cell["lr"])
+        self.tried[place] = True
+        self.errors[place] = np.fmin(self.errors[place], cell["val_mse"])
+        if cell["val_mse"] < (self.best["val_mse"] if self.best else math.inf):
+            self.best = cell
+
+    def add(self, cell: Cell) -> None:
+        """Take in a finished cell, and show it if there is a window."""
+        self.record(cell)
+        if self.redraw and self.open() and self.drawing < FILM_SECONDS * self.tried.mean():
+            started = time.perf_counter()
+            norm = error_scale(self.errors)  # in whole decades, so that it seldom changes
+            norm.vmin = 10 ** math.floor(math.log10(norm.vmin))
+            norm.vmax = 10 ** math.ceil(math.log10(norm.vmax))
+            self.draw(cell, norm)
+            self.redraw([self.loss, self.fit, self.map, self.header])
+            self.figure.canvas.flush_events()
+            self.drawing += time.perf_counter() - started
+
+    def open(self) -> bool:
+        from matplotlib import pyplot
+
+        return pyplot.fignum_exists(self.figure.number)
+
+    def finish(self, cells: Sequence[Cell]) -> None:
+        """The final picture, which does not depend on the order in which cells finished."""
+        self.best = None
+        for cell in cells:
+            self.record(cell)
+        if self.redraw:
+            self.redraw.stop()
+        self.draw(cells[-1], error_scale(self.errors))
+        if self.redraw and self.open():
+            self.figure.canvas.draw_idle()
+            self.figure.canvas.flush_events()
+
+    def draw(self, current: Cell, norm: Any) -> None:
+        text, (x, y) = self.figures.text, self.data["train"]
+        for ax in (self.loss, self.fit, self.map, self.header):
+            wipe(ax)
+        shown = (("current", current, ORANGE, "--", 0.6), ("best", self.best, BLUE, "-", 0.15))
+        for key, cell, color, dash, height in shown:
+            if cell:  # the curves are those of the cell's first seed
+                losses = cell["_losses"][0]
+                self.loss.plot(np.arange(len(losses)) + 1, losses, color=color, ls=dash, lw=1.5)
+                self.fit.plot(self.data["val"][0], cell["_fits"][0], color=color, ls=dash)
+                title = text(f"title_{cell['status']}", **cell, which=key)
+                self.header.text(0.5, height, title, ha="center", color=color)
+        self.fit.plot(x, y, "o", color=BLACK, ms=6)
+        margin, start = 0.1 * np.ptp(y) + 1, 1 + np.mean(y**2)
+        self.fit.set(xlim=(x[0] - 0.3, x[-1] + 0.3), ylim=(y.min() - margin, y.max() + margin))
+        lows = [np.nanmin([start / 1e4, *cell["_losses"][0]]) for _, cell, *_ in shown if cell]
+        floor = 10 ** math.floor(math.log10(max(min(lows), 1e-12)))
+        self.loss.set(xlim=(0, current["epochs"] + 1), ylim=(floor, 4 * start))
+        log_ticks(self.loss.yaxis, floor, 4 * start)
+        image = paint_map(self.map, self.errors, self.tried, norm)
+        if self.decades != (norm.vmin, norm.vmax):
+            self.decades = norm.vmin, norm.vmax
+            self.bar.clear()
+            colour_bar(self.figures, self.figure, image, cax=self.bar)
+            if self.redraw:
+                self.redraw.background = None
+
+
+def seed_maps(figures: Figures, r: Results) -> None:
+    """The same grid under each seed, side by side."""
+    assert r["noise"]
+    maps = np.moveaxis(r["noise"]["_maps"], 2, 0)[:MOST_MAPS]
+    axes = figures.new("seeds", 1, len(maps), sharey=True, squeeze=False)[0]
+    norm = error_scale(maps)
+    for seed, (ax, errors) in enumerate(zip(axes, maps, strict=True), start=1):
+        image = paint_map(ax, errors, np.ones(errors.shape, dtype=bool), norm)
+        label_map(ax, r["widths"], r["learning_rates"], figures)
+        ax.set_title(figures.text("seed_number", n=seed))
+        ax.label_outer()
+    colour_bar(figures, axes[0].figure, image, ax=axes)
+
+
+def searches(figures: Figures, r: Results) -> None:
+    """Where each search looked, and what it found there."""
+    axes, text = figures.new("searches", 1, 3, sharex=True, sharey=True), figures.text
+    norm = error_scale([trial["val_mse"] for trial in r["trials"]])
+    for ax, (method, best) in zip(axes, r["winners"].items(), strict=True):
+        own = [trial for trial in r["trials"] if trial["method"] == method]
+        x, y, errors = (np.array([c[key] for c in own]) for key in ("lr", "width", "val_mse"))
+        dots = ax.scatter(
+            x, y, s=130, c=errors, marker=METHODS[method]["marker"], cmap="viridis_r", norm=norm
+        )
+        ax.plot(x[np.isnan(errors)], y[np.isnan(errors)], "x", color=ORANGE, mew=3)
+        if best:
+            ax.plot(best["lr"], best["width"], "*", color="white", mec=BLACK, ms=20)
+        ax.set(title=text(method), xlabel=text("lr"), ylabel=text("width"))
+        ax.label_outer()
+    colour_bar(figures, axes[0].figure, dots, ax=axes)

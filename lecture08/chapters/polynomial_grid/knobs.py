@@ -1,0 +1,23 @@
+"""What lesson 05 allows. The script gives the knobs their values."""
+
+from lecture08.knobs import Steps, TrainingKnobs, at_most
+from lecture08.search.space import MAX_CELLS, stepped
+
+
+class Knobs(TrainingKnobs):
+    widths: tuple[int, int, int]
+    learning_rates: Steps
+    batch_sizes: tuple[int, ...]
+    epochs: tuple[int, ...]
+    seeds: int
+    retrains: int
+
+    LIMITS = dict(widths=(1, 1025), learning_rates=(1e-12, 1e30), batch_sizes=(1, 10_000))
+    LIMITS |= dict(epochs=(1, 10_000), seeds=(1, 100), retrains=(2, 1000))
+    QUICK = dict(widths=(8, 32, 8), learning_rates=(0.035, 0.35, 0.12), epochs=(20,), retrains=4)
+
+    def check(self) -> None:
+        widths = stepped("--widths", *self.widths)
+        rates = stepped("--learning-rates", *self.learning_rates)
+        networks = len(widths) * len(rates) * len(self.batch_sizes) * len(self.epochs) * self.seeds
+        at_most(networks, MAX_CELLS, "--widths x --learning-rates x --seeds (all networks)")

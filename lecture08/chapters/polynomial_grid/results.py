@@ -1,0 +1,71 @@
+"""From lesson 05's searches to its results."""
+
+from typing import NamedTuple
+
+from lecture08.chapters.polynomial_grid import noise
+from lecture08.chapters.polynomial_grid.knobs import Knobs
+from lecture08.chapters.polynomial_grid.noise import Axes, Noise, Retrained
+from lecture08.engine.mlp_trainer import Cell, MLPTrainer
+from lecture08.engine.trials import Training
+from lecture08.search import space
+from lecture08.search.space import Axis, Config, Linear, Listed
+
+import numpy as np
+
+
+class Search(NamedTuple):
+    cells: list[Cell]
+    best: Cell | None  # None if every cell diverged
+
+
+class Experiment(NamedTuple):
+    trainer: MLPTrainer
+    axes: Axes
+    searches: dict[str, Search]
+
+
+class Results(Training):
+    widths: list[int]
+    learning_rates: list[float]
+    trials: list[Cell]
+    winners: dict[str, Cell | None]
+    interpolation_mse: dict[str, float]  # of straight lines between the training points
+    retrained: dict[str, Retrained]
+    noise: Noise | None
+    _axes: Axes
+
+
+def random_cells(axes: Axes, count: int, seed: int) -> list[Config]:
+    """Random configurations over the grid's own ground, and on the scale of its steps."""
+    ranges: dict[str, Axis] = {name: Listed(values) for name, values in axes.items()}
+    ranges["width"] = Linear(min(axes["width"]), max(axes["width"]), integer=True)
+    ranges["lr"] = Linear(min(axes["lr"]), max(axes["lr"]))
+    if len(axes["lr"]) > 2:
+        ranges["lr"] = space.infer(axes["lr"])
+    return space.sample(ranges, count, seed)
+
+
+def analyse(knobs: Knobs, experiment: Experiment) -> Results:
+    trainer, axes, searches = experiment
+    for method, search in searches.items():
+        for cell in search.cells:
+            cell["method"] = method
+    chosen = {method: search.best for method, search in searches.items() if search.best}
+    fresh_seeds = [("fresh", i) for i in range(knobs.retrains)]
+    fresh = trainer.map([cell["config"] for cell in chosen.values()], fresh_seeds)
+    lines = {
+        name: float(np.mean((np.interp(x, *trainer.data["train"]) - y) ** 2))
+        for name, (x, y) in trainer.data.items()
+    }
+    grid = searches["grid"]
+    return Results(
+        widths=list(axes["width"]),
+        learning_rates=list(axes["lr"]),
+        trials=[cell for search in searches.values() for cell in search.cells],
+        winners={method: search.best for method, search in searches.items()},
+        interpolation_mse=lines,
+        retrained=noise.retrained(dict(zip(chosen, fresh, strict=True)), lines["test"]),
+        noise=noise.analyse(grid.cells, grid.best, axes) if grid.best else None,
+        _axes=axes,
+        **trainer.summary(),
+    )

@@ -1,0 +1,32 @@
+"""Lesson 03: a real search."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from lecture08.chapters.real_search import figures
+from lecture08.chapters.real_search.knobs import Knobs
+from lecture08.chapters.real_search.report import report
+from lecture08.chapters.real_search.results import Experiment, RandomConfig, Search, analyse
+from lecture08.engine.gru_plain import TrainOne
+from lecture08.lesson import Lesson, run_chapter
+
+__all__ = ["Experiment", "Knobs", "Search", "present"]
+K = TypeVar("K", bound=Knobs)
+
+
+def present(
+    script_knobs: type[K],
+    experiment: Callable[[K], Experiment],
+    random_config: RandomConfig,
+    train_one: TrainOne,
+) -> None:
+    """Run the script. Its `train_one` also retrains the winners, on fresh seeds."""
+
+    def main(lesson: Lesson[K]) -> None:
+        knobs = lesson.knobs
+        results = analyse(knobs, experiment(knobs), random_config, train_one)
+        lesson.report(results, report(knobs, results))
+        figures.against_knobs(results, lesson.figures)
+        figures.progress(results, lesson.figures)
+
+    run_chapter("03", script_knobs, main)

@@ -1,0 +1,56 @@
+"""Lesson 03's figures."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lecture08.chapters.real_search.results import Results
+from lecture08.search import stats
+from lecture08.search.space import infer
+from lecture08.show import scatter
+from lecture08.show.plotting import (
+    BLACK,
+    GREY,
+    METHODS,
+    Figures,
+    legend_below,
+    percent_y,
+    whole_numbers,
+)
+
+if TYPE_CHECKING:
+    pass
+
+
+def against_knobs(results: Results, figures: Figures) -> None:
+    text, space = figures.text, results["_space"]
+    configs = [trial["config"] for trial in results["trials"]]
+    axes = scatter.panels(figures, "knobs", len(space.names()))
+    for ax, name in zip(axes, space.names(), strict=False):
+        axis = space.varied().get(name) or infer([config.get(name) for config in configs])
+        panel = scatter.Panel(ax, name, axis, configs)
+        for method in results["winners"]:
+            own, style = [t for t in results["trials"] if t["method"] == method], METHODS[method]
+            scores = [trial["dev"] for trial in own]
+            panel.plot([t["config"] for t in own], scores, alpha=0.8, label=text(method), **style)
+            lost = [trial["config"] for trial in own if trial["status"] == "diverged"]
+            panel.mark_failed(lost, color=style["color"], label=text("diverged"))
+        panel.label(text.knob(name))
+    axes[0].set_ylabel(text("dev_accuracy"))
+    percent_y(axes[0])
+    legend_below(axes[0])
+
+
+def progress(results: Results, figures: Figures) -> None:
+    ax, text = figures.new("progress"), figures.text
+    for method in results["winners"]:
+        scores = [trial["dev"] for trial in results["trials"] if trial["method"] == method]
+        steps = range(1, len(scores) + 1), stats.best_so_far(scores)
+        ax.step(*steps, where="post", label=text(method), **METHODS[method])
+    ax.axhline(results["baseline_dev"], color=GREY, ls="--", label=text("bag_of_words"))
+    if results["data"]["ceiling"]:
+        ax.axhline(results["data"]["ceiling"], color=BLACK, ls=":", label=text("ceiling_line"))
+    ax.set(xlabel=text("trials"), ylabel=text("dev_accuracy"))
+    whole_numbers(ax.xaxis)
+    percent_y(ax)
+    legend_below(ax)

@@ -1,0 +1,1 @@
+"""What the chapters that train on reviews share: knobs, baselines and sentences."""

@@ -1,0 +1,141 @@
+"""One trial of the review classifier on the plain engine, which runs the user's own code."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lecture08.engine.cache import Outcome
+from lecture08.engine.code import module_of
+from lecture08.engine.gru_trial import GRUTrial, outcome, weights_of
+from lecture08.errors import LessonError
+from lecture08.files.reviews import Reviews, Splits
+from lecture08.search.space import Config
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from torch import nn
+
+# What a hyperparameter is held at once it is taken out of a search: the course API's defaults.
+DEFAULTS: Config = {"lr": 1e-2, "hidden": 64, "dropout": 0.0, "weight_decay": 1e-4}
+
+
+class Trained(NamedTuple):
+    """What a script's train_one returns."""
+
+    model: nn.Module
+    history: list[tuple[float, list[bool]]]  # train_classifier's: each epoch's validation score
+
+
+TrainOne = Callable[[Config, Splits, int, int, str], Trained]
+
+
+class Watched(Config):
+    """A configuration that notes which hyperparameters are read."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__(config)
+        self.read: set[str] = set()
+
+    def __getitem__(self, name: str) -> Any:
+        self.read.add(name)
+        return super().__getitem__(name) if name in self or name not in DEFAULTS else DEFAULTS[name]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        self.read.update({name} & self.keys())
+        return super().get(name, default)
+
+    def pop(self, name: str, *default: Any) -> Any:
+        self.read.update({name} & self.keys())
+        return super().pop(name, *default)
+
+    def __iter__(self) -> Iterator[str]:  # this is also how dict(config) and **config read it
+        self.read.update(self.keys())
+        return super().__iter__()
+
+    def items(self) -> Any:
+        return dict(self).items()
+
+    def values(self) -> Any:
+        return dict(self).values()
+
+
+def build(classifiers: ModuleType, trial: GRUTrial, data: Splits, device: str) -> nn.Module:
+    classifiers.set_seed(trial.seed)
+    model = classifiers.GRUClassifier(len(data.vocab), hidden=trial.hidden, dropout=trial.dropout)
+    return model.to(device)
+
+
+def train(
+    plain: ModuleType | str,
+    train_one: TrainOne | None,
+    config: Config,
+    trial: GRUTrial,
+    data: Splits,
+    device: str,
+) -> Outcome:
+    """Train with a script's `train_one`, or where there is none, as lesson 03's would."""
+    classifiers, watched = module_of(plain), Watched(config)
+    if train_one:
+        model, history = checked(train_one(watched, data, trial.epochs, trial.seed, device))
+    else:
+        model = build(classifiers, trial, data, device)
+        history = classifiers.train_classifier(
+            model,
+            data.train,
+            data.vocab,
+            epochs=trial.epochs,
+            lr=trial.lr,
+            weight_decay=trial.weight_decay,
+            seed=trial.seed + 1,
+            dev=data.dev,
+            warmup=trial.warmup,
+        )
+    correct = np.array([row for _, row in history], dtype=bool)
+    if correct.shape[1:] != (len(data.dev),):
+        raise LessonError(
+            "training must return a score on the validation reviews for each epoch: "
+            "pass dev=data.dev to train_classifier, and return its history"
+        )
+    finite = np.isfinite([accuracy for accuracy, _ in history])
+    if not trial.config:
+        return outcome(correct, finite, model.state_dict())
+    # Only train_one knows how to build this model, so the model itself is kept, in memory only.
+    import cloudpickle
+
+    kept = outcome(correct, finite, {}) | {"read": np.array(sorted(watched.read), dtype=str)}
+    with suppress(pickle.PicklingError, TypeError, RuntimeError):
+        kept["_model"] = np.frombuffer(cloudpickle.dumps(model), np.uint8)
+    return kept
+
+
+def checked(result: Any) -> Trained:
+    if not (isinstance(result, tuple) and len(result) == 2 and hasattr(result[0], "parameters")):
+        raise LessonError("train_one must return the model and train_classifier's history")
+    return Trained(*result)
+
+
+def score(
+    plain: ModuleType | str,
+    train_one: TrainOne | None,
+    config: Config,
+    trial: GRUTrial,
+    data: Splits,
+    device: str,
+    kept: Outcome,
+    reviews: Reviews,
+) -> Outcome:
+    """Which of the reviews a finished trial gets right."""
+    classifiers = module_of(plain)
+    if "_model" in kept:
+        model = pickle.loads(kept["_model"].tobytes())  # made in this run, never read from disk
+    elif train_one and trial.config:  # it came from the cache: the same seed trains it again
+        model = train_one(Watched(config), data, trial.epochs, trial.seed, device)[0]
+    else:
+        model = build(classifiers, trial, data, device)
+        model.load_state_dict(weights_of(kept))
+    return {"correct": np.array(classifiers.evaluate(model, reviews, data.vocab)[1], dtype=bool)}

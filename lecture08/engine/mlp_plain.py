@@ -1,0 +1,21 @@
+"""One trial of lesson 05's network on the plain engine, which runs the user's own code."""
+
+from collections.abc import Callable
+
+from lecture08 import polynomial
+from lecture08.engine.cache import Outcome
+from lecture08.engine.stacked_mlp import MLPTrial
+
+import torch
+from torch import Tensor, nn
+
+
+def train(
+    make: Callable[[], nn.Module], trial: MLPTrial, x: Tensor, y: Tensor, queries: Tensor
+) -> Outcome:
+    torch.manual_seed(trial.seed)
+    model = make().to(x.device)
+    losses = polynomial.train_mlp(model, x, y, trial.lr, trial.batch_size, trial.epochs)
+    with torch.no_grad():
+        predictions = model.eval()(queries)[:, 0]
+    return {"losses": losses.cpu().numpy(), "predictions": predictions.cpu().numpy()}

@@ -1,0 +1,1 @@
+"""What the lessons read: tables, review files, and the scripts themselves."""

@@ -1,0 +1,44 @@
+"""Where the lesson scripts are, in a checkout or an installed package, and how to launch one."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from lecture08.errors import LessonError
+
+PACKAGE = Path(__file__).parents[1]
+FOLDER = PACKAGE / "lessons" if (PACKAGE / "lessons").is_dir() else PACKAGE.parent
+
+
+def scripts() -> dict[str, Path]:
+    return {path.name[:2]: path for path in sorted(FOLDER.glob("[0-9][0-9]_*.py"))}
+
+
+def script(name: str) -> Path:
+    """The lesson that 3, 03 or its file name stands for."""
+    number = name.partition("_")[0].zfill(2)
+    if number not in scripts():
+        raise LessonError(f"there is no lesson {name!r}; allowed: {', '.join(scripts())}")
+    return scripts()[number]
+
+
+def launch(path: Path, flags: Sequence[str], command: str, **options: Any) -> int:
+    """Run a lesson in a process of its own, where it finds `classifiers` beside it.
+
+    `command` is how the lesson should spell its own command line.
+    """
+    environment = os.environ | {"LECTURE08_COMMAND": command}
+    with subprocess.Popen([sys.executable, path, *flags], env=environment, **options) as lesson:
+        try:
+            return lesson.wait()
+        except KeyboardInterrupt:  # a terminal sends Ctrl-C to the lesson too, and it answers
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            try:
+                lesson.wait(1)
+            except subprocess.TimeoutExpired:
+                lesson.terminate()
+            return 130

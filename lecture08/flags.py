@@ -1,0 +1,77 @@
+"""The command line of a lesson: every knob is a flag, and its comment is the help text."""
+
+import argparse
+import inspect
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import Field
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from lecture08.errors import LessonError, Parser
+from lecture08.knobs import (
+    K,
+    as_words,
+    count_of,
+    default_of,
+    flag,
+    item_type,
+    knobs_of,
+    without_none,
+)
+
+
+def parse(knobs: type[K], script: Path, argv: Sequence[str]) -> K:
+    """The knobs as written in the script, with the flags applied."""
+    own = inspect.get_annotations(knobs)
+    for name, value in vars(knobs).items():
+        plain = name.islower() and not name.startswith("_") and not hasattr(value, "__get__")
+        if plain and name not in own:  # a dataclass would ignore it
+            raise LessonError(f"knob {name} needs a type, as in `{name}: int = 1`")
+    parser = Parser(
+        prog=script.name,
+        description=sys.modules["__main__"].__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
+    )
+    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf)")  # -1e-3 is a value, not a flag
+    helps = comments(knobs, script)
+    for field in sorted(knobs_of(knobs), key=lambda field: field.name not in own):
+        if item_type(field.type) is None:
+            continue
+        text, default = helps.get(field.name, ""), " ".join(as_words(default_of(field)))
+        if field.type is not bool and default:
+            text += f" (default: {default})"
+        parser.add_argument(flag(field.name), help=text.replace("%", "%%"), **flag_shape(field))
+    given = vars(parser.parse_args(argv))
+    names = {field.name for field in knobs_of(knobs)}  # a student may have removed one
+    presets = {name: value for name, value in knobs.presets(given).items() if name in names}
+    return knobs(**(presets | given))
+
+
+def comments(knobs: type, script: Path) -> dict[str, str]:
+    """Each knob's comment, from the script and from the classes that its knobs build on."""
+    found: dict[str, str] = {}
+    for base in reversed(knobs.__mro__[:-1]):
+        with suppress(OSError, TypeError):  # code typed into a console has no file
+            source = (script if base is knobs else Path(inspect.getfile(base))).read_text("utf-8")
+            found |= dict(re.findall(r"^    (\w+): .*  # (.*)$", source, re.MULTILINE))
+    return found
+
+
+def flag_shape(field: Field) -> dict[str, Any]:
+    """How argparse should read the knob's flag."""
+    kind, item = without_none(field.type), item_type(field.type)
+    if kind is bool:
+        return {"action": argparse.BooleanOptionalAction if field.default else "store_true"}
+    metavar = {str: "NAME", int: "N"}.get(item, "X")
+    if get_origin(item) is Literal:
+        metavar = "|".join(map(str, get_args(item)))
+    if get_origin(kind) not in (list, tuple):
+        return {"metavar": metavar}
+    count = count_of(kind)
+    names = {2: ("LO", "HI"), 3: ("START", "STOP", "STEP")}
+    return {"nargs": count or "+", "metavar": names.get(count or 0, metavar)}

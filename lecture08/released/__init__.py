@@ -1,0 +1,139 @@
+"""Everything that exists only so that programs written against commit 71240bd keep working.
+
+A module that has moved is still imported by its old path, and is then the same object as under
+its new one. A name that has left a module is looked up in NAMES when it is first asked for.
+"""
+
+import importlib
+import sys
+from collections.abc import Sequence
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+
+MOVED = {
+    "cache": "engine.cache",
+    "catalogue": "files.catalogue",
+    "dashboard": "chapters.polynomial_grid.dashboard",
+    "delimited": "files.tables",
+    "diagnosis": "chapters.real_search.reading",
+    "gru_cell": "engine.gru_cell",
+    "gru_gradient": "engine.gru_gradient",
+    "gru_scoring": "engine.gru_scoring",
+    "gru_trainer": "engine.gru_trainer",
+    "handout": "show.handout",
+    "mlp_trainer": "engine.mlp_trainer",
+    "noise": "chapters.polynomial_grid.noise",
+    "plotting": "show.plotting",
+    "progress": "show.progress",
+    "redraw": "show.redraw",
+    "replay": "chapters.halving.replay",
+    "report": "show.report",
+    "resampling": "chapters.winners_curse.resampling",
+    "review_file": "files.review_file",
+    "review_knobs": "chapters.reviews.knobs",
+    "reviews": "files.reviews",
+    "sentences": "show.sentences",
+    "sliders": "show.sliders",
+    "space": "search.space",
+    "stack": "engine.stack",
+    "stacked_gru": "engine.stacked_gru",
+    "stacked_mlp": "engine.stacked_mlp",
+    "stats": "search.stats",
+    "trials": "engine.trials",
+}
+
+# Old module -> the module that has some of its names now -> those names, as OLD or OLD=NEW.
+NAMES = {
+    "cache": {"engine.source": "structure is_docstring fingerprint sources"},
+    "diagnosis": {
+        "search.diagnosis": "EDGE ZOOM around",
+        "released.code": "fairness influence next_search",
+    },
+    "gru_trainer": {"released.code": "Record"},
+    "knobs": {"flags": "parse flag_shape"},
+    "mlp_trainer": {"released.code": "Record"},
+    "polynomial": {"released.code": "make_mlp"},
+    "replay": {"released.code": "cost"},
+    "report": {"show.terminal": "Terminal", "released.code": "Results"},
+    "resampling": {"released.code": "validation_scores"},
+    "review_knobs": {"chapters.reviews.knobs": "MAX_TRIALS=MAX_GRUS"},
+    "reviews": {"chapters.reviews.baseline": "baseline compare describe"},
+    "space": {"search.space": "MAX_TRIALS=MAX_CELLS"},
+    "stack": {"engine.cache": "Outcome"},
+    "stacked_mlp": {"released.mlp": "shapes forward backward train"},
+    "stats": {
+        "search.stats": "mean=mean_interval difference=difference_interval rate=rate_interval "
+        "around=t_interval lower=rank_test",
+        "released.code": "importance",
+    },
+}
+
+# A copy of a released script does not name its chapter, so it is known by its knobs.
+KNOBS = {
+    "01": "peak grid_range sides top",
+    "02": "low high good samples",
+    "03": "grid_lr grid_hidden budget retrains repeats",
+    "04": "accuracy dev_sizes candidates draws pool theory_only",
+    "05": "widths learning_rates batch_sizes seeds",
+    "06": "eta max_epochs warmup recorded replays",
+    "07": "objective budget initial width",
+    "08": "rows features informative signal chosen folds",
+}
+
+
+def chapter_of(knobs: object) -> str:
+    """The lesson that has most of its knobs among these, or "" if none has."""
+
+    def share(number: str) -> float:
+        names = KNOBS[number].split()
+        return sum(hasattr(knobs, name) for name in names) / len(names)
+
+    best = max(KNOBS, key=share)
+    return best if share(best) > 0.6 else ""
+
+
+def add_old_names(module: ModuleType, old: str) -> None:
+    homes = {
+        name.partition("=")[0]: (home, name.rpartition("=")[2])
+        for home, names in NAMES.get(old, {}).items()
+        for name in names.split()
+    }
+
+    def missing(name: str) -> object:
+        if name == "__all__":
+            return [*(each for each in vars(module) if not each.startswith("_")), *homes]
+        if name not in homes:
+            raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
+        home, new = homes[name]
+        return getattr(importlib.import_module(f"lecture08.{home}"), new)
+
+    vars(module)["__getattr__"] = missing
+
+
+class Moved(Loader):
+    def exec_module(self, module: ModuleType) -> None:
+        old = module.__name__.removeprefix("lecture08.")
+        sys.modules[module.__name__] = new = importlib.import_module(f"lecture08.{MOVED[old]}")
+        add_old_names(new, old)
+
+
+class Stayed(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        add_old_names(module, module.__name__.removeprefix("lecture08."))
+
+
+class OldPaths(MetaPathFinder):
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        package, _, old = name.partition(".")
+        if package != "lecture08":
+            return None
+        if old in MOVED:
+            return ModuleSpec(name, Moved())
+        if old in NAMES and (spec := PathFinder.find_spec(name, path)) and spec.origin:
+            spec.loader = Stayed(name, spec.origin)
+            return spec
+        return None

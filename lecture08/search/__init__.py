@@ -1,0 +1,1 @@
+"""Search spaces, statistics, and the diagnosis of any table of trials."""

@@ -1,0 +1,115 @@
+"""Winners, intervals, verdicts and exact expectations."""
+
+import math
+from typing import TypedDict
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+CONFIDENCE = 0.95
+
+
+class Estimate(TypedDict):
+    """A number and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class RankTest(TypedDict):
+    share: float
+    verdict: str
+
+
+def best_index(scores: ArrayLike) -> int | None:
+    """Where the highest score is. NaN never wins, and if all are NaN nothing does."""
+    values = np.asarray(scores, dtype=float)
+    return None if np.isnan(values).all() else int(np.nanargmax(values))
+
+
+def best_so_far(scores: ArrayLike) -> np.ndarray:
+    """The running maximum along the last axis, passing over NaN."""
+    return np.fmax.accumulate(np.asarray(scores, dtype=float), axis=-1)
+
+
+def t_interval(value: float, variance: float, degrees: float) -> Estimate:
+    """Student's t interval. With no degrees of freedom, anything is possible."""
+    quantile = scipy.special.stdtrit(degrees, (1 + CONFIDENCE) / 2)
+    margin = quantile * math.sqrt(variance) if degrees > 0 else math.inf
+    return {"value": float(value), "low": float(value - margin), "high": float(value + margin)}
+
+
+def mean_interval(samples: ArrayLike) -> Estimate:
+    """The mean of independent samples."""
+    values = np.asarray(samples, dtype=float)
+    n = len(values)
+    return t_interval(values.mean(), values.var() / max(n - 1, 1), n - 1)
+
+
+def difference_interval(a: ArrayLike, b: ArrayLike, extra_variance: float = 0) -> Estimate:
+    """mean(a) - mean(b) for independent samples of two or more each (Welch)."""
+    first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    parts = [(each.var(ddof=1) / len(each), len(each) - 1) for each in (first, second)]
+    variance = sum(part for part, _ in parts) + extra_variance
+    spread = sum(part**2 / degrees for part, degrees in parts)
+    degrees = variance**2 / spread if spread else math.inf
+    return t_interval(first.mean() - second.mean(), variance, degrees)
+
+
+def rate_interval(wins: float, n: int) -> Estimate:
+    """A share and its Wilson interval."""
+    z = scipy.special.ndtri((1 + CONFIDENCE) / 2)
+    centre = (wins + z**2 / 2) / (n + z**2)
+    margin = z * math.sqrt(wins * (n - wins) / n + z**2 / 4) / (n + z**2)
+    return {"value": wins / n, "low": max(centre - margin, 0), "high": min(centre + margin, 1)}
+
+
+def verdict(
+    estimate: Estimate, above: str, below: str, par: float = 0, tie: str = "tie", least: float = 0
+) -> str:
+    """Which side of `par` the whole interval lies on, if either. A gap under `least` is no win."""
+    if abs(estimate["value"] - par) < least:
+        return tie
+    return above if estimate["low"] > par else below if estimate["high"] < par else tie
+
+
+def ahead(gap: float, tolerance: float, above: str, below: str) -> str:
+    """The verdict on an exact difference."""
+    return above if gap > tolerance else below if gap < -tolerance else "tie"
+
+
+def rank_test(a: ArrayLike, b: ArrayLike) -> RankTest:
+    """How often a value of `a` is below one of `b`, and whether that is chance (Mann-Whitney)."""
+    test = scipy.stats.mannwhitneyu(b, a)
+    share = test.statistic / (np.size(a) * np.size(b))
+    side = "lower" if share > 0.5 else "higher"
+    return {"share": share, "verdict": side if test.pvalue < 1 - CONFIDENCE else "tie"}
+
+
+def trials_needed(p: float, chance: float) -> int | None:
+    """The least n with 1 - (1 - p) ** n >= chance. None if no n is enough."""
+    if p <= 0:
+        return None
+    return 1 if p >= 1 else max(1, math.ceil(math.log1p(-chance) / math.log1p(-p) - 1e-9))
+
+
+def expected_best(ordered: np.ndarray, n: int) -> np.ndarray:
+    """The exact mean of the best of n draws from equally likely values, sorted on the last axis."""
+    return ordered @ np.diff(np.linspace(0, 1, ordered.shape[-1] + 1) ** n)
+
+
+def lattice(rank: int) -> np.ndarray:
+    """[2, n] points that fill the unit square evenly with no x or y twice (Fibonacci's lattice)."""
+    stride, n = 1, 1
+    for _ in range(rank - 2):
+        stride, n = n, stride + n
+    i = np.arange(n)
+    return (np.stack([i, i * stride % n]) + 0.5) / n
+
+
+def correlation(x: ArrayLike, y: ArrayLike) -> float:
+    """Pearson's r; NaN where it is undefined."""
+    a, b = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    return float(np.corrcoef(a, b)[0, 1]) if len(a) > 2 and np.ptp(a) and np.ptp(b) else math.nan

@@ -1,0 +1,194 @@
+"""One style for the back of the room, the Chinese font, and showing and saving figures."""
+
+from __future__ import annotations
+
+import math
+import sys
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lecture08.knobs import BaseKnobs
+from lecture08.show.sentences import Text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colour-blind-safe palette. Series also differ by marker or dash.
+BLUE, ORANGE, GREEN, PINK, GREY, BLACK = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#777", "#000"
+METHODS: dict[str, dict[str, Any]] = {
+    "grid": {"color": BLUE, "marker": "s"},
+    "random": {"color": ORANGE, "marker": "o"},
+    "sobol": {"color": GREEN, "marker": "^"},
+    "halving": {"color": BLUE, "marker": "s"},
+    "bayesian": {"color": BLUE, "marker": "s"},
+    "zoom": {"color": GREEN, "marker": "^"},
+}
+STYLE: dict[Any, Any] = {
+    "font.size": 18,
+    "axes.titlesize": 19,
+    "figure.titlesize": 21,
+    "legend.fontsize": 17,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.4,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "lines.linewidth": 2.5,
+    "lines.markersize": 8,
+    "text.parse_math": False,  # math text takes no fallback font, and "$" in a label stays "$"
+    "figure.dpi": 90,
+    "savefig.dpi": 100,
+}
+CHINESE_FONTS = (
+    *("PingFang SC", "Hiragino Sans GB", "Heiti SC", "Heiti TC", "Arial Unicode MS"),  # macOS
+    *("Microsoft YaHei", "SimHei", "DengXian", "SimSun"),  # Windows
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC"),
+    *("WenQuanYi Micro Hei", "WenQuanYi Zen Hei"),
+)
+
+
+def ipython() -> Any:
+    """The IPython shell or notebook kernel that is running the lesson, if any."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def chinese_font() -> str | None:
+    from matplotlib.font_manager import findSystemFonts, fontManager
+
+    def known() -> str | None:
+        names = {font.name for font in fontManager.ttflist}
+        return next((name for name in CHINESE_FONTS if name in names), None)
+
+    if not known():  # matplotlib's list is cached, and misses fonts installed since
+        for path in set(findSystemFonts()) - {font.fname for font in fontManager.ttflist}:
+            with suppress(OSError, RuntimeError):
+                fontManager.addfont(path)
+    return known()
+
+
+def log_ticks(axis: Axis, low: float, high: float, ticks: int = 5) -> None:
+    """Label a log axis with a few plain numbers."""
+    from matplotlib import ticker
+
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    values = list(ticker.MaxNLocator(ticks - 1).tick_values(low, high))
+    for steps in ((1, 2, 5), (1, 3), (1,)):  # the coarsest of these that is not too bare
+        inside = [x for p in powers for step in steps if low <= (x := step * 10.0**p) <= high]
+        if len(inside) >= (2 if ticks < 4 else 3):
+            values = inside[:: math.ceil(len(inside) / ticks)]
+    axis.set_major_locator(ticker.FixedLocator([x for x in values if low <= x <= high]))
+    axis.set_major_formatter(lambda x, _: f"{x:.4g}".replace("e+0", "e").replace("e-0", "e-"))
+    axis.set_minor_locator(ticker.NullLocator())
+
+
+def log_x(ax: Axes, ticks: int = 6) -> None:
+    """Make the x axis logarithmic, once its data are drawn."""
+    ax.set_xscale("log")
+    low, high = ax.get_xlim()
+    log_ticks(ax.xaxis, low, high, ticks)
+
+
+def log_y(ax: Axes) -> None:
+    ax.set_yscale("log")
+    log_ticks(ax.yaxis, *ax.get_ylim())
+
+
+def whole_numbers(axis: Axis, most: int = 6) -> None:
+    axis.get_major_locator().set_params(integer=True, nbins=most, min_n_ticks=1)  # type: ignore[call-arg]
+
+
+def percent_y(ax: Axes) -> None:
+    ax.yaxis.set_major_formatter(lambda y, _: f"{round(100 * y, 2):g}%")
+
+
+def legend_below(ax: Axes, columns: int = 4) -> None:
+    """One key for each label on the axes, under the whole figure."""
+    handles, labels = ax.get_legend_handles_labels()
+    keys = dict(zip(labels, handles, strict=True))
+    ax.figure.legend(keys.values(), keys, loc="outside lower center", ncols=columns)
+
+
+def caption(name: str, text: Text) -> str:
+    return text(f"figure_{name}" if f"figure_{name}" in text.entries else name)
+
+
+class Figures(ExitStack):
+    """A run's figures. matplotlib is loaded, and the style set, when the first is asked for."""
+
+    def __init__(self, number: str, knobs: BaseKnobs, words: Text | None = None) -> None:
+        super().__init__()
+        self.number = number
+        self.knobs = knobs
+        self.words = words or Text(knobs.lang, number, vars(knobs))
+        self.made: dict[str, Figure] = {}
+
+    @cached_property
+    def text(self) -> Text:
+        """The labels: in English if Chinese was asked for and no font can draw it."""
+        import matplotlib
+
+        lang, fonts = self.knobs.lang, ["DejaVu Sans"]
+        if lang == "zh" and (font := chinese_font()):
+            fonts.append(font)
+        elif lang == "zh":
+            print(Text(lang)("no_font"))
+            lang = "en"
+        self.enter_context(matplotlib.rc_context(STYLE | {"font.family": fonts}))
+        return self.words.speaking(lang)
+
+    @cached_property
+    def windowed(self) -> bool:
+        """Whether figures open in windows."""
+        if self.knobs.no_show:
+            return False
+        from matplotlib import backends, pyplot
+
+        try:
+            pyplot.switch_backend(pyplot.get_backend())
+        except ImportError:  # MPLBACKEND names a window system that is not there
+            return False
+        return backends.backend_registry.resolve_backend(pyplot.get_backend())[1] is not None
+
+    def blank(self, name: str, height: float, layout: Any = "constrained") -> Figure:
+        from matplotlib.figure import Figure
+
+        title = caption(name, self.text)
+        if self.windowed:
+            from matplotlib import pyplot
+
+            figure = pyplot.figure(f"{self.number} {name}", (14, height), layout=layout, clear=True)
+        else:
+            figure = Figure((14, height), layout=layout)
+        figure.suptitle(title)
+        self.made[name] = figure
+        return figure
+
+    def new(
+        self, name: str, rows: int = 1, columns: int = 1, height: float = 6, **options: Any
+    ) -> Any:
+        """The axes of a new figure, titled `figure_NAME` and saved as NN_NAME.png."""
+        return self.blank(name, height).subplots(rows, columns, **options)
+
+    def path(self, name: str) -> Path:
+        return Path(self.knobs.out, f"{self.number}_{name}.png")
+
+    def save(self) -> list[dict[str, str]]:
+        for name, figure in self.made.items():
+            figure.savefig(self.path(name))
+        return [{"file": self.path(n).name, "caption": caption(n, self.words)} for n in self.made]
+
+    def show(self) -> None:
+        if self.windowed:
+            from matplotlib import pyplot
+
+            pyplot.show()
+        elif hasattr(ipython(), "kernel") and not self.knobs.no_show:
+            from IPython.display import Image, display
+
+            for name in self.made:
+                display(Image(self.path(name).read_bytes()))

@@ -1,0 +1,113 @@
+"""What a lesson prints: questions, tables and observations, first as data and then as text."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypedDict
+
+from lecture08.errors import printable
+from lecture08.show.sentences import Text
+
+Row = Mapping[str, Any]  # the values that one row of a table is filled from
+
+
+class Rendered(TypedDict, total=False):
+    """A block in one language, as the JSON file and the handout hold it."""
+
+    kind: str
+    id: str
+    text: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+class Block(NamedTuple):
+    kind: str
+    id: str  # the sentence's key in the chapter's NN.toml, or the sentence itself
+    values: Mapping[str, Any]
+
+
+Report = Iterator[Block]
+said: deque[Block] = deque(maxlen=10_000)  # by `say`, since the last report
+
+
+def ask(key: str, /, **values: Any) -> Block:
+    """The question that the next results answer. --step pauses after it."""
+    return Block("question", key, values)
+
+
+def say(key: str, /, **values: Any) -> Block:
+    """An observation: a statement about this run. A script may say("Any sentence of its own")."""
+    block = Block("observation", key, values)
+    said.append(block)
+    return block
+
+
+def remarks(text: Text, besides: Sequence[Block]) -> list[Block]:
+    """The script's own sentences that it has said, but not put in its report."""
+    reported = set(map(id, besides))
+    found = [block for block in said if block.id not in text.entries and id(block) not in reported]
+    said.clear()
+    return found
+
+
+def note(key: str, /, **values: Any) -> Block:
+    """How the run was done, or how to read it."""
+    return Block("note", key, values)
+
+
+def table(key: str, rows: Iterable[Row], knobs: Sequence[str] | None = None) -> Block:
+    """In the table's sentence, a column called * stands for one column for each of `knobs`."""
+    return Block("table", key, {"rows": list(rows), "knobs": knobs})
+
+
+def cross_table(key: str, cells: Iterable[Row], down: str, across: str) -> Block:
+    """A table with a row for each value of `down` and a column for each value of `across`."""
+    rows: dict[object, dict[object, Row]] = {}
+    for cell in cells:
+        rows.setdefault(cell[down], {})[cell[across]] = cell
+    return Block("table", key, {"cross": [list(row.values()) for row in rows.values()]})
+
+
+def command(flags: str) -> Block:
+    """This lesson's command line, to paste."""
+    return Block("command", "command", {"flags": flags})
+
+
+def training_note(results: Row) -> Block:
+    """The device and the engine, how many trials were trained and reused, and the time."""
+    keys = "hardware", "engine", "trained", "reused", "seconds"
+    return note("training_note", **{key: results[key] for key in keys})
+
+
+def render(block: Block, text: Text, program: str = "") -> Rendered:
+    found = Rendered(kind=block.kind, id=block.id)
+    if block.kind == "command":
+        found["text"] = printable(f"{program} {block.values['flags']}")
+    elif block.kind == "table":
+        found["header"], *found["rows"] = table_lines(block, text)
+    else:
+        found["text"] = text(block.id, **block.values)
+    return found
+
+
+def table_lines(block: Block, text: Text) -> list[list[str]]:
+    """The header, and then each row's cells."""
+    entry, rows = text.entries.get(block.id), block.values.get("rows", [])
+    if entry is None:  # a script's own table
+        entry = {text.lang: "*", "cells": "*", "knobs": list(rows[0]) if rows else []}
+    titles, cells = entry[text.lang].split(" | "), entry["cells"].split(" | ")
+    if cross := block.values.get("cross"):  # the second title and cell serve every column
+        lines = [[titles[0], *(text.fill(titles[1], cell) for cell in cross[0])]]
+        for row in cross:
+            lines.append([text.fill(cells[0], row[0]), *(text.fill(cells[1], c) for c in row)])
+        return lines
+    knobs = block.values.get("knobs")
+    columns = []
+    for title, cell in zip(titles, cells, strict=True):
+        if cell != "*":
+            columns.append([text.fill(title, {}), *(text.fill(cell, row) for row in rows)])
+            continue
+        for name in entry["knobs"] if knobs is None else knobs:
+            values = (text.format_field(row.get(name), "exact") for row in rows)
+            columns.append([text.knob(name, title=True), *values])
+    return [list(line) for line in zip(*columns, strict=True)]

@@ -1,0 +1,99 @@
+"""A lesson's sentences, from its chapter's NN.toml, with their numbers filled in."""
+
+import copy
+import math
+import string
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lecture08.errors import printable
+from lecture08.search.space import label_of
+
+FOLDER = Path(__file__).parents[1]
+TRANSLATED_KNOBS = "lr", "hidden", "dropout", "weight_decay", "width", "batch_size", "epochs"
+
+
+def load(name: str) -> dict[str, Any]:
+    [path] = [*FOLDER.glob(f"show/{name}.toml"), *FOLDER.glob(f"chapters/*/{name}.toml")]
+    return tomllib.loads(path.read_text("utf-8"))
+
+
+def percent(share: float) -> str:
+    """A share that never rounds to none or all unless it is."""
+    if 0 < share < 0.001:
+        return f"{100 * share:.2g}%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def points(gap: float, sign: str = "") -> str:
+    """A difference of two shares, in percentage points."""
+    return f"{100 * gap:{sign}z.{2 if 0 < abs(gap) < 0.001 else 1}f}"
+
+
+class Text(string.Formatter):
+    """`text("key", n=3)` is a sentence in one language. docs/architecture.md lists the formats."""
+
+    def __init__(self, lang: str, lesson: str = "", knobs: Mapping[str, Any] | None = None) -> None:
+        self.lang = lang
+        self.entries = load("common") | load("reviews") | (load(lesson) if lesson else {})
+        self.knobs = dict(knobs or {})
+
+    def __call__(self, key: str, /, **values: Any) -> str:
+        """A key that has no entry is a script's own sentence."""
+        if key in self.entries and self.lang in self.entries[key]:
+            return self.fill(self.entries[key][self.lang], values)
+        return printable(self.fill(key, values) if values else str(key))
+
+    def own_lesson(self, name: str, docstring: str) -> None:
+        """Take the title and the question of a script that has no chapter from the script."""
+        for key, line in (("title", name), ("question", docstring.strip().partition("\n")[0])):
+            line = printable(line).replace("{", "{{").replace("}", "}}")
+            self.entries[key] = {"en": line, "zh": line}
+
+    def speaking(self, lang: str) -> "Text":
+        other = copy.copy(self)
+        other.lang = lang
+        return other
+
+    def knob(self, name: str, title: bool = False) -> str:
+        """A hyperparameter's name. One that a student added stays as they wrote it."""
+        if name not in TRANSLATED_KNOBS:
+            return printable(str(name))
+        word = self(name)
+        return word.capitalize() if title and self.lang == "en" else word
+
+    def fill(self, template: str, values: Mapping[str, Any]) -> str:
+        return self.vformat(template, (), {**self.knobs, **values})
+
+    def format_field(self, value: Any, spec: str) -> str:
+        if value is None or (isinstance(value, float) and not math.isfinite(value)):
+            return "–"
+        if isinstance(value, list | tuple):
+            comma = "、" if self.lang == "zh" else ", "
+            return comma.join(self.format_field(each, spec) for each in value)
+        if spec == "word":
+            return self(value)
+        if spec == "knob":
+            return self.knob(value)
+        if spec == "exact":
+            return printable(label_of(value))
+        if spec == "name":  # a method, inside a sentence
+            return self(f"{value}_name")
+        if spec == "%":
+            return percent(value)
+        if spec == "g%":
+            return f"{100 * value:g}%"
+        if spec == "mse":
+            spec = ",.0f" if 100 <= value < 1e9 else ".3g"
+        if spec in ("pts", "+pts"):
+            return points(value, spec.removesuffix("pts"))
+        if spec == "ci":
+            ends = (points(value[part], "+") for part in ("value", "low", "high"))
+            return "{} [{}, {}]".format(*ends)
+        if spec.startswith("#"):
+            return f"{value:,} {spec[1:]}{'' if value == 1 else 's'}"
+        if not spec and isinstance(value, int | float):
+            spec = "," if isinstance(value, int) else ".4g"
+        return printable(format(value, spec))

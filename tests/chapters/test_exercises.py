@@ -1,0 +1,117 @@
+"""Run each exercise's command at full size, and check what its answer claims."""
+
+import os
+
+from helpers import NUMBERS, ids
+from lecture08.chapters.reviews.knobs import SearchKnobs
+from lecture08.show import sentences
+
+import pytest
+from pytest import approx
+
+SEED = os.environ.get("EXERCISE_SEED", "0")  # the claims should hold for any seed
+
+
+def verdicts(rows):
+    return [row["verdict"] for row in rows]
+
+
+def both(r, key):
+    return r["uniform"][key], r["log_uniform"][key]
+
+
+def last(r):
+    return [row["exact"] for row in r["theory"] if row["candidates"] == 1000]
+
+
+def scores(r):
+    return r["winners"]["grid"]["test"], r["winners"]["random"]["test"]
+
+
+def extends_the_first_16(r):
+    first = SearchKnobs(seed=int(SEED)).configs()
+    return all(t.items() >= c.items() for t, c in zip(r["trials"][:32], first, strict=True))
+
+
+def strongest(r):
+    return max(r["noise"]["effects"], key=lambda effect: effect["factor"])["axis"]
+
+
+def statuses(r, method):
+    return {(t["lr"] > 1, t["status"]) for t in r["trials"] if t["method"] == method}
+
+
+def bias(r, case):
+    return r[case][-1]["tuned_bias"]["value"]
+
+
+CLAIMS = {
+    "01": [
+        lambda r: (
+            verdicts(r["budgets"]) == ["grid"] * 3 and set(verdicts(r["one_axis"])) == {"random"}
+        ),
+        lambda r: (
+            verdicts(r["budgets"]) == ["grid", "random"]
+            and r["budgets"][0]["grid_best"] > r["budgets"][1]["grid_best"]
+        ),
+        lambda r: r["trials_needed"] == 299,
+    ],
+    "02": [
+        lambda r: (
+            r["verdict"] == "uniform" and both(r, "good_exact") == approx((0.9, 0.2), abs=1e-4)
+        ),
+        lambda r: both(r, "trials_needed") == (302, 8),
+        lambda r: both(r, "good_exact") == approx((0.099, 0.25), abs=1e-4),
+    ],
+    "03": [
+        lambda r: scores(r)[0] - scores(r)[1] > 0.15,
+        lambda r: max(scores(r)) < 0.75,
+        lambda r: len(r["trials"]) == 40 and extends_the_first_16(r),
+    ],
+    "04": [
+        lambda r: all(row["exact"] == 0 for row in r["theory"]),
+        lambda r: last(r)[1] / last(r)[0] == approx(0.5, abs=0.03),
+        lambda r: 0.72 < 0.5 + last(r)[0] < 0.73,
+    ],
+    "05": [
+        lambda r: r["noise"]["distinct"] == 1 and r["winners"]["grid"]["lr"] > 0.01,
+        lambda r: (
+            sum(t["method"] == "grid" for t in r["trials"]) == 18 and strongest(r) == "epochs"
+        ),
+        lambda r: (
+            statuses(r, "grid") == {(False, "ok"), (True, "diverged")}
+            and r["winners"]["grid"]["lr"] == 0.05
+            and r["winners"]["random"] is None
+        ),
+    ],
+    "06": [
+        lambda r: r["replay"]["gap"]["value"] < 0 and r["replay"]["best_cut_rate"] > 0.8,
+        lambda r: (
+            [b[0][0] for b in r["brackets"]] == [81, 34, 15, 8, 5]
+            and r["brackets"][-1] == [[5, 81]]
+        ),
+        lambda r: len(r["brackets"]) == 6,
+    ],
+    "07": [
+        lambda r: min(r["median_regret"].values()) > 0.25,
+        lambda r: r["median_regret"]["bayesian"] > 1,
+        lambda r: [test["verdict"] for test in r["against"].values()] == ["lower", "lower"],
+    ],
+    "08": [
+        lambda r: (
+            abs(bias(r, "coin_flips")) < 0.025
+            and r["coin_flips"][0]["tuned"] == approx(r["coin_flips"][0]["nested"])
+        ),
+        lambda r: bias(r, "coin_flips") == approx(0.05, abs=0.012),
+        lambda r: abs(bias(r, "real_signal")) < 0.01,
+    ],
+}
+
+
+@pytest.mark.parametrize(("number", "index"), [(n, i) for n in NUMBERS for i in range(3)])
+def test_the_answer_is_true(lesson, tmp_path_factory, monkeypatch, capsys, number, index):
+    monkeypatch.chdir(tmp_path_factory.getbasetemp())  # so that the exercises share a cache
+    exercise = sentences.load(number)["exercises"][index]
+    found = lesson(number, f"{exercise['flags']} --seed {SEED} --answers")
+    assert CLAIMS[number][index](found["results"]), ids(found)
+    assert exercise["answer"]["en"] in capsys.readouterr().out

@@ -1,0 +1,61 @@
+"""Lesson 03: which data each number comes from, and how often its intervals hold."""
+
+import classifiers
+import toy_reviews
+from helpers import TINY, script
+from lecture08.chapters.real_search import results
+from lecture08.files import reviews
+from lecture08.search.space import seed_for
+from lecture08.show.report import note
+
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+
+def test_every_score_is_that_of_a_plain_loop_on_the_data_that_it_names(lesson):
+    found = lesson("03", f"{TINY} --retrains 2 --engine plain --jobs 1")
+    r, data = found["results"], reviews.load(script("03")["Knobs"](**found["knobs"]), toy_reviews)
+
+    def scores(winner, stream):
+        config = winner["config"]
+        seed = seed_for(0, stream, [config[n] for n in ("lr", "hidden", "dropout", "weight_decay")])
+        model, _ = script("03")["train_one"](
+            config, data, found["knobs"]["epochs"], seed, r["device"]
+        )
+        return [classifiers.evaluate(model, part, data.vocab)[0] for part in (data.dev, data.test)]
+
+    for i, (method, winner) in enumerate(r["winners"].items()):
+        assert [winner["dev"], winner["test"]] == approx(scores(winner, 0))
+        assert r["repeats"]["tests"][0][method] == winner["test"]
+        fresh = [scores(winner, ("fresh", 2 * i + j))[1] for j in range(2)]
+        assert r["retrained"][method] == approx(fresh)
+    bag = make_pipeline(CountVectorizer(analyzer=str.split), LogisticRegression())
+    bag.fit(*zip(*data.train, strict=True))
+    theirs = [bag.score(*zip(*part, strict=True)) for part in (data.dev, data.test)]
+    assert [r["baseline_dev"], r["baseline_test"]] == approx(theirs, abs=0.011)
+
+
+@pytest.mark.parametrize(("by_seed", "by_review"), [(0.05, 0), (0, 0.9), (0.02, 0.5)])
+def test_the_gap_of_two_equal_winners_is_seldom_called_real(by_seed, by_review):
+    """`by_review` is how far a configuration's seeds all get the same reviews wrong."""
+    rng, covered = np.random.default_rng(0), 0
+
+    def winner():
+        shared = rng.random(400) < by_review
+        luck = np.where(shared, rng.random(400), rng.random((4, 400)))
+        return luck < 0.8 + rng.normal(0, by_seed, (4, 1))
+
+    for _ in range(400):
+        gap = results.gap_on_test(winner(), winner())
+        covered += gap["low"] < 0 < gap["high"]
+    assert covered / 400 > 0.92
+
+
+def test_the_reported_gap_allows_for_the_test_set(lesson, monkeypatch):
+    monkeypatch.setattr(results, "gap_on_test", lambda *both: [list(each.shape) for each in both])
+    monkeypatch.setattr("lecture08.chapters.real_search.report", lambda *_: [note("brackets")])
+    assert lesson("03", TINY)["results"]["retrained"]["gap"] == [[4, 200], [4, 200]]

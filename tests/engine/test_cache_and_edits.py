@@ -1,0 +1,162 @@
+"""No trial is trained twice, and no edit is ignored."""
+
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from helpers import ENV, TINY, command, copy_project, edit, record, script, spawn
+from lecture08.chapters.reviews.knobs import SearchKnobs
+from lecture08.engine import cache, source, trials
+
+import numpy as np
+import pytest
+
+
+def entries():
+    return sorted(Path(cache.FOLDER).glob("*.npz"))
+
+
+def test_a_rerun_trains_nothing_and_says_the_same(lesson, capsys):
+    first, second = lesson("03", TINY), lesson("03", TINY)
+    assert (first["results"]["trained"], second["results"]["trained"]) == (12, 0)
+    assert first["observations"] == second["observations"]
+    assert first["results"]["trials"] == second["results"]["trials"]
+    assert "reused from the cache: 12" in capsys.readouterr().out
+
+
+def test_lesson_04_reuses_lesson_03_and_a_larger_budget_trains_only_the_new(lesson):
+    lesson("03", TINY)
+    assert lesson("04", TINY)["results"]["trained"] == 0
+    extended = lesson("04", f"{TINY} --budget 5")["results"]
+    assert (extended["trained"], extended["reused"]) == (3, 4)
+    assert extended["trials"] == lesson("04", f"{TINY} --budget 5 --no-cache")["results"]["trials"]
+
+
+def test_lessons_03_and_04_run_the_same_searches_by_default(lesson):
+    ours, shared = script("03")["Knobs"](), vars(SearchKnobs())
+    assert {name: getattr(ours, name) for name in shared} == shared
+    first, second = (lesson(number, "--quick")["results"] for number in ("03", "04"))
+    assert [t | {"config": 0} for t in first["trials"]] == [
+        t | {"config": 0} for t in second["trials"]
+    ]
+    assert second["lesson_03"] == {"flags": "", "code": []}
+
+
+def test_the_key_covers_the_code_that_trains_and_no_other(tmp_path):
+    package = copy_project(tmp_path) / "lecture08"
+    assert {"stacked_gru.py", "gru_cell.py", "stack.py"} < {p.name for p in trials.engine_sources()}
+
+    def reused_after_editing(*names):
+        for name in names:
+            with (package / name).open("a") as file:
+                file.write("CHANGED = 1\n")
+        spawn("04", TINY, tmp_path, root=tmp_path)
+        return record(tmp_path, "04")["results"]["reused"]
+
+    assert reused_after_editing() == 0
+    assert reused_after_editing("show/report.py", "files/tables.py") == 4
+    assert reused_after_editing("engine/gru_cell.py") == 0
+
+
+@pytest.mark.parametrize("change", ["--seed 1", "--epochs 3", "--train-size 64", "--no-cache"])
+def test_other_training_is_not_reused(lesson, change):
+    lesson("04", TINY)
+    assert lesson("04", f"{TINY} {change}")["results"]["reused"] == 0
+
+
+def test_damaged_entries_are_retrained(lesson):
+    first = lesson("05", "--quick")["results"]
+    empty, cut, flipped, pickled = entries()[:4]
+    empty.write_bytes(b"")
+    cut.write_bytes(cut.read_bytes()[:500])
+    content = bytearray(flipped.read_bytes())
+    content[len(content) // 2] ^= 0xFF
+    flipped.write_bytes(content)
+    np.savez(pickled, names=["losses"], losses=np.array([{}], dtype=object))
+    second = lesson("05", "--quick")["results"]
+    assert second["trained"] == 4
+    assert second["trials"] == first["trials"]
+
+
+def test_a_cache_that_cannot_be_written_is_no_cache(lesson):
+    Path(cache.FOLDER).write_text("a file in the way")
+    assert [lesson("04", TINY)["results"]["trained"] for _ in range(2)] == [4, 4]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+def test_ctrl_c_is_clean_and_the_run_resumes(tmp_path, lesson):
+    flags = f"{TINY} --grid-hidden 256 --epochs 20 --jobs 1 --device cpu --budget 30"
+    options = dict(env=ENV, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    with subprocess.Popen(command("04", flags), **options) as run:
+        while len(entries()) < 2 and run.poll() is None:
+            time.sleep(0.02)
+        run.send_signal(signal.SIGINT)
+        assert run.communicate()[1].endswith("Stopped.\n")
+    assert run.returncode == 130
+    resumed = lesson("04", flags)["results"]
+    assert resumed["reused"] >= 2 and resumed["trained"] >= 1
+
+
+def test_two_lessons_can_share_the_cache_at_once(tmp_path):
+    lines = [command("05", f"--quick --out {name}/out") for name in "ab"]
+    runs = [subprocess.Popen(line, env=ENV, stdout=subprocess.DEVNULL) for line in lines]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert record("a", "05")["results"]["trials"] == record("b", "05")["results"]["trials"]
+
+
+def test_an_edited_classifier_is_what_gets_trained(tmp_path, lesson):
+    original = lesson("03", TINY)["results"]
+    edit(copy_project(tmp_path) / "classifiers.py", "= nn.GRU(", "= nn.LSTM(")
+    run = spawn("03", TINY, tmp_path, root=tmp_path)
+    edited = record(tmp_path, "03")["results"]
+    assert "classifiers.py has been edited" in run.stdout
+    assert (edited["engine"], edited["reused"]) == ("plain", 0)
+    assert edited["trials"] != original["trials"]
+    stored = [np.load(path) for path in entries()]
+    assert (32, 8) in [
+        e["weights.gru.weight_hh_l0"].shape for e in stored if "weights.output.bias" in e
+    ]
+    forced = spawn("03", f"{TINY} --engine stacked", tmp_path, root=tmp_path)
+    assert forced.returncode == 2 and "would ignore the edits" in forced.stderr
+
+
+def test_an_edited_mlp_is_what_gets_trained(tmp_path):
+    edit(copy_project(tmp_path) / "lecture08" / "polynomial.py", "lr=lr", "lr=0")
+    spawn("05", "--quick --seeds 1 --epochs 5", tmp_path, root=tmp_path)
+    r = record(tmp_path, "05")["results"]
+    assert r["engine"] == "plain"
+    assert min(trial["train_mse"] for trial in r["trials"]) > 3.2e7  # the mean of y squared
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "noticed"),
+    [
+        ("layers: int = 1", "layers: int = 2", True),
+        ("optim.AdamW", "optim.SGD", True),
+        ("labels[batch])", "labels[batch], label_smoothing=0.1)", True),
+        ("BATCH_SIZE = 32", "BATCH_SIZE = 16", True),
+        ("            optimizer.step()", "        optimizer.step()", True),
+        ("# reviews per step", "# my own note", False),
+        ("Edit anything here", "Change what you like", False),
+    ],
+)
+def test_edits_to_code_are_noticed_and_comments_are_not(tmp_path, old, new, noticed):
+    path = copy_project(tmp_path) / "classifiers.py"
+    before = source.fingerprint(path)
+    edit(path, old, new)
+    assert (source.fingerprint(path) != before) == noticed
+
+
+def test_the_key_follows_imports_to_a_students_helpers(tmp_path):
+    files = {
+        "a.py": "import b, torch",
+        "b.py": "from mine import c",
+        "mine/c.py": "from . import d",
+    }
+    Path("mine").mkdir()
+    for name, text in (files | {"mine/d.py": "", "unused.py": ""}).items():
+        Path(name).write_text(text)
+    found = source.sources(tmp_path / "a.py", tmp_path)
+    assert {path.name for path in found} == {"a.py", "b.py", "c.py", "d.py"}

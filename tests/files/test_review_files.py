@@ -1,0 +1,180 @@
+"""--data: files as people save them give the clean file's result, or an error that says why."""
+
+import csv
+import io
+import random
+from pathlib import Path
+
+import toy_reviews
+from helpers import TINY, ids, made_up_reviews
+from lecture08.chapters.reviews.knobs import ReviewKnobs
+from lecture08.errors import LessonError
+from lecture08.files import review_file, reviews, tables
+
+import pytest
+
+ROWS = made_up_reviews()
+
+
+def text_of(rows, header=("text", "label"), **dialect):
+    buffer = io.StringIO()
+    csv.writer(buffer, **dialect).writerows([header, *rows] if header else rows)
+    return buffer.getvalue()
+
+
+def read(content, text="", label=""):
+    Path("r.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return review_file.read("r.csv", text, label, toy_reviews.tokenize)
+
+
+def expected(rows):
+    return [(" ".join(toy_reviews.tokenize(text)), label) for text, label in rows]
+
+
+def labelled(*names):
+    return [(text, names[i % len(names)]) for i, (text, _) in enumerate(ROWS)]
+
+
+FORMS = {
+    "clean": text_of(ROWS),
+    "semicolons": text_of(ROWS, delimiter=";"),
+    "semicolons, no header": text_of(ROWS, None, delimiter=";"),
+    "tabs": text_of(ROWS, delimiter="\t"),
+    "no header": text_of(ROWS, None),
+    "all quoted": text_of(ROWS, quoting=csv.QUOTE_ALL),
+    "all quoted tabs": text_of(ROWS, quoting=csv.QUOTE_ALL, delimiter="\t"),
+    "old Mac lines": text_of(ROWS, lineterminator="\r"),
+    "label first": text_of([row[::-1] for row in ROWS], ("LABEL", "Review Text")),
+    "index column": text_of([(i, *row) for i, row in enumerate(ROWS)], ("", "a", "b")),
+    "identifiers": text_of([(f"id{i}", *row) for i, row in enumerate(ROWS)], None),
+    "title": "Reviews of March\n\n" + text_of(ROWS),
+    "title with a separator": "Reviews, 2026\n,\n" + text_of(ROWS),
+    "title that names a column": "Reviews, March\n" + text_of(ROWS),
+    "title, no header": "Reviews of March\n" + text_of(ROWS, None),
+    "Excel's sep line": "sep=;\n" + text_of(ROWS, delimiter=";"),
+    "empty rows": text_of(ROWS).replace("\r\n", "\r\n,\r\n\r\n"),
+    "trailing separator": text_of(ROWS).replace("\r\n", ",\r\n"),
+    "line breaks": text_of([(t.replace(", ", ",\n"), y) for t, y in ROWS]),
+    "line breaks, tabs": text_of([(t.replace(", ", "\n"), y) for t, y in ROWS], delimiter="\t"),
+    "stray quotes": "".join(
+        f"{'' if i % 7 else chr(34)}{t}\t{y}\n" for i, (t, y) in enumerate(ROWS)
+    ),
+    "quotes that pair across rows": "".join(
+        f"{chr(34) * (i == 3)}{t}{chr(34) * (i == 9)}\t{y}\n" for i, (t, y) in enumerate(ROWS)
+    ),
+    "U+0085": text_of([(t.replace(", ", "\x85"), y) for t, y in ROWS], delimiter="\t"),
+    "letter case": text_of(labelled("neg", "pos", "NEG", "Pos")),
+    "any two words": text_of(labelled("meh", "wow")),
+    "stars": text_of(labelled("1", "5", "2.0", "4.0")),
+    "two files joined": text_of(ROWS[:30]) + text_of(ROWS[30:]),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_forms(form):
+    found, facts = read(FORMS[form])
+    assert found == expected(ROWS)
+    assert (facts["rows"], facts["counts"], facts["dropped"]) == (60, [30, 30], {})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("chinese", [False, True])
+def test_encodings(encoding, chinese):
+    rows = made_up_reviews(chinese=chinese)
+    content = text_of([(text, ["差评", "好评"][y]) for text, y in rows], ("评论", "标签"))
+    found, facts = read(content.encode(encoding))
+    assert (found, facts["classes"]) == (expected(rows), ["差评", "好评"])
+
+
+def test_dropped_rows_are_counted_by_reason():
+    extra = [("so so", 3), ("?!", 5), ("no label", "N/A"), (ROWS[0][0].upper(), 1)]
+    extra += [("mixed feelings", 1), ("Mixed feelings!", 5), ("long " * 500, 5)]
+    found, facts = read(text_of(labelled(1, 5) + extra))
+    assert facts["dropped"] == dict(neutral=1, no_text=1, no_label=1, duplicate=1, conflict=2)
+    assert (facts["rows"], len(found), facts["shortened"]) == (67, 61, 1)
+    assert len(found[-1][0].split()) == review_file.MAX_TOKENS
+
+
+def test_a_first_row_with_no_label_is_not_taken_for_a_title():
+    assert read(text_of([("Loved this place.", ""), *ROWS], None))[1]["dropped"] == {"no_label": 1}
+
+
+def test_ambiguous_columns_are_named_and_can_be_chosen():
+    content = text_of([(t, t[::-1], y, 1 - y) for t, y in ROWS], ("pros", "cons", "mine", "yours"))
+    with pytest.raises(LessonError, match=r"--text-column from: 1 \(pros\), 2 \(cons\)"):
+        read(content)
+    with pytest.raises(LessonError, match=r"--label-column from: 3 \(mine\), 4 \(yours\)"):
+        read(content, "PROS")
+    with pytest.raises(LessonError, match="no text column called 'body'"):
+        read(content, "body")
+    assert read(content, "pros", "3")[0] == expected(ROWS)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "needs a review and a label"),
+        (text_of(ROWS[:10]), "too few rows"),
+        (text_of(ROWS[:20] * 3), "too few usable rows"),
+        (text_of(labelled("pos")), "only one class"),
+        (text_of(labelled(1), None), "only one class"),
+        (text_of(labelled(4, 5)), "only one class"),
+        (text_of(labelled("pos", "neg", "neutral")), "3 different labels"),
+        (text_of([*ROWS, ("a typo here", "l")]), "'l' on line 62"),
+        (text_of([("a typo here", "l"), *ROWS]), "'l' on line 2"),
+        (text_of([("A typo in the first row.", "l"), *ROWS], None), "'l' on line 1"),
+        (
+            text_of([*labelled(1, 2, 3, 4, 5), ("too good", 11)], ("text", "stars")),
+            "'11' on line 62",
+        ),
+        (text_of(labelled("")), "no label column"),
+        (text_of([(i, i % 2) for i in range(60)]), "no text column"),
+        (text_of([("", i % 2) for i in range(60)]), "no text column"),
+        (text_of(ROWS) + "good, really,1\n", "line 62 has 3 cells"),
+        (random.Random(0).randbytes(3000) + b"\0\0", "is not text"),
+    ],
+    ids=lambda value: value[:20] if len(value) < 30 else "",
+)
+def test_unusable_files(content, cause):
+    with pytest.raises(LessonError, match=cause):
+        read(content)
+
+
+def test_a_file_past_the_limit_is_refused():
+    with pytest.raises(LessonError, match="20 MB"):
+        read(b"a" * (tables.MAX_BYTES + 1))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_splits_are_disjoint_stratified_and_seeded(seed):
+    rng = random.Random(seed)
+    n = rng.randrange(40, 400)
+    rare = rng.randrange(4, n - 3)
+    data = [(f"review {i}", int(i < rare)) for i in range(n)]
+    parts = review_file.split(data, (500, 1000, 2000), seed)
+    assert sorted(review for part in parts for review in part) == sorted(data)
+    for part in parts:
+        positives = sum(label for _, label in part)
+        assert 0 < positives < len(part)
+        assert abs(positives - len(part) * rare / n) <= 1.5
+    assert parts == review_file.split(data[::-1], (500, 1000, 2000), seed)
+
+
+def test_the_vocabulary_comes_from_the_training_part_alone():
+    read(text_of(ROWS))
+    data = reviews.load(ReviewKnobs(data="r.csv"), toy_reviews)
+    for part, unknown in ((data.train, 0), (data.test, 1)):  # each review has a number of its own
+        assert {data.vocab.encode(text).count(toy_reviews.UNKNOWN) for text, _ in part} == {unknown}
+
+
+@pytest.mark.parametrize(
+    ("number", "flags", "said"),
+    [("03", TINY, "no_ceiling"), ("04", TINY, "held_out_pool"), ("06", "--quick", "no_ceiling")],
+)
+def test_lessons_run_on_a_file_and_its_text_stays_text(lesson, capsys, number, flags, said):
+    read(text_of(labelled("[red]{x}", "\x1b[2j$a$")))
+    found = lesson(number, f"{flags} --data r.csv")
+    assert found["results"]["data"]["rows"] == 60
+    assert {"file_read", "file_split", said} <= set(ids(found)) - {"ceiling", "fresh_pool"}
+    out = capsys.readouterr().out
+    assert "[red]{x}" in out and "\x1b" not in out

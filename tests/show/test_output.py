@@ -1,0 +1,116 @@
+"""Every lesson as a user runs it, and the text and figures that come out."""
+
+import io
+import re
+import string
+import subprocess
+import sys
+
+from helpers import ENV, NUMBERS, ROOT, command, record, spawn, takes
+from lecture08.show import plotting, sentences
+from lecture08.show.terminal import Terminal
+
+import pytest
+
+CHINESE = re.compile("[\u4e00-\u9fff]")
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+@pytest.mark.parametrize(("lang", "encoding"), [("en", "gbk"), ("zh", "cp1252")])
+def test_runs_from_another_folder_into_a_legacy_pipe(tmp_path, number, lang, encoding):
+    run = spawn(number, f"--quick --lang {lang}", tmp_path, PYTHONIOENCODING=encoding)
+    assert run.returncode == 0, run.stderr
+    # A missing glyph is a warning or a log line, so nothing but progress may be here.
+    assert re.fullmatch(r"(\S+ \d+/\d+\n)*", run.stderr)
+    found = record(tmp_path, number)
+    assert found["observations"] and found["figures"] and len(found["exercises"]) == 3
+    for observation in found["observations"]:
+        assert observation["text"] in run.stdout
+        assert bool(CHINESE.search(observation["text"])) == (lang == "zh")
+    for figure in found["figures"]:
+        assert (tmp_path / "out" / figure["file"]).read_bytes().startswith(b"\x89PNG")
+    assert found["exercises"][0]["answer"] not in run.stdout
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_the_same_seed_gives_the_same_numbers(lesson, number):
+    flags = "--quick --no-cache" if takes(number, "no_cache") else "--quick"
+    first, again, other = (lesson(number, f"{flags} --seed {s}")["results"] for s in (1, 1, 2))
+    for results in (first, again, other):
+        results.pop("seconds", None)
+    assert first == again != other
+
+
+def test_lessons_that_train_nothing_never_load_torch(tmp_path):
+    cases = {"01": "", "02": "", "04": "--theory-only", "06": "--schedule-only", "07": "", "08": ""}
+    lines = [command(number, f"--quick {flags}")[1:] for number, flags in cases.items()]
+    program = f"""
+import runpy, sys
+sys.path.insert(0, {str(ROOT)!r})
+for sys.argv in {lines!r}:
+    runpy.run_path(sys.argv[0], run_name="__main__")
+sys.exit("torch" in sys.modules)"""
+    assert (
+        subprocess.run([sys.executable, "-c", program], env=ENV, capture_output=True).returncode
+        == 0
+    )
+
+
+def entries(tree):
+    if isinstance(tree, dict) and {"en", "zh"} & tree.keys():
+        yield tree
+    elif isinstance(tree, dict | list):
+        for branch in tree.values() if isinstance(tree, dict) else tree:
+            yield from entries(branch)
+
+
+@pytest.mark.parametrize("name", ["common", "reviews", *NUMBERS])
+def test_both_languages_say_the_same_numbers(name):
+    def fields(template):
+        parts = string.Formatter().parse(template)
+        return {
+            (f, re.sub("#.*|name", lambda m: "word" * (m[0] == "name"), s))
+            for _, f, s, _ in parts
+            if f
+        }
+
+    for entry in entries(sentences.load(name)):
+        assert fields(entry["en"]) == fields(entry["zh"])
+        if "cells" in entry:
+            assert len({entry[part].count(" | ") for part in ("en", "zh", "cells")}) == 1
+
+
+def test_a_narrow_terminal_neither_swallows_brackets_nor_cuts_numbers():
+    terminal = Terminal(sentences.Text("en"))
+    terminal.console.file, terminal.console.width = io.StringIO(), 14
+    terminal.show([{"kind": "observation", "text": "[lo, hi] [bold]x[/bold] :smile:"}])
+    terminal.table(["a", "b"], [["1.234e-05", "Z" * 9]])
+    out = terminal.console.file.getvalue()
+    assert "[lo, hi] [bold]x[/bold] :smile:" in out
+    assert "1.234e-05" in re.sub(r"[\sZ]", "", out)
+
+
+def test_without_a_chinese_font_figures_are_english_and_one_line_says_why(
+    lesson, monkeypatch, capsys
+):
+    titles = []
+    monkeypatch.setattr(plotting, "CHINESE_FONTS", ())
+    monkeypatch.setattr(
+        "matplotlib.figure.Figure.savefig", lambda f, _: titles.append(f.get_suptitle())
+    )
+    lesson("01", "--quick --lang zh")
+    assert capsys.readouterr().out.count("fonts-noto-cjk") == 1
+    assert len(titles) == 2 and not CHINESE.search("".join(titles))
+
+
+def test_step_pauses_between_each_question_and_its_result(lesson, monkeypatch, capsys):
+    before = []
+    monkeypatch.setattr("builtins.input", lambda _: before.append(capsys.readouterr().out))
+    found = lesson("02", "--step")
+    questions = [block["text"] for block in found["report"] if block["kind"] == "question"]
+    assert [text.splitlines()[-1] for text in before] == questions
+
+
+def test_step_carries_on_when_there_is_no_keyboard(lesson, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    assert lesson("02", "--step")["results"]["verdict"] == "log_uniform"

@@ -1,0 +1,104 @@
+"""The sliders and the dashboard, in real windows on a virtual screen."""
+
+import json
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+from helpers import ENV, ROOT, command
+
+import pytest
+from PIL import ImageChops, ImageGrab
+
+pytest.importorskip("tkinter")
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
+)
+
+
+@pytest.fixture
+def display():
+    line = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        "1400x900x24",
+        "-dpi",
+        "96",
+        "-nolisten",
+        "tcp",
+    ]
+    with subprocess.Popen(
+        line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as screen:
+        yield ":" + screen.stdout.readline().strip()
+        screen.terminate()
+
+
+@contextmanager
+def window(display, number, flags):
+    """The lesson's output lines. The lesson is ended after the test, or if it hangs."""
+    line = [
+        sys.executable,
+        "-u",
+        ROOT / "tests" / "show" / "drive_window.py",
+        *command(number, flags)[1:],
+    ]
+    env = ENV | {"DISPLAY": display, "MPLBACKEND": "tkagg", "PYTHONPATH": str(ROOT)}
+    with subprocess.Popen(line, env=env, stdout=subprocess.PIPE, encoding="utf-8") as run:
+        watchdog = threading.Timer(60, run.kill)
+        watchdog.start()
+        try:
+            yield run.stdout
+        finally:
+            watchdog.cancel()
+            run.kill()
+
+
+def states(lines):
+    return (json.loads(line[7:]) for line in lines if line.startswith("WINDOW "))
+
+
+@pytest.mark.parametrize(
+    ("number", "slider", "position", "before", "after"),
+    [
+        ("01", -3, 0.9, "random search wins", "the grid wins"),
+        ("02", -1, 0.99, "Log-uniform wins", "Uniform wins"),
+        ("02", -4, 0.99, "Log-uniform wins", "must be below --high"),
+        ("04", -3, 0.01, "15.8 points", "no optimism"),
+    ],
+)
+def test_picture_and_verdict_follow_a_drag(
+    display, tmp_path, number, slider, position, before, after
+):
+    def says(state, words):
+        return words in " ".join(" ".join(state["texts"]).split())
+
+    with window(display, number, "--live") as lines:
+        first = next(states(lines))
+        assert says(first, before)
+        picture = ImageGrab.grab(xdisplay=display)
+        left, right, y = first["boxes"][slider]
+        start, end = (f"mousemove {left + p * (right - left):.0f} {y:.0f}" for p in (0.5, position))
+        drag = f"xdotool {start} mousedown 1 sleep 0.2 {end} sleep 0.2 mouseup 1"
+        subprocess.run(drag.split(), env=ENV | {"DISPLAY": display}, check=True)
+        assert any(says(state, after) for state in states(lines))
+        moved = ImageGrab.grab(xdisplay=display)
+    moved.save(tmp_path / "screenshot.png")
+    assert ImageChops.difference(picture, moved).crop((0, 80, 1260, 400)).getbbox()
+
+
+def test_the_dashboard_fills_in_cell_by_cell_and_is_saved(display, tmp_path):
+    titles = set()
+    with window(display, "05", "--quick") as lines:
+        for line in lines:
+            titles |= {text for state in states([line]) for text in state["texts"]}
+            if line.startswith("Saved"):
+                break
+    assert sum(title.startswith("Current") for title in titles) > 2
+    assert any(title.startswith("Best") for title in titles)
+    assert (tmp_path / "out" / "05_dashboard.png").stat().st_size > 50_000

@@ -1,0 +1,148 @@
+"""Programs written against commit 71240bd, which is taken from the git history."""
+
+import ast
+import importlib
+import inspect
+import io
+import shutil
+import string
+import subprocess
+import sys
+import tarfile
+import tomllib
+
+from helpers import ENV, ROOT, edit, ids, record
+from lecture08 import released
+from lecture08.show import sentences
+
+import pytest
+
+RELEASE = "71240bd"
+OLD_NUMBERS = list(released.KNOBS)
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    archive = shutil.which("git") and subprocess.run(
+        ["git", "archive", RELEASE], cwd=ROOT, capture_output=True
+    )
+    if not archive or archive.returncode:
+        pytest.skip("needs the git history")
+    folder = tmp_path_factory.mktemp("release")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
+def run_all(folder, paths, cwd):
+    """Run the scripts with --quick in one process, which finds its modules in `folder` first."""
+    program = f"""
+import runpy, sys
+sys.path[:0] = [{str(folder)!r}, {str(ROOT)!r}]
+for path in {list(map(str, paths))!r}:
+    sys.argv = [path, "--quick", "--no-show"]
+    runpy.run_path(path, run_name="__main__")"""
+    run = subprocess.run(
+        [sys.executable, "-c", program], cwd=cwd, env=ENV, capture_output=True, encoding="utf-8"
+    )
+    assert run.returncode == 0, run.stderr
+
+
+def keys(value, path=""):
+    if isinstance(value, dict):
+        return {path}.union(*(keys(each, f"{path}.{key}") for key, each in value.items()))
+    return (
+        {path}.union(*(keys(each, path) for each in value)) if isinstance(value, list) else {path}
+    )
+
+
+def test_old_copies_and_new_scripts_keep_the_trials_keys_and_figures(release, lesson, tmp_path):
+    then, copies = tmp_path / "then", tmp_path / "copies"
+    then.mkdir(), copies.mkdir()
+    for path in release.glob("*.py"):
+        shutil.copy(path, copies)
+    renamed = shutil.copy(copies / "03_hyperparameter_search.py", copies / "my_search.py")
+    edit(renamed, 'yield ask("real_gap")', 'yield say("My own remark")')
+    run_all(release, sorted(release.glob("0*.py")), then)
+    run_all(copies, [*sorted(copies.glob("0*.py")), renamed], copies)
+
+    assert "My own remark" in ids(record(copies, "my_search"))
+    for number in OLD_NUMBERS:
+        old, copy, new = record(then, number), record(copies, number), lesson(number, "--quick")
+        assert copy["results"].get("trials") == old["results"].get("trials")
+        assert copy["results"].get("engine") == old["results"].get("engine")
+        for now in (copy, new):
+            assert keys(old) - keys(now) == set()
+            assert {f["file"] for f in old["figures"]} <= {f["file"] for f in now["figures"]}
+        flags = " ".join(
+            f"--{name.replace('_', '-')} {' '.join(map(str, value))}"
+            for name, value in old["knobs"].items()
+            if name.endswith("_range")
+        )
+        same = lesson(number, f"--quick {flags}")["results"] if "trials" in old["results"] else {}
+        for before, now in zip(
+            old["results"].get("trials", []), same.get("trials", []), strict=True
+        ):
+            assert now.items() >= before.items()
+
+
+def defined(body):
+    for node in body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            yield node.name, node
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+            for target in getattr(node, "targets", None) or [node.target]:
+                yield from (
+                    (n.id, None)
+                    for n in ast.walk(target)
+                    if isinstance(getattr(n, "ctx", None), ast.Store) and isinstance(n, ast.Name)
+                )
+
+
+def check_names(owner, body):
+    for name, node in defined(body):
+        if name.startswith("_") and name != "__init__":
+            continue
+        assert hasattr(owner, name), (owner, name)
+        now = getattr(owner, name)
+        if isinstance(node, ast.ClassDef):
+            check_names(now, node.body)
+        elif node and inspect.isfunction(now):  # its arguments come first, under the same names
+            before = [arg.arg for arg in [*node.args.posonlyargs, *node.args.args]]
+            assert list(inspect.signature(now).parameters)[: len(before)] == before, (owner, name)
+            required = len(before) - len(node.args.defaults)
+            inspect.signature(now).bind(*range(required))
+
+
+def test_every_module_and_name_is_at_its_old_path(release):
+    for path in [
+        *release.glob("lecture08/[a-z]*.py"),
+        release / "classifiers.py",
+        release / "toy_reviews.py",
+    ]:
+        name = ".".join(path.relative_to(release).with_suffix("").parts)
+        check_names(importlib.import_module(name), ast.parse(path.read_bytes()).body)
+    for old, new in released.MOVED.items():
+        assert importlib.import_module(f"lecture08.{old}") is importlib.import_module(
+            f"lecture08.{new}"
+        )
+
+
+@pytest.mark.parametrize("number", OLD_NUMBERS)
+def test_every_sentence_keeps_its_key_and_needs_no_new_field(release, number):
+    def fields(entry):
+        templates = [entry.get(part, "") for part in ("en", "zh", "cells")]
+        return {
+            field.partition("[")[0]
+            for t in templates
+            for _, field, *_ in string.Formatter().parse(t)
+            if field
+        }
+
+    old = {}
+    for name in ("common", "reviews", number):
+        old |= tomllib.loads((release / "lecture08" / "text" / f"{name}.toml").read_text("utf-8"))
+    now = sentences.Text("en", number).entries
+    for key, entry in old.items():
+        if "en" in entry:
+            assert fields(now[key]) <= fields(entry) | {"seed"}, key
