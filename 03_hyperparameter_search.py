@@ -50,6 +50,8 @@ class Knobs(chapter.Knobs):
     test_size: int = 2000  # test reviews, which judge
     retrains: int = 4  # afterwards, the report retrains each winner this often to show the noise
     repeats: int = 1  # how often to run both searches
+    sweep: int = 16  # learning rates in the second, fairer comparison; 0 leaves it out
+    sweep_range: tuple[float, float] = (1e-5, 1.0)  # all that both searches know of the rate there
 
 
 def grid_configs(knobs: Knobs) -> list[Config]:

@@ -5,6 +5,7 @@ the error, and take the lowest cell. But a network's error also depends on its r
 cell is trained with several seeds, to see how much of the map would come out the same again.
 
     python 05_grid_polynomial_mlp.py
+    python 05_grid_polynomial_mlp.py --standardize    # change what the grid does not search
     python 05_grid_polynomial_mlp.py --learning-rates 0.001 0.1 0.01 --seeds 5
 
 Edit make_mlp to try another network. Its training loop is in lecture08/polynomial.py.
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 
 from lecture08.chapters import polynomial_grid as chapter
 from lecture08.chapters.polynomial_grid import Axes, Dashboard, Experiment, Network, Search, Watch
-from lecture08.engine.mlp_trainer import Cell, MLPTrainer, Points
+from lecture08.engine.mlp_trainer import Cell, MLPTrainer, Points, Units
 from lecture08.search.space import Config, stepped
 
 import numpy as np
@@ -33,6 +34,8 @@ class Knobs(chapter.Knobs):
     epochs: tuple[int, ...] = (200,)  # likewise
     seeds: int = 3  # networks trained for each cell
     retrains: int = 12  # afterwards, the report tests each winner on this many fresh seeds
+    standardize: bool = False  # show the network x and y with mean 0 and standard deviation 1
+    standardized_rates: tuple[float, float, float] = (0.001, 0.034, 0.003)  # its learning_rates
 
 
 def polynomial(x: np.ndarray) -> np.ndarray:
@@ -51,6 +54,13 @@ def make_data(knobs: Knobs) -> dict[str, Points]:
         "val": (val_x, polynomial(val_x)),
         "test": (test_x, polynomial(test_x)),
     }
+
+
+def units_of(values: np.ndarray, standardize: bool) -> Units:
+    """The network sees (value - centre) / spread. Errors are always in the original units."""
+    if standardize and values.std() > 0:
+        return Units(centre=values.mean(), spread=values.std())
+    return Units(centre=0, spread=1)
 
 
 def make_mlp(width: int) -> Network:
@@ -109,7 +119,9 @@ def search(configs: list[Config], trainer: MLPTrainer, seeds: int, watch: Watch 
 def experiment(knobs: Knobs, dashboard: Dashboard) -> Experiment:
     """A grid, a random search with as many cells, and a finer grid around the grid's winner."""
     data, axes = make_data(knobs), grid_axes(knobs)
-    trainer = MLPTrainer(knobs, data, make_mlp)
+    train_x, train_y = data["train"]
+    units = units_of(train_x, knobs.standardize), units_of(train_y, knobs.standardize)
+    trainer = MLPTrainer(knobs, data, make_mlp, units)
     watch = dashboard(axes, data)  # only for display: it draws each cell as it finishes
     grid = search(grid_cells(axes), trainer, knobs.seeds, watch)
     drawn = chapter.random_cells(axes, len(grid.cells), knobs.seed)

@@ -33,14 +33,17 @@ class Knobs(chapter.Knobs):
     eta: int = 3  # each cut keeps the best 1 / eta
     max_epochs: int = 9  # the most that one configuration is trained
     warmup: int = 0  # epochs that the larger learning rates spend 100 times lower: slow starters
-    lr_range: tuple[float, float] = (1e-4, 10**-1.5)  # learning rates, log-uniform
-    hidden_range: tuple[int, int] = (16, 48)  # hidden sizes, log-uniform
-    dropout_range: tuple[float, float] = (0.0, 0.5)  # dropout, uniform
-    weight_decay_range: tuple[float, float] = (1e-5, 1e-1)  # weight decay, log-uniform
+    lr_range: tuple[float, float] = (
+        1e-5,
+        1.0,
+    )  # learning rates, log-uniform: few of these are good
+    hidden_range: tuple[int, int] = (8, 48)  # hidden sizes, log-uniform
+    dropout_range: tuple[float, float] = (0.0, 0.8)  # dropout, uniform
+    weight_decay_range: tuple[float, float] = (1e-5, 1.0)  # weight decay, log-uniform
     train_size: int = 500  # training reviews
     dev_size: int = 500  # validation reviews, which choose
     test_size: int = 2000  # test reviews, which judge
-    recorded: int = 45  # configurations that are finished afterwards, halving's among them
+    recorded: int = 60  # configurations that are finished afterwards, halving's among them
     replays: int = 2000  # further searches that look up those curves' scores instead of training
     schedule_only: bool = False  # print Hyperband's brackets, and train nothing
 

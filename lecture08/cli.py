@@ -23,6 +23,7 @@ def parser() -> Parser:
     page.add_argument("--out", default="out", metavar="DIR", help="folder (default: out)")
     page.add_argument("--quick", action="store_true", help="small sizes")
     page.add_argument("--seed", default="0", metavar="N", help="passed to every lesson")
+    page.add_argument("--no-answers", action="store_true", help="leave out the exercises' answers")
     for each in (listing, page):
         each.add_argument("--lang", choices=["en", "zh"], default="en")
     return top
@@ -55,4 +56,4 @@ def main() -> None:
             copy(Path(args.folder))
         else:
             flags = ["--seed", args.seed, *["--quick"] * args.quick]
-            print(printable(str(handout.write(args.out, args.lang, flags))))
+            print(printable(str(handout.write(args.out, args.lang, flags, not args.no_answers))))

@@ -5,7 +5,7 @@ import os
 import shlex
 import subprocess
 from collections.abc import Sequence
-from dataclasses import MISSING, Field, dataclass, fields, replace
+from dataclasses import KW_ONLY, MISSING, Field, dataclass, fields, replace
 from types import NoneType, UnionType
 from typing import (
     Any,
@@ -37,6 +37,8 @@ class BaseKnobs:
     no_show: bool = False  # save the figures without opening them
     step: bool = False  # pause before each result, so that the class can guess
     answers: bool = False  # show the answers to the exercises
+    _: KW_ONLY
+    details: bool = False  # print second-order results and intervals
 
     LIMITS: ClassVar[dict[str, Range]] = {"seed": (0, 2**32 - 1)}  # merged with the bases'
     QUICK: ClassVar[dict[str, Any]] = {}  # what --quick sets

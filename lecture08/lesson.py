@@ -16,10 +16,12 @@ from lecture08.flags import parse
 from lecture08.knobs import K, shell
 from lecture08.search.space import label_of
 from lecture08.show import report
+from lecture08.show.closing import advice_of, closing, exercises_of
 from lecture08.show.plotting import Figures, ipython
 from lecture08.show.progress import Announcer
 from lecture08.show.report import Block, Rendered, render
 from lecture08.show.sentences import Text
+from lecture08.show.steps import Presenter
 from lecture08.show.terminal import Terminal
 
 import numpy as np
@@ -42,61 +44,55 @@ class Lesson(Generic[K]):
             self.text.own_lesson(script.stem, sys.modules["__main__"].__doc__ or "")
         self.terminal = Terminal(self.text, knobs.step)
         self.figures = Figures(self.number, knobs, self.text)
+        self.presenter = Presenter(self.terminal, self.figures)
         self.results: Mapping[str, Any] = {}
         self.blocks: list[Rendered] = []
+        self.takeaway: str | None = None
 
     def report(self, results: Mapping[str, Any], blocks: Iterable[Block]) -> None:
         """Print the lesson, and keep it for the JSON file."""
         self.results = results
         blocks = list(blocks)
         blocks += report.remarks(self.text, besides=blocks)
+        for block in blocks:
+            if block.kind == "takeaway":  # it is kept for the very end
+                self.takeaway = render(block, self.text)["text"]
+        blocks = [block for block in blocks if block.kind != "takeaway"]
         self.blocks = [render(block, self.text, self.program) for block in blocks]
-        self.terminal.show(self.blocks)
+        for each in self.blocks:
+            if each["kind"] == "figure":
+                each["file"] = self.figures.path(each["id"]).name
+        self.presenter.present(blocks, self.blocks)
 
     def finish(self) -> None:
-        """Close with the advice and the exercises, write the files and open the figures."""
-        text, lang, out = self.text, self.knobs.lang, self.knobs.out
-        advice = [entry[lang] for entry in text.entries.get("advice", {}).values()]
-        language = "" if lang == "en" else f" --lang {lang}"
-        exercises = [
-            {
-                "question": entry["question"][lang],
-                "command": f"{self.program} {entry['flags']}{language}",
-                "answer": entry["answer"][lang],
-            }
-            for entry in text.entries.get("exercises", [])
-        ]
-        lines = [("heading", text("advice_heading")), *(("advice", line) for line in advice)]
-        lines.append(("heading", text("exercises_heading")))
-        for i, exercise in enumerate(exercises, start=1):
-            lines += [
-                ("exercise", f"{i}. {exercise['question']}"),
-                ("command", exercise["command"]),
-            ]
-            if self.knobs.answers:
-                lines.append(("answer", exercise["answer"]))
-        lines.append(("note", text("answers_shown" if self.knobs.answers else "answers_hidden")))
-        if exercises:
-            self.terminal.show({"kind": kind, "text": line} for kind, line in lines)
+        """Close with the exercises and the takeaway, write the files and open the figures."""
+        text, knobs = self.text, self.knobs
+        advice, exercises = advice_of(text), exercises_of(text, knobs, self.program)
+        self.presenter.move_on()
+        self.terminal.show(closing(text, knobs, advice, exercises))
+        if self.takeaway:
+            line = text("takeaway_line", takeaway=self.takeaway)
+            self.terminal.show([Rendered(kind="takeaway", text=line)])
 
         observations = [block for block in self.blocks if block["kind"] == "observation"]
-        with writing(f"--out {out}"):
-            figures = self.figures.save()
-            record = {
-                "title": text("title"),
-                "question": text("question"),
-                "knobs": vars(self.knobs),
-                "results": self.results,
-                "observations": [{"id": b["id"], "text": b["text"]} for b in observations],
-                "report": self.blocks,
-                "figures": figures,
-                "advice": advice,
-                "exercises": exercises,
-            }
-            content = json.dumps(strict(record), indent=1, ensure_ascii=False, allow_nan=False)
-            Path(out, f"{self.number}.json").write_text(content, "utf-8", "backslashreplace")
+        figures = self.figures.save()
+        record = {
+            "title": text("title"),
+            "question": text("question"),
+            "takeaway": self.takeaway,
+            "knobs": vars(knobs),
+            "results": self.results,
+            "observations": [{"id": b["id"], "text": b["text"]} for b in observations],
+            "report": self.blocks,
+            "figures": figures,
+            "advice": advice,
+            "exercises": exercises,
+        }
+        content = json.dumps(strict(record), indent=1, ensure_ascii=False, allow_nan=False)
+        with writing(f"--out {knobs.out}"):
+            Path(knobs.out, f"{self.number}.json").write_text(content, "utf-8", "backslashreplace")
         files = [*(figure["file"] for figure in figures), f"{self.number}.json"]
-        self.terminal.show([{"kind": "note", "text": "\n" + text("saved", files=files)}])
+        self.terminal.show([Rendered(kind="note", text=text("saved", files=files))])
         self.figures.show()
 
 

@@ -1,7 +1,9 @@
 import linecache
 import runpy
 import shlex
+import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from helpers import edit, record
@@ -10,10 +12,23 @@ from lecture08.files import catalogue
 import pytest
 from matplotlib.figure import Figure
 
+# A suite that is started in the background ignores Ctrl-C, and its lessons would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def shared_cache(tmp_path_factory, monkeypatch):
+    """Full-size runs reuse each other's trials, in every worker."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if base.name.startswith("popen") else base) / "cache"
+    folder.mkdir(exist_ok=True)
+    with suppress(OSError):  # Windows may not allow links; then the tests only take longer
+        Path(".lecture08-cache").symlink_to(folder, target_is_directory=True)
 
 
 @pytest.fixture
@@ -23,7 +38,7 @@ def lesson(monkeypatch):
     Figures are built but not rendered; `lesson.figures` holds the last run's, by name.
     """
 
-    def keep(figure, path):
+    def keep(figure, path, **_):
         run.figures[path.stem.rpartition("_")[2]] = figure
 
     def run(number, flags="", path=None):

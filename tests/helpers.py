@@ -15,6 +15,7 @@ NUMBERS = list(catalogue.scripts())
 ENV = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
 ENV |= {"MPLBACKEND": "agg"}
 TINY = "--quick --budget 2 --grid-hidden 8 --grid-dropout 0 --grid-weight-decay 1e-4"
+TINY_03 = f"{TINY} --sweep 0"
 
 
 @functools.cache

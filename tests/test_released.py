@@ -4,6 +4,7 @@ import ast
 import importlib
 import inspect
 import io
+import re
 import shutil
 import string
 import subprocess
@@ -142,7 +143,9 @@ def test_every_sentence_keeps_its_key_and_needs_no_new_field(release, number):
     old = {}
     for name in ("common", "reviews", number):
         old |= tomllib.loads((release / "lecture08" / "text" / f"{name}.toml").read_text("utf-8"))
+    script = next(release.glob(f"{number}_*.py")).read_text("utf-8")
+    knobs = set(re.findall(r"^    (\w+): ", script, re.MULTILINE))
     now = sentences.Text("en", number).entries
     for key, entry in old.items():
         if "en" in entry:
-            assert fields(now[key]) <= fields(entry) | {"seed"}, key
+            assert fields(now[key]) <= fields(entry) | knobs, key

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict, cast
 
 from lecture08.engine.cache import Outcome
 from lecture08.engine.trials import Trainer, identity
@@ -23,6 +23,16 @@ if TYPE_CHECKING:
 Points = tuple[np.ndarray, np.ndarray]  # x, y
 KNOBS = "width", "lr", "batch_size", "epochs"  # a cell's other keys are passed to make_mlp
 BLOWN_UP = 100  # a fit this many times worse than predicting zero has diverged
+
+
+class Units(NamedTuple):
+    """A network sees (value - centre) / spread."""
+
+    centre: float = 0
+    spread: float = 1
+
+
+AS_GIVEN = Units(), Units()
 
 
 class Cell(TypedDict):
@@ -54,12 +64,18 @@ class MLPTrainer(Trainer["MLPTrial"]):
         k: TrainingKnobs,
         data: Mapping[str, Points],
         make_mlp: Callable[..., nn.Module] | None = None,
+        units: tuple[Units, Units] = AS_GIVEN,  # of x and y
     ) -> None:
-        points = [part.tolist() for xy in data.values() for part in xy]
+        (x_centre, x_spread), self.y_units = units
+        seen = {
+            name: ((x - x_centre) / x_spread, (y - self.y_units.centre) / self.y_units.spread)
+            for name, (x, y) in data.items()
+        }
+        points = [part.tolist() for xy in seen.values() for part in xy]
         super().__init__(k, "lecture08.polynomial", points)
         self.data, self.make_mlp = data, make_mlp
-        self.x, self.y = map(self.column, data["train"])
-        self.queries = self.column(np.concatenate([x for x, _ in data.values()]))
+        self.x, self.y = map(self.column, seen["train"])
+        self.queries = self.column(np.concatenate([x for x, _ in seen.values()]))
         self.others: dict[str, Config] = {"": {}}
         self.shapes: dict[tuple[int, str], tuple[tuple[int, ...], str] | None] = {}
 
@@ -123,6 +139,7 @@ class MLPTrainer(Trainer["MLPTrial"]):
         """A cell's errors, by seed and as geometric means. One diverged seed rules it out."""
         outcomes = [self.done[trial, ""] for trial in cell]
         predictions = np.array([each["predictions"] for each in outcomes], dtype=float)
+        predictions = predictions * self.y_units.spread + self.y_units.centre
         ends = np.cumsum([len(x) for x, _ in self.data.values()])[:-1]
         fits = dict(zip(self.data, np.split(predictions, ends, axis=1), strict=True))
         mse = {name: ((fits[name] - y) ** 2).mean(axis=1) for name, (_, y) in self.data.items()}
@@ -135,7 +152,7 @@ class MLPTrainer(Trainer["MLPTrial"]):
             "val_mse_by_seed": np.exp(logs["val"]),
             "status": "ok" if sound.all() else "diverged",
             "_log_test": logs["test"],
-            "_losses": [each["losses"] for each in outcomes],
+            "_losses": [each["losses"].astype(float) * self.y_units.spread**2 for each in outcomes],
             "_fits": fits["val"],
         }
         return cast(Cell, {**config, **scores})

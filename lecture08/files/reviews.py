@@ -52,6 +52,9 @@ def load(k: Sizes, toy_reviews: ModuleType) -> Splits:
     elif text_column or label_column:
         raise LessonError("--text-column and --label-column need --data FILE")
     else:
+        for name in ("LABEL_NOISE", "NEGATION", "BUT"):
+            if not 0 <= (share := getattr(toy_reviews, name, 0)) <= 1:
+                raise LessonError(f"{name} in toy_reviews.py is {share}; it is a share from 0 to 1")
         parts = [toy_reviews.make_dataset(n, seed_for(k.seed, i)) for i, n in enumerate(sizes)]
         vocab, noise = toy_reviews.Vocab(), toy_reviews.LABEL_NOISE
         facts = {"rows": None, "ceiling": max(noise, 1 - noise), "example": parts[0][0][0]}

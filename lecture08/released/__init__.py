@@ -54,7 +54,7 @@ NAMES = {
     "knobs": {"flags": "parse flag_shape"},
     "mlp_trainer": {"released.code": "Record"},
     "polynomial": {"released.code": "make_mlp"},
-    "replay": {"released.code": "cost"},
+    "replay": {"released.code": "cost spending compare"},
     "report": {"show.terminal": "Terminal", "released.code": "Results"},
     "resampling": {"released.code": "validation_scores"},
     "review_knobs": {"chapters.reviews.knobs": "MAX_TRIALS=MAX_GRUS"},

@@ -1,12 +1,16 @@
 """Released functions that today's lessons no longer use."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
+from lecture08.chapters.halving import replay
+from lecture08.chapters.halving.replay import Rungs, Search
 from lecture08.chapters.real_search import reading, results
 from lecture08.chapters.real_search.space import Space
+from lecture08.chapters.reviews.baseline import Tuned, has_learned
 from lecture08.chapters.reviews.knobs import SearchKnobs
-from lecture08.search import diagnosis
+from lecture08.engine.gru_trainer import Trial
+from lecture08.search import diagnosis, stats
 from lecture08.search.space import Linear
 from lecture08.show.report import Report
 
@@ -59,4 +63,33 @@ def influence(k: SearchKnobs, trials: Sequence[Results]) -> diagnosis.Influence:
 
 
 def next_search(k: SearchKnobs, r: Results) -> Report:
-    return reading.where_next(k, space_of(k), r)
+    learned = "lead_over_baseline" not in r or has_learned(cast(Tuned, r), "random")
+    return reading.where_next(k, space_of(k), r, learned)
+
+
+def spending(plan: Rungs, ranked: list[np.ndarray], curves: np.ndarray) -> np.ndarray:
+    """The best score after each epoch that a search spent, one configuration after another."""
+    starts, order = [0, *(epochs for _, epochs in plan)], [np.arange(plan[0][0]), *ranked]
+    rungs = zip(plan, starts, order, strict=False)
+    seen = [curves[who[:n], start:end].ravel() for (n, end), start, who in rungs]
+    return stats.best_so_far(np.concatenate(seen))
+
+
+def compare(
+    search: Search, plans: Mapping[str, Rungs], trials: Sequence[Trial], replays: int, seed: int
+) -> Results | None:
+    found = replay.judge(search, cost, plans, trials, replays, seed)
+    if not found:
+        return None
+    curves = replay.Recording(trials, plans["random"][0][1]).curves
+    draws = np.random.default_rng(seed).integers(
+        len(curves), size=(replays, plans["halving"][0][0])
+    )
+    quartiles = {}
+    for method, plan in plans.items():
+        runs = [
+            spending(plan, replay.play(search, plan, c), np.nan_to_num(c, nan=0.5))
+            for c in map(curves.__getitem__, draws)
+        ]
+        quartiles[method] = np.quantile(runs, [0.25, 0.5, 0.75], axis=0)
+    return {**found, "_quartiles": quartiles}

@@ -8,6 +8,8 @@ import scipy
 from numpy.typing import ArrayLike
 
 CONFIDENCE = 0.95
+ROUNDS_TO_NOTHING = 0.0005  # a gap in accuracy that would be printed as 0.0 points
+CLEARLY_LOWER = 0.9  # an error must be below this share of another to have beaten it
 
 
 class Estimate(TypedDict):
@@ -59,15 +61,26 @@ def difference_interval(a: ArrayLike, b: ArrayLike, extra_variance: float = 0) -
 
 
 def rate_interval(wins: float, n: int) -> Estimate:
-    """A share and its Wilson interval."""
-    z = scipy.special.ndtri((1 + CONFIDENCE) / 2)
-    centre = (wins + z**2 / 2) / (n + z**2)
-    margin = z * math.sqrt(wins * (n - wins) / n + z**2 / 4) / (n + z**2)
-    return {"value": wins / n, "low": max(centre - margin, 0), "high": min(centre + margin, 1)}
+    """A share and its exact (Clopper-Pearson) interval, which holds for any n."""
+    tail = (1 - CONFIDENCE) / 2
+    low = scipy.special.betaincinv(wins, n - wins + 1, tail) if wins > 0 else 0
+    high = scipy.special.betaincinv(wins + 1, n - wins, 1 - tail) if wins < n else 1
+    return {"value": wins / n, "low": float(low), "high": float(high)}
+
+
+def percentile_interval(value: float, resampled: ArrayLike) -> Estimate:
+    """The bootstrap's interval: the middle of the values that resampling gave."""
+    low, high = np.quantile(np.asarray(resampled), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    return {"value": float(value), "low": float(min(low, value)), "high": float(max(high, value))}
 
 
 def verdict(
-    estimate: Estimate, above: str, below: str, par: float = 0, tie: str = "tie", least: float = 0
+    estimate: Estimate,
+    above: str,
+    below: str,
+    par: float = 0,
+    tie: str = "tie",
+    least: float = ROUNDS_TO_NOTHING,
 ) -> str:
     """Which side of `par` the whole interval lies on, if either. A gap under `least` is no win."""
     if abs(estimate["value"] - par) < least:
@@ -81,11 +94,34 @@ def ahead(gap: float, tolerance: float, above: str, below: str) -> str:
 
 
 def rank_test(a: ArrayLike, b: ArrayLike) -> RankTest:
-    """How often a value of `a` is below one of `b`, and whether that is chance (Mann-Whitney)."""
+    """How often an error in `a` is below one in `b` (Mann-Whitney).
+
+    A side wins only if that is beyond chance, and its median is clearly lower too.
+    """
     test = scipy.stats.mannwhitneyu(b, a)
     share = test.statistic / (np.size(a) * np.size(b))
     side = "lower" if share > 0.5 else "higher"
-    return {"share": share, "verdict": side if test.pvalue < 1 - CONFIDENCE else "tie"}
+    medians = np.median(np.asarray(a)), np.median(np.asarray(b))
+    winner, loser = medians if side == "lower" else medians[::-1]
+    clear = test.pvalue < 1 - CONFIDENCE and loser - winner > (1 - CLEARLY_LOWER) * abs(loser)
+    return {"share": share, "verdict": side if clear else "tie"}
+
+
+def chances_to_win(scores: ArrayLike, n: int, replace: bool = True) -> np.ndarray:
+    """Each entry's exact chance of being the best of n drawn at random.
+
+    NaN is the lowest score, and a tie goes by lot.
+    """
+    values = np.nan_to_num(np.asarray(scores, dtype=float), nan=-math.inf)
+    _, level, tied = np.unique(values, return_inverse=True, return_counts=True)
+    at_most, total = np.cumsum(tied), len(values)
+    if replace:
+        none_higher = (at_most / total) ** n
+    else:  # C(at_most, n) / C(total, n)
+        log_gamma, enough = scipy.special.gammaln, np.maximum(at_most, n)
+        ways = log_gamma(enough + 1) - log_gamma(enough - n + 1)
+        none_higher = np.where(at_most >= n, np.exp(ways - ways[-1]), 0)
+    return (np.diff(none_higher, prepend=0) / tied)[level]
 
 
 def trials_needed(p: float, chance: float) -> int | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import math
 import sys
 from contextlib import ExitStack, suppress
@@ -9,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lecture08.errors import writing
 from lecture08.knobs import BaseKnobs
 from lecture08.show.sentences import Text
 
@@ -27,6 +29,8 @@ METHODS: dict[str, dict[str, Any]] = {
     "bayesian": {"color": BLUE, "marker": "s"},
     "zoom": {"color": GREEN, "marker": "^"},
 }
+ANSWER = "answer"  # the gid of what --step hides until Enter
+WINDOW = 1240, 590  # pixels at most, which with its frame and toolbar fit 1280 x 720
 STYLE: dict[Any, Any] = {
     "font.size": 18,
     "axes.titlesize": 19,
@@ -113,8 +117,13 @@ def legend_below(ax: Axes, columns: int = 4) -> None:
     ax.figure.legend(keys.values(), keys, loc="outside lower center", ncols=columns)
 
 
-def caption(name: str, text: Text) -> str:
-    return text(f"figure_{name}" if f"figure_{name}" in text.entries else name)
+def hide_answers(figure: Figure, hidden: bool) -> None:
+    """Hide, or show again, what was drawn with gid=ANSWER. The layout stays as it is."""
+    if hidden:
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")
+    for artist in figure.findobj(lambda artist: artist.get_gid() == ANSWER):
+        artist.set_visible(not hidden)
 
 
 class Figures(ExitStack):
@@ -126,6 +135,8 @@ class Figures(ExitStack):
         self.knobs = knobs
         self.words = words or Text(knobs.lang, number, vars(knobs))
         self.made: dict[str, Figure] = {}
+        self.saved: set[str] = set()
+        self.displayed: set[str] = set()
 
     @cached_property
     def text(self) -> Text:
@@ -157,11 +168,14 @@ class Figures(ExitStack):
     def blank(self, name: str, height: float, layout: Any = "constrained") -> Figure:
         from matplotlib.figure import Figure
 
-        title = caption(name, self.text)
+        title = self.text.caption(name)
         if self.windowed:
             from matplotlib import pyplot
 
-            figure = pyplot.figure(f"{self.number} {name}", (14, height), layout=layout, clear=True)
+            dpi = min(WINDOW[0] / 14, WINDOW[1] / height)
+            label = f"{self.number} {name}"
+            pyplot.close(label)
+            figure = pyplot.figure(label, (14, height), dpi, layout=layout)
         else:
             figure = Figure((14, height), layout=layout)
         figure.suptitle(title)
@@ -177,18 +191,67 @@ class Figures(ExitStack):
     def path(self, name: str) -> Path:
         return Path(self.knobs.out, f"{self.number}_{name}.png")
 
+    def write(self, name: str) -> None:
+        if name not in self.saved:
+            with writing(f"--out {self.knobs.out}"):
+                self.made[name].savefig(self.path(name))
+
     def save(self) -> list[dict[str, str]]:
-        for name, figure in self.made.items():
-            figure.savefig(self.path(name))
-        return [{"file": self.path(n).name, "caption": caption(n, self.words)} for n in self.made]
+        for name in self.made:
+            self.write(name)
+        return [{"file": self.path(n).name, "caption": self.words.caption(n)} for n in self.made]
+
+    @property
+    def inline(self) -> bool:
+        """Whether figures go between the lines of a notebook."""
+        return hasattr(ipython(), "kernel") and not self.knobs.no_show and not self.windowed
+
+    def display(self, name: str) -> None:
+        """Show one figure now, and carry on."""
+        self.displayed.add(name)
+        if self.windowed:
+            self.made[name].show()
+            self.refresh(name)
+        elif self.inline:
+            from IPython.display import Image, display
+
+            picture = io.BytesIO()
+            self.made[name].savefig(picture, format="png")
+            sys.stdout.flush()
+            display(Image(picture.getvalue()))
+
+    def is_open(self, name: str) -> bool:
+        from matplotlib import pyplot
+
+        return pyplot.fignum_exists(f"{self.number} {name}")
+
+    def refresh(self, name: str) -> None:
+        if self.is_open(name):
+            self.made[name].canvas.draw_idle()
+            self.made[name].canvas.flush_events()
+
+    def close_window(self, name: str) -> None:
+        from matplotlib import pyplot
+
+        self.write(name)
+        self.saved.add(name)
+        pyplot.close(self.made[name])
 
     def show(self) -> None:
+        """Show the figures that are not shown yet. Windows stay until they are closed."""
         if self.windowed:
             from matplotlib import pyplot
 
+            # Tk notices Ctrl-C only when something happens, so let something happen.
+            still_open = [figure for name, figure in self.made.items() if self.is_open(name)]
+            timers = [figure.canvas.new_timer(200) for figure in still_open]
+            for timer in timers:
+                timer.add_callback(lambda: None)
+                timer.start()
             pyplot.show()
-        elif hasattr(ipython(), "kernel") and not self.knobs.no_show:
-            from IPython.display import Image, display
-
+            for timer in timers:
+                timer.stop()
+        else:
             for name in self.made:
-                display(Image(self.path(name).read_bytes()))
+                if name not in self.displayed:
+                    self.display(name)

@@ -1,7 +1,7 @@
 """What a lesson prints: questions, tables and observations, first as data and then as text."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict
 
 from lecture08.errors import printable
@@ -18,12 +18,15 @@ class Rendered(TypedDict, total=False):
     text: str
     header: list[str]
     rows: list[list[str]]
+    file: str  # of a figure
+    detail: bool
 
 
 class Block(NamedTuple):
     kind: str
     id: str  # the sentence's key in the chapter's NN.toml, or the sentence itself
     values: Mapping[str, Any]
+    detail: bool = False  # printed only with --details
 
 
 Report = Iterator[Block]
@@ -44,8 +47,11 @@ def say(key: str, /, **values: Any) -> Block:
 
 def remarks(text: Text, besides: Sequence[Block]) -> list[Block]:
     """The script's own sentences that it has said, but not put in its report."""
-    reported = set(map(id, besides))
-    found = [block for block in said if block.id not in text.entries and id(block) not in reported]
+    besides = [*besides, *(part for block in besides for part in block.values.get("sentences", ()))]
+    reported = {id(block.values) for block in besides}
+    found = [
+        block for block in said if block.id not in text.entries and id(block.values) not in reported
+    ]
     said.clear()
     return found
 
@@ -73,6 +79,23 @@ def command(flags: str) -> Block:
     return Block("command", "command", {"flags": flags})
 
 
+def figure(
+    name: str, draw: Callable[..., object], reveal: Callable[[], None] = lambda: None
+) -> Block:
+    """This step's figure. `draw(figures)` makes it, and `reveal` may act its answer out."""
+    return Block("figure", name, {"draw": draw, "reveal": reveal})
+
+
+def details(*blocks: Block) -> Report:
+    """Second-order results, for --details, the JSON file and the handout."""
+    return (block._replace(detail=True) for block in blocks)
+
+
+def takeaway(*sentences: Block) -> Block:
+    """The one thing to remember, in one to three sentences that are computed from the run."""
+    return Block("takeaway", "takeaway", {"sentences": sentences})
+
+
 def training_note(results: Row) -> Block:
     """The device and the engine, how many trials were trained and reused, and the time."""
     keys = "hardware", "engine", "trained", "reused", "seconds"
@@ -81,7 +104,14 @@ def training_note(results: Row) -> Block:
 
 def render(block: Block, text: Text, program: str = "") -> Rendered:
     found = Rendered(kind=block.kind, id=block.id)
-    if block.kind == "command":
+    if block.detail:
+        found["detail"] = True
+    if block.kind == "takeaway":
+        sentences = (text(each.id, **each.values) for each in block.values["sentences"])
+        found["text"] = (" " if text.lang == "en" else "").join(sentences)
+    elif block.kind == "figure":
+        found["text"] = text.caption(block.id)
+    elif block.kind == "command":
         found["text"] = printable(f"{program} {block.values['flags']}")
     elif block.kind == "table":
         found["header"], *found["rows"] = table_lines(block, text)

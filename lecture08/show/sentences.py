@@ -52,6 +52,9 @@ class Text(string.Formatter):
             line = printable(line).replace("{", "{{").replace("}", "}}")
             self.entries[key] = {"en": line, "zh": line}
 
+    def caption(self, figure: str) -> str:
+        return self(f"figure_{figure}" if f"figure_{figure}" in self.entries else figure)
+
     def speaking(self, lang: str) -> "Text":
         other = copy.copy(self)
         other.lang = lang
@@ -85,10 +88,15 @@ class Text(string.Formatter):
             return percent(value)
         if spec == "g%":
             return f"{100 * value:g}%"
+        if spec == "times":  # a ratio
+            spec = ",.0f" if 20 <= value < 1e6 else ".1f" if 2 <= value < 20 else ".3g"
+            spec = ".2f" if 0.1 <= value < 2 else spec
         if spec == "mse":
             spec = ",.0f" if 100 <= value < 1e9 else ".3g"
         if spec in ("pts", "+pts"):
             return points(value, spec.removesuffix("pts"))
+        if spec == "tenths":  # points, for a column that should line up
+            return f"{100 * value:z.1f}"
         if spec == "ci":
             ends = (points(value[part], "+") for part in ("value", "low", "high"))
             return "{} [{}, {}]".format(*ends)

@@ -1,8 +1,9 @@
 """Printing a report."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
 
+from lecture08.show.pause import wait_for_enter
 from lecture08.show.report import Rendered
 from lecture08.show.sentences import Text
 
@@ -10,11 +11,15 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+BEFORE = {"observation": "• ", "advice": "• ", "command": "    ", "answer": "    "}
+AFTER_A_GAP = "question", "heading", "takeaway", "hint", "change"
+
 
 class Terminal:
     """Prints rendered blocks. Nothing in them is read as markup."""
 
     STYLES = {"title": "bold reverse", "question": "bold cyan", "heading": "bold", "note": "dim"}
+    STYLES |= {"takeaway": "bold black on bright_yellow"}
 
     def __init__(self, text: Text, step: bool = False) -> None:
         self.console = Console(markup=False, highlight=False, emoji=False, force_jupyter=False)
@@ -22,6 +27,7 @@ class Terminal:
             self.console.width = 160
         self.text = text
         self.step = step
+        self.wait: Callable[[str], None] = wait_for_enter
 
     def show(self, blocks: Iterable[Rendered]) -> None:
         for block in blocks:
@@ -29,18 +35,22 @@ class Terminal:
             if kind == "table":
                 self.table(block["header"], block["rows"])
                 continue
-            before = {"observation": "• ", "advice": "• ", "command": "    ", "answer": "    "}
-            gap = "\n" if kind in ("question", "heading") else ""
-            # rich breaks lines at spaces, which suits neither Chinese nor a command to paste.
-            wrap = self.console.is_terminal and self.text.lang == "en" and kind != "command"
-            line = gap + before.get(kind, "") + block["text"]
-            self.console.print(line, style=self.STYLES.get(kind), soft_wrap=not wrap)
+            if kind in AFTER_A_GAP:
+                self.console.print()
+            line = BEFORE.get(kind, "") + block["text"]
+            # Breaking at spaces suits neither Chinese nor a command to paste.
+            if self.console.is_terminal and self.text.lang == "en" and kind != "command":
+                indent = " " * (3 if kind == "exercise" else len(BEFORE.get(kind, "")))
+                width = max(self.console.width, 20)
+                line = textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False)
+            self.console.print(line, style=self.STYLES.get(kind), soft_wrap=True)
             if kind == "question" and self.step:
-                with suppress(EOFError):
-                    input(self.text("guess"))
+                self.wait(self.text("guess"))
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-        grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        grid = Table(
+            box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 2), collapse_padding=True
+        )
         for i, title in enumerate(header):
             grid.add_column(title, justify="right" if i else "left", overflow="fold")
         for row in rows:

@@ -2,7 +2,7 @@
 
 import os
 
-from helpers import NUMBERS, ids
+from helpers import NUMBERS, ids, script
 from lecture08.chapters.reviews.knobs import SearchKnobs
 from lecture08.show import sentences
 
@@ -31,6 +31,12 @@ def scores(r):
 def extends_the_first_16(r):
     first = SearchKnobs(seed=int(SEED)).configs()
     return all(t.items() >= c.items() for t, c in zip(r["trials"][:32], first, strict=True))
+
+
+def best_on_raw_data():
+    lesson = script("05")
+    found = lesson["experiment"](lesson["Knobs"](seed=int(SEED)), lambda *_: None)
+    return min(search.best["val_mse"] for search in found.searches.values())
 
 
 def strongest(r):
@@ -64,6 +70,7 @@ CLAIMS = {
         lambda r: both(r, "good_exact") == approx((0.099, 0.25), abs=1e-4),
     ],
     "03": [
+        lambda r: r["fair"]["verdict"] == "tie",
         lambda r: scores(r)[0] - scores(r)[1] > 0.15,
         lambda r: max(scores(r)) < 0.75,
         lambda r: len(r["trials"]) == 40 and extends_the_first_16(r),
@@ -74,6 +81,7 @@ CLAIMS = {
         lambda r: 0.72 < 0.5 + last(r)[0] < 0.73,
     ],
     "05": [
+        lambda r: r["winners"]["grid"]["val_mse"] < 0.6 * best_on_raw_data(),
         lambda r: r["noise"]["distinct"] == 1 and r["winners"]["grid"]["lr"] > 0.01,
         lambda r: (
             sum(t["method"] == "grid" for t in r["trials"]) == 18 and strongest(r) == "epochs"
@@ -85,7 +93,7 @@ CLAIMS = {
         ),
     ],
     "06": [
-        lambda r: r["replay"]["gap"]["value"] < 0 and r["replay"]["best_cut_rate"] > 0.8,
+        lambda r: r["replay"]["verdict"] == "random" and r["replay"]["best_cut_rate"] > 0.8,
         lambda r: (
             [b[0][0] for b in r["brackets"]] == [81, 34, 15, 8, 5]
             and r["brackets"][-1] == [[5, 81]]
@@ -108,10 +116,15 @@ CLAIMS = {
 }
 
 
-@pytest.mark.parametrize(("number", "index"), [(n, i) for n in NUMBERS for i in range(3)])
-def test_the_answer_is_true(lesson, tmp_path_factory, monkeypatch, capsys, number, index):
-    monkeypatch.chdir(tmp_path_factory.getbasetemp())  # so that the exercises share a cache
+@pytest.mark.parametrize(
+    ("number", "index"),
+    [(n, i) for n in NUMBERS for i in range(len(sentences.load(n)["exercises"]))],
+)
+def test_the_answer_is_true(lesson, shared_cache, capsys, number, index):
     exercise = sentences.load(number)["exercises"][index]
-    found = lesson(number, f"{exercise['flags']} --seed {SEED} --answers")
+    skip = " --sweep 0" * (number == "03" and index > 0)  # those answers are not about the sweep
+    found = lesson(number, f"{exercise['flags']} --seed {SEED} --answers{skip}")
     assert CLAIMS[number][index](found["results"]), ids(found)
-    assert exercise["answer"]["en"] in capsys.readouterr().out
+    assert (exercise["answer"]["en"] in capsys.readouterr().out) == (
+        index < 3
+    )  # a spare is for old copies

@@ -1,8 +1,11 @@
 """Each figure plots the numbers in the JSON file, under the right label."""
 
-from helpers import lines_of
+from helpers import NUMBERS, lines_of
+from lecture08.show.plotting import ANSWER, hide_answers
 
 import numpy as np
+import pytest
+from matplotlib.lines import Line2D
 from pytest import approx
 
 
@@ -16,6 +19,9 @@ def test_01(lesson):
     assert lines["Grid"] == [(column(curve, "n"), column(curve, "grid_best"))]
     assert lines["Random, mean"][0][1] == column(curve, "random_expected")
     assert lines["Sobol, mean"][0][1] == column(column(curve, "sobol_mean"), "value")
+    starving = lines_of(lesson.figures["starving"].axes[0])
+    for method in ("grid", "random"):
+        assert starving[method.title()][0][1] == column(r["starving"], method)
     panels = lesson.figures["points"].axes
     distinct = {ax.get_title(): len(set(ax.lines[-1].get_xdata())) for ax in panels}
     assert distinct == {"Grid": 5, "Random": 25, "Sobol": 25}
@@ -24,9 +30,11 @@ def test_01(lesson):
 
 def test_02(lesson):
     lesson("02")
-    linear, log = map(lines_of, lesson.figures["samples"].axes)
-    assert linear["Uniform"][0][1] == approx([0.05] * 40, abs=0.005)
-    assert log["Log-uniform"][0][1] == approx([0.05] * 40, abs=0.005)
+    bars, log = lesson.figures["samples"].axes
+    heights = {each.get_label(): [bar.get_height() for bar in each] for each in bars.containers}
+    assert heights["Uniform"] == approx([0.001, 0.099, 0.9], abs=0.005)
+    assert heights["Log-uniform"] == approx([0.4, 0.4, 0.2], abs=0.005)
+    assert lines_of(log)["Log-uniform"][0][1] == approx([0.05] * 40, abs=0.005)
 
 
 def test_03(lesson):
@@ -39,6 +47,13 @@ def test_03(lesson):
         for ax, name in zip(panels, ("lr", "hidden", "dropout", "weight_decay"), strict=True):
             assert lines_of(ax)[method.title()] == [(column(own, name), column(own, "dev"))]
     assert progress["Bag-of-words"][0][1] == [r["baseline_dev"]] * 2
+    sweep = lines_of(lesson.figures["sweep"].axes[0])
+    assert sweep["their mean"][0] == (
+        r["fair"]["rates"],
+        approx(np.mean(r["fair"]["test"], axis=1)),
+    )
+    for method in ("grid", "random"):
+        assert sweep[f"{method.title()}: mean winner"][0][1] == [r["fair"][f"{method}_mean"]] * 2
 
 
 def test_04(lesson):
@@ -74,6 +89,10 @@ def test_06(lesson):
     assert sum(len(epochs) for epochs, _ in trained) == r["epochs"]["halving"]
     for (epochs, scores), trial in zip(trained, r["trials"], strict=False):
         assert scores == list(np.maximum.accumulate(trial["curve"])[: len(epochs)])
+    budget = lines_of(lesson.figures["budget"].axes[0])
+    for method, points in r["replay"]["by_budget"].items():
+        assert budget[method.title()] == [tuple(map(list, zip(*points, strict=True)))]
+        assert dict(points)[63] == approx(r["replay"][method], abs=0.01)
 
 
 def test_07(lesson):
@@ -95,3 +114,17 @@ def test_08(lesson):
     ):
         for label, key in labels.items():
             assert lines_of(ax)[label] == [(column(r[case], "configs"), column(r[case], key))]
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_every_figure_has_a_question_and_an_answer_to_hide(lesson, number):
+    report = lesson(number, "--quick")["report"]
+    kinds = "".join(block["kind"][0] for block in report if block["kind"] in ("question", "figure"))
+    assert kinds.count("qf") == kinds.count("f") == len(lesson.figures)
+    for name, figure in lesson.figures.items():
+        hide_answers(figure, True)
+        answers = figure.findobj(lambda artist: artist.get_gid() == ANSWER)
+        assert not any(artist.get_visible() for artist in answers)
+        assert answers or name == "folds"  # a diagram
+        stars = figure.findobj(lambda a: isinstance(a, Line2D) and a.get_marker() == "*")
+        assert not any(star.get_visible() and star.axes and len(star.get_xdata()) for star in stars)

@@ -20,9 +20,15 @@ def test_replays_favour_halving_exactly_when_early_scores_tell_the_truth(reverse
     for final in np.linspace(0.6, 0.95, 60):
         early = (1.55 - final if reverse else final) / 2
         trials.append(dict(curve=[early] * 8 + [final], _test=rng.random(4000) < final))
-    found = replay.compare(script("06")["successive_halving"], PLANS, trials, 200, seed=0)
+    found = replay.judge(
+        script("06")["successive_halving"], script("06")["cost"], PLANS, trials, 200, seed=0
+    )
     assert stats.verdict(found["gap"], "halving", "random") == side
-    assert found["best_cut_rate"] == float(reverse)
+    assert (found["verdict"], found["best_cut_rate"]) == (side, float(reverse))
+    if (
+        not reverse
+    ):  # halving then finds the best of its 27, which takes random search 27 full trials
+        assert found["speedup"] == pytest.approx(27 * 9 / 63, rel=0.35)
 
 
 def test_halving_never_promotes_a_diverged_trial():
@@ -42,12 +48,17 @@ def population(rng, count):
 def test_the_replays_interval_covers_the_gap_of_the_population(monkeypatch):
     rng, search = np.random.default_rng(0), script("06")["successive_halving"]
     curves = np.array([trial["curve"] for trial in population(rng, 20_000)])
-    gaps = []
+    gaps, cuts = [], []
     for _ in range(5000):
         drawn = curves[rng.integers(len(curves), size=27)]
         winner = search(PLANS["halving"], lambda who, epochs: drawn[who, epochs - 1])[-1][0]  # noqa: B023
         gaps.append(drawn[winner, -1] - drawn[:7, -1].max())
+        cuts.append(drawn[winner, -1] < drawn[:, -1].max())
     monkeypatch.setattr(replay, "RESAMPLES", 60)
-    found = [replay.compare(search, PLANS, population(rng, 45), 200, seed) for seed in range(30)]
+    found = [
+        replay.judge(search, script("06")["cost"], PLANS, population(rng, 45), 200, seed)
+        for seed in range(30)
+    ]
     assert sum(f["gap"]["low"] <= np.mean(gaps) <= f["gap"]["high"] for f in found) >= 25
     assert np.median([f["gap"]["high"] - f["gap"]["low"] for f in found]) < 0.08
+    assert sum(f["best_cut"]["low"] <= np.mean(cuts) <= f["best_cut"]["high"] for f in found) >= 25

@@ -1,9 +1,11 @@
 """Lesson 03: which data each number comes from, and how often its intervals hold."""
 
+import itertools
+
 import classifiers
 import toy_reviews
-from helpers import TINY, script
-from lecture08.chapters.real_search import results
+from helpers import TINY_03, script
+from lecture08.chapters.real_search import fair, results
 from lecture08.files import reviews
 from lecture08.search.space import seed_for
 from lecture08.show.report import note
@@ -17,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 
 
 def test_every_score_is_that_of_a_plain_loop_on_the_data_that_it_names(lesson):
-    found = lesson("03", f"{TINY} --retrains 2 --engine plain --jobs 1")
+    found = lesson("03", f"{TINY_03} --retrains 2 --engine plain --jobs 1")
     r, data = found["results"], reviews.load(script("03")["Knobs"](**found["knobs"]), toy_reviews)
 
     def scores(winner, stream):
@@ -58,4 +60,36 @@ def test_the_gap_of_two_equal_winners_is_seldom_called_real(by_seed, by_review):
 def test_the_reported_gap_allows_for_the_test_set(lesson, monkeypatch):
     monkeypatch.setattr(results, "gap_on_test", lambda *both: [list(each.shape) for each in both])
     monkeypatch.setattr("lecture08.chapters.real_search.report", lambda *_: [note("brackets")])
-    assert lesson("03", TINY)["results"]["retrained"]["gap"] == [[4, 200], [4, 200]]
+    assert lesson("03", TINY_03)["results"]["retrained"]["gap"] == [[4, 200], [4, 200]]
+
+
+def test_the_fair_comparison_is_the_mean_over_every_placement_and_every_draw():
+    rng = np.random.default_rng(0)
+    dev = rng.random((5, 2))
+    correct = rng.random((5, 2, 300)) < dev[..., None]
+    found, test = fair.replay(list(range(5)), dev, correct, 2, seed=0), correct.mean(axis=2)
+    grids = [
+        test[list(pair)].flat[dev[list(pair)].argmax()]
+        for pair in itertools.combinations(range(5), 2)
+    ]
+    randoms = [
+        test.flat[max(draw, key=dev.ravel().__getitem__)]
+        for draw in itertools.product(range(10), repeat=4)
+    ]
+    assert (found["grid_mean"], found["random_mean"]) == approx((np.mean(grids), np.mean(randoms)))
+
+
+def test_a_grid_that_tries_every_rate_wins_the_fair_comparison():
+    dev = np.full((3, 8), 0.5)
+    dev[1] = 0.5 + np.arange(8) / 16
+    correct = np.random.default_rng(0).random((3, 8, 2000)) < dev[..., None]
+    assert fair.replay([1, 2, 3], dev, correct, 3, seed=0)["verdict"] == "grid"
+
+
+def test_the_sweep_is_scored_on_the_test_set_and_can_be_left_out(lesson):
+    r = lesson("03", f"{TINY_03} --sweep 3 --dev-size 101 --test-size 103")["results"]
+    assert r["fair"]["rates"] == [1e-5, 0.003162, 1]
+    for name, size in (("dev", 101), ("test", 103)):
+        right = np.multiply(r["fair"][name], size)
+        assert right == approx(right.round())
+    assert lesson("03", TINY_03)["results"]["fair"] is None and "sweep" not in lesson.figures

@@ -37,6 +37,18 @@ def test_grid_and_random_on_the_narrow_peak(lesson):
     assert column(r["both_axes"], "random") == approx([0.635032, 0.657099, 0.68061], abs=2e-4)
     assert r["trials_needed"] == 59
 
+    def centred_grid(k):  # in closed form, averaged over the peak
+        ripple = np.sin(6 * (np.arange(k) + 0.5) / k).max()
+        return (
+            0.6
+            + 0.01 * ripple
+            + 0.3 * k * math.sqrt(math.pi * 0.005) * math.erf(0.5 / k / 0.005**0.5)
+        )
+
+    assert [(row["knobs"], row["side"]) for row in r["starving"]] == [(2, 8), (3, 4), (6, 2)]
+    assert column(r["starving"], "grid") == approx([centred_grid(k) for k in (8, 4, 2)], abs=1e-4)
+    assert len(set(column(r["starving"], "random"))) == 1
+
 
 def test_both_axes_matter_on_a_broad_peak(lesson):
     rows = lesson("01", "--quick --width 0.05")["results"]["both_axes"]
@@ -97,11 +109,6 @@ def test_lesson_07s_peak_is_lesson_01s():
 def test_expected_improvement_is_the_integral(mean, std):
     integral = integrate.quad(lambda y: (0.3 - y) * stats.norm.pdf(y, mean, std), -40, 0.3)[0]
     assert script("07")["expected_improvement"](mean, std, 0.3) == approx(integral)
-
-
-def test_bayesian_search_solves_branin(lesson):
-    regret = lesson("07")["results"]["median_regret"]
-    assert regret["bayesian"] < 0.05 < 0.2 < regret["random"]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -10,7 +10,8 @@ from lecture08.chapters.reviews.knobs import SearchKnobs
 
 import pytest
 
-FAST = "--quick --retrains 2 --grid-dropout 0 --grid-weight-decay 1e-4 --grid-hidden 24 --budget 2"
+FAST = "--quick --sweep 0 --retrains 2 "
+FAST += "--grid-dropout 0 --grid-weight-decay 1e-4 --grid-hidden 24 --budget 2"
 LEARNS = f"{FAST} --epochs 6 --train-size 500 --test-size 500"
 CASES = [
     ("01", "--quick", "budget_random grid_falls one_axis_random both_axes_grid", "budget_grid"),
@@ -32,7 +33,7 @@ CASES = [
     ),
     (
         "03",
-        f"{LEARNS} --grid-lr 1e-6 --lr-range 0.02 0.04 --retrains 4 --repeats 5",
+        f"{LEARNS} --grid-lr 1e-6 --lr-range 0.02 0.04 --retrains 4 --repeats 6",
         "retrained_random repeats_random",
         "one_search",
     ),
@@ -97,7 +98,9 @@ def test_only_winners_see_the_test_set(lesson):
         assert winner["dev"] == max(t["dev"] for t in r["trials"] if t["method"] == method)
 
 
-def test_the_suggested_finer_search_runs_with_the_same_other_knobs(lesson):
+def test_the_suggested_finer_search_runs_with_the_same_other_knobs(lesson, monkeypatch):
+    monkeypatch.setattr(baseline, "has_learned", lambda *_: True)
+    monkeypatch.setattr("lecture08.search.diagnosis.climbing", lambda *_: None)
     first = lesson("03", "--quick --seed 3")
     [line] = [block["text"] for block in first["report"] if block["kind"] == "command"]
     second = lesson("03", shlex.join(shlex.split(line)[2:]))["knobs"]
@@ -128,9 +131,11 @@ def test_a_winner_at_an_edge_is_flagged(change, matters, warned):
 
 def test_a_winner_no_better_than_the_majority_class_is_called_so():
     def said(test):
-        r = dict(data=dict(ceiling=None, majority=0.85), baseline_test=0.8, baseline_dev=0.8)
+        r = dict(
+            data=dict(ceiling=None, majority=0.85, test=2000), baseline_test=0.8, baseline_dev=0.8
+        )
         r |= dict(lead_over_baseline={}, winners=dict(grid=dict(dev=0.9, test=test)))
         return [block.id for block in baseline.compare(r)]
 
-    assert said(0.85) == ["no_ceiling", "majority_unbeaten"]
+    assert said(0.85) == said(0.855) == ["no_ceiling", "majority_unbeaten"]
     assert said(0.9) == ["no_ceiling"]

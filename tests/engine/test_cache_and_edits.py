@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from helpers import ENV, TINY, command, copy_project, edit, record, script, spawn
+from helpers import ENV, TINY, TINY_03, command, copy_project, edit, record, script, spawn
 from lecture08.chapters.reviews.knobs import SearchKnobs
 from lecture08.engine import cache, source, trials
 
@@ -19,15 +19,16 @@ def entries():
 
 
 def test_a_rerun_trains_nothing_and_says_the_same(lesson, capsys):
-    first, second = lesson("03", TINY), lesson("03", TINY)
+    first, second = lesson("03", TINY_03), lesson("03", TINY_03)
     assert (first["results"]["trained"], second["results"]["trained"]) == (12, 0)
     assert first["observations"] == second["observations"]
     assert first["results"]["trials"] == second["results"]["trials"]
+    lesson("03", f"{TINY_03} --details")
     assert "reused from the cache: 12" in capsys.readouterr().out
 
 
 def test_lesson_04_reuses_lesson_03_and_a_larger_budget_trains_only_the_new(lesson):
-    lesson("03", TINY)
+    lesson("03", TINY_03)
     assert lesson("04", TINY)["results"]["trained"] == 0
     extended = lesson("04", f"{TINY} --budget 5")["results"]
     assert (extended["trained"], extended["reused"]) == (3, 4)
@@ -107,9 +108,9 @@ def test_two_lessons_can_share_the_cache_at_once(tmp_path):
 
 
 def test_an_edited_classifier_is_what_gets_trained(tmp_path, lesson):
-    original = lesson("03", TINY)["results"]
+    original = lesson("03", TINY_03)["results"]
     edit(copy_project(tmp_path) / "classifiers.py", "= nn.GRU(", "= nn.LSTM(")
-    run = spawn("03", TINY, tmp_path, root=tmp_path)
+    run = spawn("03", TINY_03, tmp_path, root=tmp_path)
     edited = record(tmp_path, "03")["results"]
     assert "classifiers.py has been edited" in run.stdout
     assert (edited["engine"], edited["reused"]) == ("plain", 0)
@@ -118,7 +119,7 @@ def test_an_edited_classifier_is_what_gets_trained(tmp_path, lesson):
     assert (32, 8) in [
         e["weights.gru.weight_hh_l0"].shape for e in stored if "weights.output.bias" in e
     ]
-    forced = spawn("03", f"{TINY} --engine stacked", tmp_path, root=tmp_path)
+    forced = spawn("03", f"{TINY_03} --engine stacked", tmp_path, root=tmp_path)
     assert forced.returncode == 2 and "would ignore the edits" in forced.stderr
 
 

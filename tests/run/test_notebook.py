@@ -1,6 +1,7 @@
 import os
+import re
 
-from helpers import TINY, copy_project
+from helpers import TINY_03, copy_project
 
 import pytest
 
@@ -12,7 +13,7 @@ def test_run_twice_in_one_kernel_with_an_edit_between(tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     monkeypatch.setenv("IPYTHONDIR", os.fspath(tmp_path / "ipython"))
     copy_project(tmp_path)
-    run = f"%run 03_hyperparameter_search.py {TINY}"
+    run = f"%run 03_hyperparameter_search.py {TINY_03} --details"
     edit = """
 from pathlib import Path
 for name, old, new in [
@@ -29,5 +30,16 @@ for name, old, new in [
     assert "Distinct learning rates" in first and "stacked engine" in first
     assert "diverged" not in first
     assert "every trial diverged" in second and "In 2 repeats" in second
-    for cell in notebook.cells[::2]:
-        assert sum("image/png" in out.get("data", {}) for out in cell.outputs) == 2
+    for cell in notebook.cells[::2]:  # each figure comes with its own step
+        parts = "".join(
+            out.get("text", "<figure>" * ("image/png" in out.get("data", {})))
+            for out in cell.outputs
+        )
+        marks = re.findall("Which search finds|Which knobs matter|<figure>|Takeaway", parts)
+        assert marks == [
+            "Which search finds",
+            "<figure>",
+            "Which knobs matter",
+            "<figure>",
+            "Takeaway",
+        ]

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from helpers import TINY, ids, said
+from helpers import TINY_03, ids, said
 
 import pytest
 
 GRID, RANDOM = '"lr": knobs.grid_lr,', '"dropout": rng.uniform(*knobs.dropout_range),'
-SMALL = f"{TINY} --retrains 2 --jobs 1"
+SMALL = f"{TINY_03} --retrains 2 --jobs 1"
 
 
 def searching(name, values):
@@ -71,7 +71,7 @@ def test_a_changed_scale_is_followed(edited, lesson):
 
 
 def test_equal_ends_hold_a_hyperparameter_fixed(lesson):
-    r = lesson("03", f"{TINY} --budget 6 --hidden-range 32 32 --lr-range 0.01 0.01")["results"]
+    r = lesson("03", f"{TINY_03} --budget 6 --hidden-range 32 32 --lr-range 0.01 0.01")["results"]
     assert {(t["hidden"], t["lr"]) for t in r["trials"] if t["method"] == "random"} == {(32, 0.01)}
     assert list(r["importance"]) == ["dropout", "weight_decay"]
     assert {t["lr"] for t in lesson("06", "--quick --lr-range 0.01 0.01")["results"]["trials"]} == {

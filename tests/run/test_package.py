@@ -54,7 +54,7 @@ def test_the_wheel_adds_one_top_level_name(site):
 def test_list_run_and_copy(site, tmp_path):
     assert [line[:2] for line in lecture08(site, "list").stdout.splitlines()] == NUMBERS
     run = lecture08(site, "run 03 --quick --budget 8")
-    assert run.returncode == 0 and "lecture08 run 03 --budget 24" in run.stdout
+    assert run.returncode == 0 and "lecture08 run 03 --train-size 50" in run.stdout
     r = record(tmp_path, "03")["results"]
     assert (len(r["trials"]), r["engine"]) == (24, "stacked")
     for line in ("run 99", "run 02 --low 0", "frobnicate", "handout --seed x", ""):
@@ -91,13 +91,19 @@ def test_the_handout_is_whole_and_fits_a_phone(site, tmp_path, lesson):
     assert not re.search(r"<script|url\(|@import", html) and "--out" not in html
     for observation in lesson("01", "--quick --lang zh")["observations"]:
         assert escape(observation["text"]) in html
+    assert html.count('class="takeaway"') == html.count('class="code"') == len(NUMBERS)
+    assert escape("return 10 ** rng.uniform(log10(low), log10(high))") in html
+    assert re.search(r"谁会赢？</h3>\s*<img", html)  # a figure stands with its question
 
     if not BROWSER:
         pytest.skip("needs Chromium")
     (tmp_path / "phone.html").write_text("""
 <iframe src="pages/handout-zh.html" width="375" onload="const d = this.contentDocument;
   document.body.textContent = JSON.stringify([d.documentElement.scrollWidth,
-    [...d.images].filter(image => image.naturalWidth).length])"></iframe>""")
+    [...d.images].filter(image => image.naturalWidth).length,
+    [...d.querySelectorAll('.table')].filter(t => t.scrollWidth > t.clientWidth).length,
+    [...d.querySelectorAll('.whole')].filter(s => s.getClientRects().length > 1).length
+  ])"></iframe>""")
     flags = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-sync"
     flags += " --disable-component-update --allow-file-access-from-files --dump-dom"
     flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
@@ -105,7 +111,8 @@ def test_the_handout_is_whole_and_fits_a_phone(site, tmp_path, lesson):
     dom = subprocess.check_output(
         [*line, (tmp_path / "phone.html").as_uri()], text=True, timeout=120
     )
-    width, images = json.loads(re.search(r"\[\d+,\d+\]", dom)[0])
+    width, images, cut_tables, broken_flags = json.loads(re.search(r"\[[\d,]+\]", dom)[0])
+    assert (cut_tables, broken_flags) == (0, 0) and '"whole">--peak<' in html
     assert width <= 375 and images == html.count("<img") >= len(NUMBERS)
 
 
@@ -115,6 +122,7 @@ def test_the_handout_escapes_every_text(tmp_path):
     found = dict(
         title=bad,
         question=bad,
+        takeaway=bad,
         knobs={bad: bad},
         report=[dict(kind="observation", text=bad), dict(kind="table", header=[bad], rows=[[bad]])],
         figures=[dict(file="f.png", caption=bad)],
@@ -122,4 +130,7 @@ def test_the_handout_escapes_every_text(tmp_path):
         exercises=[dict(question=bad, command=bad, answer=bad)],
     )
     html = handout.page({"01": found}, tmp_path, "en")
-    assert "<script" not in html and html.count(escape(bad)) == 12
+    assert "<script" not in html and html.count(escape(bad)) == 14
+    assert "<details" in html and "<details" not in handout.page(
+        {"01": found}, tmp_path, "en", False
+    )

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 from lecture08.errors import LessonError
@@ -59,7 +60,7 @@ def test_intervals_match_scipy():
             stats.difference_interval(a, b),
             scipy.stats.ttest_ind(a, b, equal_var=False).confidence_interval(),
         ),
-        (stats.rate_interval(14, 20), scipy.stats.binomtest(14, 20).proportion_ci(method="wilson")),
+        (stats.rate_interval(14, 20), scipy.stats.binomtest(14, 20).proportion_ci(method="exact")),
     ]
     for ours, theirs in pairs:
         assert (ours["low"], ours["high"]) == approx(tuple(theirs))
@@ -107,3 +108,31 @@ def test_the_scale_of_a_grid_is_inferred(values, kind):
 def test_a_grid_is_scikit_learns():
     values = dict(b=[1, 2], a=["x", "y", "z"], c=[0.5])
     assert space.grid(values) == list(ParameterGrid(values))
+
+
+@pytest.mark.parametrize("repeats", [2, 4, 5, 8, 20, 101])
+def test_two_equal_methods_are_ranked_at_most_one_time_in_twenty(repeats):
+    ranked = [
+        stats.verdict(stats.rate_interval(w, repeats), "a", "b", 0.5) != "tie"
+        for w in range(repeats + 1)
+    ]
+    assert scipy.stats.binom.pmf(range(repeats + 1), repeats, 0.5) @ ranked <= 0.05
+
+
+def test_a_difference_that_rounds_to_nothing_is_no_win():
+    assert stats.verdict(dict(value=2e-4, low=1e-4, high=3e-4), "a", "b") == "tie"
+    noise = np.random.default_rng(0).random(20) * 1e-4
+    assert stats.rank_test(0.3 + noise, 0.3002 + noise) == {"share": 1, "verdict": "tie"}
+    assert stats.rank_test(0.1 + noise, 0.3 + noise)["verdict"] == "lower"
+
+
+@pytest.mark.parametrize("replace", [True, False])
+def test_chances_to_win_are_those_of_listing_every_draw(replace):
+    scores = np.array([0.3, NAN, 0.7, 0.7, 0.1, 0.9])
+    draws = list(
+        itertools.product(range(6), repeat=3) if replace else itertools.permutations(range(6), 3)
+    )
+    winners = [draw[np.nan_to_num(scores[list(draw)], nan=-1).argmax()] for draw in draws]
+    assert stats.chances_to_win(scores, 3, replace) == approx(
+        np.bincount(winners, minlength=6) / len(draws)
+    )

@@ -1,16 +1,19 @@
 """Every lesson as a user runs it, and the text and figures that come out."""
 
 import io
+import math
 import re
 import string
 import subprocess
 import sys
 
-from helpers import ENV, NUMBERS, ROOT, command, record, spawn, takes
+from helpers import ENV, NUMBERS, ROOT, command, record, said, spawn, takes
+from lecture08.files import catalogue
 from lecture08.show import plotting, sentences
 from lecture08.show.terminal import Terminal
 
 import pytest
+from rich.cells import cell_len
 
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
@@ -18,7 +21,7 @@ CHINESE = re.compile("[\u4e00-\u9fff]")
 @pytest.mark.parametrize("number", NUMBERS)
 @pytest.mark.parametrize(("lang", "encoding"), [("en", "gbk"), ("zh", "cp1252")])
 def test_runs_from_another_folder_into_a_legacy_pipe(tmp_path, number, lang, encoding):
-    run = spawn(number, f"--quick --lang {lang}", tmp_path, PYTHONIOENCODING=encoding)
+    run = spawn(number, f"--quick --details --lang {lang}", tmp_path, PYTHONIOENCODING=encoding)
     assert run.returncode == 0, run.stderr
     # A missing glyph is a warning or a log line, so nothing but progress may be here.
     assert re.fullmatch(r"(\S+ \d+/\d+\n)*", run.stderr)
@@ -30,6 +33,11 @@ def test_runs_from_another_folder_into_a_legacy_pipe(tmp_path, number, lang, enc
     for figure in found["figures"]:
         assert (tmp_path / "out" / figure["file"]).read_bytes().startswith(b"\x89PNG")
     assert found["exercises"][0]["answer"] not in run.stdout
+    takeaway, saved = run.stdout.splitlines()[-2:]
+    assert takeaway.endswith(found["takeaway"]) and saved.endswith(f"{number}.json")
+    assert 1 <= len(re.findall(r"\.(?: |$)|。", found["takeaway"])) <= 3
+    for block in found["report"]:  # a key with no sentence would be printed as it is
+        assert not re.fullmatch(r"[a-z_]+", block.get("text", "a table"))
 
 
 @pytest.mark.parametrize("number", NUMBERS)
@@ -100,7 +108,7 @@ def test_without_a_chinese_font_figures_are_english_and_one_line_says_why(
     )
     lesson("01", "--quick --lang zh")
     assert capsys.readouterr().out.count("fonts-noto-cjk") == 1
-    assert len(titles) == 2 and not CHINESE.search("".join(titles))
+    assert len(titles) == 3 and not CHINESE.search("".join(titles))
 
 
 def test_step_pauses_between_each_question_and_its_result(lesson, monkeypatch, capsys):
@@ -114,3 +122,46 @@ def test_step_pauses_between_each_question_and_its_result(lesson, monkeypatch, c
 def test_step_carries_on_when_there_is_no_keyboard(lesson, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO())
     assert lesson("02", "--step")["results"]["verdict"] == "log_uniform"
+
+
+def test_details_are_kept_in_the_file_and_printed_on_request(lesson, capsys):
+    found, short = lesson("04", "--quick"), capsys.readouterr().out
+    assert lesson("04", "--quick --details")["observations"] == found["observations"]
+    long = capsys.readouterr().out
+    for key in ("theory_says", "bias_seen"):
+        assert said(found, key) in long
+        assert (said(found, key) in short) == (key == "bias_seen")
+    assert "engine" in long and "engine" not in short
+    assert long.index(said(found, "bias_seen")) < long.index("Validation minus test")
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_a_default_run_fits_the_screen(lesson, shared_cache, monkeypatch, capsys, number):
+    """At most 60 lines of 100 columns, 29 of them to a step, in both languages."""
+    for name, value in dict(
+        FORCE_COLOR=1,
+        COLUMNS=100,
+        TERM="xterm",
+        LECTURE08_COMMAND=f"python {catalogue.script(number).name}",
+    ).items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setattr("builtins.input", lambda _: print("\f", end=""))
+
+    def height(text):
+        lines = re.sub(r"\x1b\[[\d;]*m", "", text).removesuffix("\n").split("\n")
+        return sum(max(1, math.ceil(cell_len(line) / 100)) for line in lines)
+
+    for lang in ("en", "zh"):
+        found = lesson(number, f"--step --lang {lang}")
+        out = capsys.readouterr().out
+        assert height(out.replace("\f", "")) <= 60
+        assert max(map(height, out.split("\f"))) <= 29
+        assert "\x1b[1;30;103m" in out  # the takeaway is highlighted
+    assert EXPECTED.get(number, lambda r: True)(found["results"])
+
+
+EXPECTED = {
+    "03": lambda r: r["fair"]["verdict"] == "random",
+    "06": lambda r: r["replay"]["verdict"] == "halving" and r["replay"]["speedup"] > 1.5,
+    "07": lambda r: r["walk_found"] and r["median_regret"]["bayesian"] < 0.05,
+}

@@ -1,14 +1,19 @@
 """The sliders and the dashboard, in real windows on a virtual screen."""
 
 import json
+import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 
 from helpers import ENV, ROOT, command
 
+import numpy as np
 import pytest
 from PIL import ImageChops, ImageGrab
 
@@ -26,7 +31,7 @@ def display():
         "1",
         "-screen",
         "0",
-        "1400x900x24",
+        "1280x720x24",
         "-dpi",
         "96",
         "-nolisten",
@@ -89,7 +94,7 @@ def test_picture_and_verdict_follow_a_drag(
         assert any(says(state, after) for state in states(lines))
         moved = ImageGrab.grab(xdisplay=display)
     moved.save(tmp_path / "screenshot.png")
-    assert ImageChops.difference(picture, moved).crop((0, 80, 1260, 400)).getbbox()
+    assert ImageChops.difference(picture, moved).crop((0, 60, 1080, 340)).getbbox()
 
 
 def test_the_dashboard_fills_in_cell_by_cell_and_is_saved(display, tmp_path):
@@ -102,3 +107,83 @@ def test_the_dashboard_fills_in_cell_by_cell_and_is_saved(display, tmp_path):
     assert sum(title.startswith("Current") for title in titles) > 2
     assert any(title.startswith("Best") for title in titles)
     assert (tmp_path / "out" / "05_dashboard.png").stat().st_size > 50_000
+
+
+def geometry(display, name):
+    """The width and height of the window with this name, once it is there."""
+    line = ["xdotool", "search", "--sync", "--onlyvisible", "--name", name, "getwindowgeometry"]
+    found = subprocess.check_output(line, env=ENV | {"DISPLAY": display}, text=True, timeout=60)
+    return tuple(map(int, re.search(r"Geometry: (\d+)x(\d+)", found).groups()))
+
+
+def coloured(display):
+    """How many pixels of the screen are neither black, white nor grey."""
+    pixels = np.asarray(ImageGrab.grab(xdisplay=display).convert("RGB"))
+    return int((np.ptp(pixels, axis=2) > 60).sum())
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+@contextmanager
+def stepping(display, number):
+    """A lesson with --step at a terminal, and a function that reads up to some words."""
+    ours, theirs = os.openpty()
+    env = ENV | {"DISPLAY": display, "MPLBACKEND": "tkagg"}
+    line = command(number, "--quick --step")
+    with subprocess.Popen(line, env=env, stdin=theirs, stdout=theirs, stderr=theirs) as run:
+        os.close(theirs)
+        watchdog = threading.Timer(120, run.kill)
+        watchdog.start()
+
+        def until(words):
+            seen = b""
+            while words.encode() not in seen:
+                seen += os.read(ours, 1)
+            return seen.decode()
+
+        try:
+            yield run, until, lambda: os.write(ours, b"\n")
+        finally:
+            watchdog.cancel()
+            run.kill()
+            os.close(ours)
+
+
+def test_a_step_opens_its_figure_and_hides_the_answer_until_enter(display, tmp_path):
+    with stepping(display, "05") as (run, until, enter):
+        assert "Which cell wins?" in until("Guess")
+        width, height = geometry(display, "05 dashboard")
+        assert width <= 1280 and height <= 680  # which leaves room for a title bar
+        time.sleep(1)
+        hidden = coloured(display)
+        enter()
+        assert "Fresh-x MSE" in until("go on")
+        eventually(lambda: coloured(display) > hidden + 40_000)
+        enter()
+        until("Guess")
+        geometry(display, "05 seeds")
+        run.send_signal(signal.SIGINT)
+        until("Stopped.")
+        assert run.wait(10) == 130
+    assert (tmp_path / "out" / "05_dashboard.png").stat().st_size > 50_000
+
+
+def test_enter_in_the_window_counts_too_and_the_run_ends(display):
+    with stepping(display, "02") as (run, until, enter):
+        until("Guess")
+        geometry(display, "02 samples")
+        press = (
+            "xdotool mousemove 300 300 click 1 search --name samples windowfocus --sync key Return"
+        )
+        subprocess.run(press.split(), env=ENV | {"DISPLAY": display}, check=True)
+        until("go on")
+        enter()
+        until("Guess")
+        enter()
+        until("02.json")
+        assert run.wait(20) == 0

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from lecture08.chapters.bayesian import figures
 from lecture08.chapters.bayesian.knobs import Knobs
 from lecture08.chapters.bayesian.problems import Classifier, Objective, Problem
 from lecture08.chapters.bayesian.report import report
@@ -32,6 +31,5 @@ def present(
             warnings.filterwarnings("ignore", module="sklearn.gaussian_process")
             results = analyse(knobs, method, problem, experiment(knobs, problem))
         lesson.report(results, report(knobs, results))
-        figures.draw(knobs, results, lesson.figures)
 
     run_chapter("07", script_knobs, main)

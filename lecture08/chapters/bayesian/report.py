@@ -1,30 +1,82 @@
 """What lesson 07 says."""
 
+from functools import partial
+
+from lecture08.chapters.bayesian import figures
 from lecture08.chapters.bayesian.knobs import Knobs
 from lecture08.chapters.bayesian.results import Results
-from lecture08.show.report import Report, ask, note, say, table, training_note
+from lecture08.show.report import (
+    Block,
+    Report,
+    ask,
+    details,
+    figure,
+    note,
+    say,
+    table,
+    takeaway,
+    training_note,
+)
+
+FEWEST_REPEATS = 4  # below which a rank test can never be sure
+
+
+def none_found(results: Results) -> bool:
+    """Whether every kind of search ends about as far from the optimum as one random trial does."""
+    typical = results["typical_regret"]
+    return bool(typical and min(results["median_regret"].values()) > 0.8 * typical)
+
+
+def walk(results: Results) -> Report:
+    steps = results["steps"]
+    yield ask("where_next")
+    yield figure("steps", partial(figures.steps, results))
+    rows = [
+        {
+            **step,
+            "trial": len(step["_picture"].tried) + 1,
+            "why": "looks_low" if step["mean"] < step["best"] else "unsure",
+        }
+        for step in steps
+    ]
+    yield table("walk", rows)
+    bets = sum(row["why"] == "unsure" for row in rows)
+    yield from details(
+        table("steps", steps), say("explored", explored=bets, exploited=len(rows) - bets)
+    )
+    key = "closed_in" if results["walk_found"] else "not_closed_in"
+    yield say(key, n=rows[-1]["trial"], gap=results["walk_gap"])
+
+
+def conclude(knobs: Knobs, results: Results) -> Block:
+    medians = results["median_regret"]
+    if knobs.repeats < FEWEST_REPEATS:
+        return takeaway(say("takeaway_too_few", **medians))
+    if none_found(results):
+        return takeaway(say("takeaway_none_found"))
+    return takeaway(say(f"takeaway_{results['against']['random']['verdict']}", **medians))
 
 
 def report(knobs: Knobs, results: Results) -> Report:
-    yield ask("next_point")
-    yield table("steps", results["steps"])
-    bets = sum(step["mean"] >= step["best"] for step in results["steps"])
-    yield say("explored", explored=bets, exploited=len(results["steps"]) - bets)
-
+    yield from walk(results)
     yield ask("does_it_pay")
+    yield figure("regret", partial(figures.regret, results))
     if knobs.objective == "gru":
-        yield training_note(results)
+        yield from details(training_note(results))
         yield say("gru_regret", floor=results["floor"])
     else:
         yield note("regret_note")
     if results.get("diverged"):
         yield say("lost", n=results["diverged"])
-    yield table("regrets", [dict(method=m, q=q[:, -1]) for m, q in results["_quartiles"].items()])
-    if knobs.repeats < 4:
+    rows = [{"method": method, "q": each[:, -1]} for method, each in results["_quartiles"].items()]
+    yield table("regrets", rows)
+    if knobs.repeats < FEWEST_REPEATS:
         yield say("too_few")
-        return
-    for method, test in results["against"].items():
-        medians = dict(
-            ours=results["median_regret"]["bayesian"], theirs=results["median_regret"][method]
-        )
-        yield say(f"bayesian_{test['verdict']}", method=method, share=test["share"], **medians)
+    elif none_found(results):
+        yield say("none_found", typical=results["typical_regret"])
+    if knobs.repeats >= FEWEST_REPEATS:
+        for method, test in results["against"].items():
+            ours, theirs = results["median_regret"]["bayesian"], results["median_regret"][method]
+            yield say(f"bayesian_{test['verdict']}", method=method, ours=ours, theirs=theirs)
+            yield from details(note("pairs", method=method, share=test["share"]))
+    yield conclude(knobs, results)

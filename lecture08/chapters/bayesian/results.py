@@ -11,7 +11,8 @@ from lecture08.search.stats import RankTest
 import numpy as np
 
 LINE = np.linspace(0, 1, 401)[:, None]
-STEPS = 4
+STEPS = 12
+FOUND = 0.01  # of a curve's height: a search that ends this near its minimum has found it
 
 
 class Search(NamedTuple):
@@ -50,7 +51,10 @@ class Results(TypedDict):
     """With --objective gru, also the keys of `Training`."""
 
     steps: list[Step]
+    walk_gap: float  # how far above the curve's minimum those steps end
+    walk_found: bool
     floor: float  # the loss from which regret is measured
+    typical_regret: float | None  # of a single random trial, where that is cheap to know
     median_regret: dict[str, float]
     final_regret: dict[str, np.ndarray]
     against: dict[str, RankTest]
@@ -80,12 +84,22 @@ def analyse(
 ) -> Results:
     lowest = {search: np.minimum.accumulate(runs, axis=1) for search, runs in losses.items()}
     floor = min(each.min() for each in lowest.values())
+    typical = None
     if not isinstance(problem.objective, Classifier):
-        floor = min(floor, extremes(problem)[0])
+        lowest_possible, median = extremes(problem)
+        floor = min(floor, lowest_possible)
+        typical = median - floor
+    steps = walk(method, np.random.default_rng([knobs.seed, 1]))
+    walk_gap = max(
+        min(steps[-1]["best"], steps[-1]["found"]) - extremes(Problem(curve, 1, 0))[0], 0
+    )
     regret = {search: each - floor for search, each in lowest.items()}
     final = {search: each[:, -1] for search, each in regret.items()}
     results = Results(
-        steps=walk(method, np.random.default_rng([knobs.seed, 1])),
+        steps=steps,
+        walk_gap=walk_gap,
+        walk_found=bool(walk_gap < FOUND * np.ptp(curve(LINE))),
+        typical_regret=typical,
         floor=floor,
         median_regret={search: float(np.median(each)) for search, each in final.items()},
         final_regret=final,

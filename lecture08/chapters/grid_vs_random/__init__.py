@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from lecture08.chapters.grid_vs_random import figures
 from lecture08.chapters.grid_vs_random.knobs import Knobs
-from lecture08.chapters.grid_vs_random.report import report
+from lecture08.chapters.grid_vs_random.report import judge, report
 from lecture08.chapters.grid_vs_random.results import Duel, Method, Score, analyse
 from lecture08.chapters.grid_vs_random.surface import Surface
 from lecture08.lesson import Lesson, run_chapter
@@ -23,10 +23,9 @@ def present(
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
         if knobs.live:
-            return figures.live(knobs, method, lesson.figures).show()
+            return figures.live(knobs, method, judge, lesson.figures).show()
         surface = Surface(method.objective, knobs.peak, knobs.width)
         results = analyse(knobs, method, surface, experiment(knobs))
-        lesson.report(results, report(results))
-        figures.draw(knobs, method, surface, results, lesson.figures)
+        lesson.report(results, report(knobs, method, surface, results))
 
     run_chapter("01", script_knobs, main)

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from lecture08.chapters.grid_vs_random.knobs import Knobs
-from lecture08.chapters.grid_vs_random.report import judge
-from lecture08.chapters.grid_vs_random.results import Method, Results, exact_duel, points_tried
+from lecture08.chapters.grid_vs_random.results import (
+    Budget,
+    Method,
+    Results,
+    exact_duel,
+    points_tried,
+)
 from lecture08.chapters.grid_vs_random.surface import Surface
 from lecture08.search.space import Linear, Log, sobol_points
 from lecture08.show.plotting import (
+    ANSWER,
     BLACK,
     GREY,
     METHODS,
@@ -54,19 +60,26 @@ def project(
         x, y = points[::-1] if turned else points
         tops, style = np.interp(x, line, lifted), METHODS[search]
         ax.plot([0, 1, 1, 0, 0], [0, 0, 1, 1, 0], color=GREY, lw=1)
-        ax.vlines(x, y, tops, color=style["color"], lw=0.8, alpha=0.4)
+        ax.vlines(x, y, tops, color=style["color"], lw=0.8, alpha=0.4, gid=ANSWER)
         ax.plot(line, lifted, color=BLACK)
-        ax.plot([*x, *x], [*y, *tops], ls="", **style)
+        ax.plot(x, y, ls="", **style)
+        ax.plot(x, tops, ls="", gid=ANSWER, **style)
         best = surface(*points).max(initial=surface.lowest)
-        ax.text(0.5, 1.93, text("best_found", best=best), ha="center")
+        ax.text(0.5, 1.93, text("best_found", best=best), ha="center", gid=ANSWER)
         ax.set(xlim=(-0.04, 1.04), ylim=(-0.05, 2.1), title=text(search), xlabel=across)
         ax.set_yticks([0.5, 1.5], [up, text("score")], rotation=90, va="center")
 
 
-def budget(ax: Axes, results: Results, figures: Figures) -> None:
-    text, rows = figures.text, results["curve"]
+def budget(results: Results, figures: Figures) -> None:
+    ax, text, rows = figures.new("budget"), figures.text, results["curve"]
     trials = [row["n"] for row in rows]
-    ax.plot(trials, [row["grid_best"] for row in rows], label=text("grid"), **METHODS["grid"])
+    ax.plot(
+        trials,
+        [row["grid_best"] for row in rows],
+        label=text("grid"),
+        gid=ANSWER,
+        **METHODS["grid"],
+    )
     means = [row["random_expected"] for row in rows]
     ax.plot(trials, means, label=text("random_mean"), **METHODS["random"])
     low, high = [row["random_low"] for row in rows], [row["random_high"] for row in rows]
@@ -77,14 +90,25 @@ def budget(ax: Axes, results: Results, figures: Figures) -> None:
     legend_below(ax)
 
 
-def draw(
-    knobs: Knobs, method: Method, surface: Surface, results: Results, figures: Figures
-) -> None:
+def points(knobs: Knobs, method: Method, surface: Surface, figures: Figures) -> None:
     project(figures.new("points", 1, 3), knobs, method, surface, knobs.sides[-1], figures)
-    budget(figures.new("budget"), results, figures)
 
 
-def live(knobs: Knobs, method: Method, figures: Figures) -> Sliders:
+def starving(results: Results, figures: Figures) -> None:
+    ax, text, rows = figures.new("starving"), figures.text, results["starving"]
+    places = range(len(rows))
+    scores = {"grid": [row["grid"] for row in rows], "random": [row["random"] for row in rows]}
+    for search, heights in scores.items():
+        ax.plot(places, heights, label=text(search), ms=14, gid=ANSWER, **METHODS[search])
+    ax.set_xticks(places, [text("knobs_and_values", **row) for row in rows])
+    ax.set_ylabel(text("mean_best"))
+    ax.margins(0.15)
+    legend_below(ax)
+
+
+def live(
+    knobs: Knobs, method: Method, judge: Callable[[Budget], Block], figures: Figures
+) -> Sliders:
     def view(axes: Sequence[Axes], peak: float, width: float, side: int) -> Block:
         surface = Surface(method.objective, peak, width)
         project(axes, knobs, method, surface, side, figures)

@@ -15,6 +15,7 @@ import numpy as np
 
 Score = Callable[[float, float], float]  # a trial: x, y -> score
 TIE = 0.001  # scores closer than this are too close to call
+BUDGET, STARVED = 64, {2: 8, 3: 4, 6: 2}  # knobs -> values of each that a grid of 64 can afford
 
 
 class Duel(NamedTuple):
@@ -60,6 +61,11 @@ class Average(TypedDict):
     verdict: str
 
 
+class Starved(Average):
+    knobs: int  # the two of the objective, and others that do nothing
+    side: int
+
+
 class Results(TypedDict):
     shape: Shape
     exact: bool  # whether the script's random search agrees with the exact expectations
@@ -67,6 +73,7 @@ class Results(TypedDict):
     curve: list[Budget]
     one_axis: list[Average]
     both_axes: list[Average]
+    starving: list[Starved]
     trials_needed: int | None
 
 
@@ -166,5 +173,9 @@ def analyse(knobs: Knobs, method: Method, surface: Surface, duels: Sequence[Duel
         curve=list(curve.values()),
         one_axis=[one_axis.duel("one_axis", side, side**2) for side in knobs.sides],
         both_axes=[both_axes.duel("both_axes", side, side**2) for side in knobs.sides],
+        starving=[
+            Starved(**one_axis.duel("starving", side, BUDGET), knobs=count, side=side)
+            for count, side in STARVED.items()
+        ],
         trials_needed=stats.trials_needed(knobs.top, knobs.chance),
     )

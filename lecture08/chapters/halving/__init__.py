@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-from lecture08.chapters.halving import figures
 from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import Search
 from lecture08.chapters.halving.report import report
@@ -39,6 +38,5 @@ def present(
             return lesson.report(brackets, report(knobs, cast(Results, brackets)))
         results = analyse(knobs, experiment(knobs), brackets, successive_halving, cost)
         lesson.report(results, report(knobs, results))
-        figures.draw(knobs, results, lesson.figures)
 
     run_chapter("06", script_knobs, main)

@@ -22,7 +22,9 @@ class Knobs(FileKnobs):
 
     LIMITS = dict(configs=(1, 1000), eta=(2, 100), max_epochs=(1, 1_000_000))
     LIMITS |= dict(warmup=(0, 243), recorded=(2, 1000), replays=(100, 20_000))
-    QUICK = dict(train_size=64, dev_size=100, test_size=200, hidden_range=(8, 16), replays=200)
+    QUICK = dict(
+        train_size=64, dev_size=100, test_size=200, hidden_range=(8, 16), replays=200, recorded=45
+    )
 
     def check(self) -> None:
         if not self.schedule_only:

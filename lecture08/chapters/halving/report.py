@@ -1,59 +1,110 @@
 """What lesson 06 says."""
 
+from functools import partial
+
+from lecture08.chapters.halving import figures
 from lecture08.chapters.halving.knobs import Knobs
-from lecture08.chapters.halving.results import Results
+from lecture08.chapters.halving.replay import CLOSE, PATIENCE, Replay
+from lecture08.chapters.halving.results import Results, Schedule
 from lecture08.chapters.reviews import baseline
-from lecture08.search import stats
-from lecture08.show.report import Report, ask, note, say, table, training_note
+from lecture08.show.report import (
+    Block,
+    Report,
+    ask,
+    details,
+    figure,
+    note,
+    say,
+    table,
+    takeaway,
+    training_note,
+)
+
+
+def spelled(schedule: Schedule) -> str:
+    return " → ".join(f"{configs} × {epochs}" for configs, epochs in schedule)
+
+
+def one_run(knobs: Knobs, results: Results) -> Report:
+    spent = results["epochs"]
+    yield note("plan", rungs=spelled(results["schedule"]))
+    yield from details(table("rungs", [{"n": n, "epochs": e} for n, e in results["schedule"]]))
+    if knobs.warmup:
+        yield note("warmup_note")
+    key = "same_cost" if spent["halving"] == spent["random"] else "near_cost"
+    yield say(key, **spent, n=results["rivals"])
+    yield ask("one_run")
+    yield figure("curves", partial(figures.curves, knobs, results))
+    if lost := sum(trial["status"] == "diverged" for trial in results["trials"]):
+        yield say("lost", lost=lost, n=len(results["trials"]))
+    if winners := [{**w, "method": method} for method, w in results["winners"].items() if w]:
+        yield table("winners", winners)
+        for block in baseline.compare(results):
+            yield from details(block) if block.id == "ceiling" else [block]
+    if len(results["schedule"]) == 1:
+        yield say("no_cut")
+    elif (best := results["hindsight"]) and (found := results["winners"]["halving"]):
+        yield say(
+            "kept_best" if found["dev"] == best["dev"] else "cut_best", best=best, found=found
+        )
+
+
+def many_runs(results: Results, replay: Replay) -> Report:
+    spent = results["epochs"]["halving"]
+    yield ask("many_runs")
+    yield note("replayed_briefly", n=len(results["trials"]))
+    yield figure("budget", partial(figures.budget, results, replay))
+    yield say(f"verdict_{replay['verdict']}", **replay)
+    if replay["verdict"] != "tie":
+        key = "saving" if replay["matching_epochs"] else "never_matched"
+        yield say(key, **replay, spent=spent, patience=PATIENCE)
+    yield from details(
+        say("replayed", n=len(results["trials"])),
+        say("good_ends", **replay, close=CLOSE),
+        note("lead_interval", name="halving_minus_random", gap=replay["gap"]),
+    )
+    yield ask("fails")
+    yield say("often_cut" if replay["best_cut_rate"] else "never_cut", **replay)
+    if replay["best_cut"]["high"] > replay["best_cut"]["low"]:
+        yield say("cut_uncertain", **replay["best_cut"], n=len(results["trials"]))
+
+
+def hyperband(results: Results) -> Report:
+    brackets = results["brackets"]
+    yield ask("hyperband")
+    rows = zip(map(spelled, brackets), results["bracket_costs"], strict=True)
+    yield table("hyperband_table", [{"rungs": rungs, "cost": cost} for rungs, cost in rows])
+    starts = [bracket[0][0] for bracket in brackets]
+    yield from details(say("bracket_starts", n=len(brackets), starts=starts), note("paper_table"))
+
+
+def conclude(results: Results) -> Block:
+    if "trials" not in results:
+        starts = [bracket[0][0] for bracket in results["brackets"]]
+        return takeaway(say("takeaway_brackets", n=len(starts), most=starts[0], fewest=starts[-1]))
+    replay, spent = results["replay"], results["epochs"]["halving"]
+    if not replay:
+        return takeaway(say("takeaway_diverged"))
+    if len(results["schedule"]) == 1:
+        return takeaway(say("no_cut"))
+    sentences = [say(f"takeaway_{replay['verdict']}", **replay, spent=spent)]
+    if replay["verdict"] == "halving" and replay["speedup"]:
+        sentences.append(say("takeaway_saving", **replay))
+    if not any(baseline.has_learned(results, method) for method in results["winners"]):
+        sentences.append(say("takeaway_nothing_learned"))
+    return takeaway(*sentences)
 
 
 def report(knobs: Knobs, results: Results) -> Report:
     if "trials" in results:
         yield from baseline.describe(results["data"])
-        yield training_note(results)
+        yield from details(training_note(results))
         if results["engine"] == "plain":
             yield note("plain_restarts")
-        yield from report_halving(knobs, results)
-    yield ask("hyperband")
-    shown = [[f"{n} × {epochs}" for n, epochs in bracket] for bracket in results["brackets"]]
-    costs = results["bracket_costs"]
-    yield table(
-        "hyperband_table",
-        [dict(rungs=" → ".join(a), cost=b) for a, b in zip(shown, costs, strict=True)],
-    )
-    yield say(
-        "bracket_starts", n=len(shown), starts=[bracket[0][0] for bracket in results["brackets"]]
-    )
-    yield note("paper_table")
-
-
-def report_halving(knobs: Knobs, results: Results) -> Report:
-    yield ask("one_run")
-    yield table("rungs", [dict(n=n, epochs=epochs) for n, epochs in results["schedule"]])
-    if knobs.warmup:
-        yield note("warmup_note")
-    spent = results["epochs"]
-    yield say(
-        "same_cost" if len({*spent.values()}) == 1 else "near_cost", **spent, n=results["rivals"]
-    )
-    if lost := sum(trial["status"] == "diverged" for trial in results["trials"]):
-        yield say("lost", lost=lost, n=len(results["trials"]))
-    if winners := [w | dict(method=m) for m, w in results["winners"].items() if w]:
-        yield table("winners", winners)
-        yield note("brackets")
-        yield from baseline.compare(results)
-    if len(results["schedule"]) == 1:
-        yield say("no_cut")
-        return
-    if (best := results["hindsight"]) and (found := results["winners"]["halving"]):
-        yield say(
-            "kept_best" if found["dev"] == best["dev"] else "cut_best", best=best, found=found
-        )
-    if not (again := results["replay"]):
-        yield say("nothing_to_replay")
-        return
-    yield ask("many_runs")
-    yield say("replayed", n=len(results["trials"]))
-    yield say(f"verdict_{stats.verdict(again['gap'], 'halving', 'random')}", **again)
-    yield ask("fails")
-    yield say("often_cut" if again["best_cut_rate"] else "never_cut", **again)
+        yield from one_run(knobs, results)
+        if not results["replay"]:
+            yield say("nothing_to_replay")
+        elif len(results["schedule"]) > 1:
+            yield from many_runs(results, results["replay"])
+    yield from hyperband(results)
+    yield conclude(results)

@@ -73,7 +73,7 @@ def analyse(
         trials=trials,
         winners=winners,
         hindsight=replay.best_of(trials, np.arange(knobs.configs)),
-        replay=replay.compare(search, plans, trials, knobs.replays, knobs.seed),
+        replay=replay.judge(search, cost, plans, trials, knobs.replays, knobs.seed),
         **baseline(trainer.data, winners),
         **trainer.summary(),
     )

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from lecture08.chapters.log_scale import figures
 from lecture08.chapters.log_scale.knobs import Knobs
-from lecture08.chapters.log_scale.report import report
+from lecture08.chapters.log_scale.report import judge, report
 from lecture08.chapters.log_scale.results import Results, Sample, analyse
 from lecture08.lesson import Lesson, run_chapter
 
@@ -20,9 +20,8 @@ def present(script_knobs: type[K], experiment: Callable[[K], Mapping[str, Sample
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
         if knobs.live:
-            return figures.live(knobs, run, lesson.figures).show()
+            return figures.live(knobs, run, judge, lesson.figures).show()
         results = run(knobs)
-        lesson.report(results, report(results))
-        figures.histograms(lesson.figures.new("samples", 1, 2), knobs, results, lesson.figures)
+        lesson.report(results, report(knobs, results))
 
     run_chapter("02", script_knobs, main)

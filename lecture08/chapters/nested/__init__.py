@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from lecture08.chapters.nested import figures
 from lecture08.chapters.nested.knobs import Knobs
 from lecture08.chapters.nested.report import report
 from lecture08.chapters.nested.results import (
@@ -22,7 +21,6 @@ K = TypeVar("K", bound=Knobs)
 def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> None:
     def main(lesson: Lesson[K]) -> None:
         results = analyse(lesson.knobs, experiment(lesson.knobs))
-        lesson.report(results, report(results))
-        figures.draw(lesson.knobs, results, lesson.figures)
+        lesson.report(results, report(lesson.knobs.folds, results))
 
     run_chapter("08", script_knobs, main)

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from lecture08.chapters.nested.knobs import Knobs
 from lecture08.chapters.nested.results import Results
 from lecture08.show.plotting import (
+    ANSWER,
     BLACK,
     BLUE,
     GREEN,
     ORANGE,
     Figures,
+    legend_below,
     log_x,
     percent_y,
 )
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     pass
 
 
-def draw(knobs: Knobs, results: Results, figures: Figures) -> None:
+def scores(results: Results, figures: Figures) -> None:
     axes, text = figures.new("scores", 1, 3, width_ratios=[4, 4, 3]), figures.text
     styles = dict(tuned=(ORANGE, "o-"), nested=(BLUE, "s-"), bootstrap=(GREEN, "^--"))
     panels: dict[str, Sequence[Row]] = {
@@ -34,26 +35,30 @@ def draw(knobs: Knobs, results: Results, figures: Figures) -> None:
         for name, (color, dash) in (styles | dict(truth=(BLACK, ":"))).items():
             if name in rows[0]:
                 ax.plot(
-                    knobs.configs,
+                    [row["configs"] for row in rows],
                     [row[name] for row in rows],
                     dash,
                     color=color,
                     label=text(name),
+                    gid=ANSWER,
                 )
         ax.set(title=text(f"{panel}_title"), xlabel=text("configs_axis"))
         log_x(ax, ticks=4)
     for ax in axes[:2]:
         percent_y(ax)
-    ax.figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    legend_below(axes[0])
 
+
+def nesting(folds: int, figures: Figures) -> None:
+    text = figures.text
     outer, inner = figures.new("folds", 1, 2, sharex=True)
-    kept = 1 - 1 / knobs.folds  # the share of the rows that the first outer fold may tune on
-    for i in range(knobs.folds):
+    kept = 1 - 1 / folds  # the share of the rows that the first outer fold may tune on
+    for i in range(folds):
         outer.barh(i + 1, 1, color="#ccc", label=text("tune_here"))
         outer.barh(
             i + 1,
-            1 / knobs.folds,
-            left=kept - i / knobs.folds,
+            1 / folds,
+            left=kept - i / folds,
             color=BLUE,
             hatch="//",
             label=text("judge"),
@@ -61,15 +66,13 @@ def draw(knobs: Knobs, results: Results, figures: Figures) -> None:
         inner.barh(i + 1, kept, color="#ccc")
         inner.barh(
             i + 1,
-            kept / knobs.folds,
-            left=i * kept / knobs.folds,
+            kept / folds,
+            left=i * kept / folds,
             color=ORANGE,
             label=text("choose"),
         )
     for ax, name in ((outer, "outer"), (inner, "inner")):
-        ax.set(
-            title=text(name), xlabel=text("rows_axis"), xticks=[], yticks=range(1, knobs.folds + 1)
-        )
+        ax.set(title=text(name), xlabel=text("rows_axis"), xticks=[], yticks=range(1, folds + 1))
         ax.invert_yaxis()
     outer.figure.legend(
         handles=[*outer.containers[:2], inner.containers[1]], loc="outside lower center", ncols=3

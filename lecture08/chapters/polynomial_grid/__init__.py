@@ -10,6 +10,7 @@ from lecture08.chapters.polynomial_grid.report import report
 from lecture08.chapters.polynomial_grid.results import Experiment, Search, analyse, random_cells
 from lecture08.engine.mlp_trainer import Cell, Points
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.report import figure
 
 if TYPE_CHECKING:
     from torch import nn
@@ -33,7 +34,8 @@ Dashboard = Callable[[Axes, Mapping[str, Points]], Watch]  # opens the map of a 
 
 def present(script_knobs: type[K], experiment: Callable[[K, Dashboard], Experiment]) -> None:
     def main(lesson: Lesson[K]) -> None:
-        knobs, boards = lesson.knobs, []
+        knobs = lesson.knobs
+        boards: list[pictures.Dashboard] = []
 
         def open_board(axes: Axes, data: Mapping[str, Points]) -> Watch:
             boards.append(
@@ -42,12 +44,12 @@ def present(script_knobs: type[K], experiment: Callable[[K, Dashboard], Experime
             return boards[-1].add
 
         found = experiment(knobs, open_board)
-        for board in boards:
-            board.finish(found.searches["grid"].cells)
+        if not boards:
+            open_board(found.axes, found.trainer.data)
+        cells = found.searches["grid"].cells
+        boards[-1].finish(cells)
+        board = figure("dashboard", lambda _: None, reveal=lambda: boards[-1].replay(cells))
         results = analyse(knobs, found)
-        lesson.report(results, report(knobs, results))
-        if results["noise"]:
-            pictures.seed_maps(lesson.figures, results)
-            pictures.searches(lesson.figures, results)
+        lesson.report(results, report(knobs, results, board))
 
     run_chapter("05", script_knobs, main)

@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 from lecture08.chapters.polynomial_grid.results import Results
 from lecture08.engine.mlp_trainer import Cell, Points
-from lecture08.show.plotting import BLACK, BLUE, METHODS, ORANGE, Figures, log_ticks, whole_numbers
+from lecture08.show.plotting import (
+    ANSWER,
+    BLACK,
+    BLUE,
+    METHODS,
+    ORANGE,
+    Figures,
+    log_ticks,
+    whole_numbers,
+)
 from lecture08.show.redraw import Redraw, wipe
 
 import numpy as np
@@ -40,12 +49,20 @@ def label_map(ax: Axes, widths: Sequence[int], rates: Sequence[float], figures: 
 def paint_map(ax: Axes, errors: np.ndarray, tried: np.ndarray, norm: Any) -> Any:
     """errors[width, lr], with a cross on each diverged cell and a star on the best."""
     image = ax.imshow(
-        errors, origin="lower", aspect="auto", cmap="viridis_r", norm=norm, interpolation="nearest"
+        errors,
+        origin="lower",
+        aspect="auto",
+        cmap="viridis_r",
+        norm=norm,
+        interpolation="nearest",
+        gid=ANSWER,
     )
-    ax.plot(*np.nonzero(tried & np.isnan(errors))[::-1], "x", color=ORANGE, mew=3, ms=11)
+    ax.plot(
+        *np.nonzero(tried & np.isnan(errors))[::-1], "x", color=ORANGE, mew=3, ms=11, gid=ANSWER
+    )
     if np.isfinite(errors).any():
         row, column = np.unravel_index(np.nanargmin(errors), errors.shape)
-        ax.plot(column, row, "*", color="white", mec=BLACK, ms=20)
+        ax.plot(column, row, "*", color="white", mec=BLACK, ms=20, gid=ANSWER)
     return image
 
 
@@ -88,10 +105,20 @@ class Dashboard:
         self.best: Cell | None = None
         self.decades: tuple[float, ...] = ()
         self.drawing = 0.0
-        self.redraw = Redraw(figure) if figures.windowed else None
-        if self.redraw:
+        self.redraw: Redraw | None = None
+        if figures.windowed and not figures.knobs.step:  # a step must not give its answer away
+            self.redraw = Redraw(figure)
             figure.show()
             figure.canvas.flush_events()
+
+    def replay(self, cells: Sequence[Cell]) -> None:
+        """Fill the map in again, for a class that has made its guess."""
+        if self.open():
+            self.errors[:], self.tried[:], self.best, self.drawing = math.nan, False, None, 0.0
+            self.redraw = Redraw(self.figure)
+            for cell in cells:
+                self.add(cell)
+            self.finish(cells)
 
     def record(self, cell: Cell) -> None:
         place = self.widths.index(cell["width"]), self.rates.index(cell["lr"])
@@ -114,9 +141,7 @@ class Dashboard:
             self.drawing += time.perf_counter() - started
 
     def open(self) -> bool:
-        from matplotlib import pyplot
-
-        return pyplot.fignum_exists(self.figure.number)
+        return self.figures.is_open("dashboard")
 
     def finish(self, cells: Sequence[Cell]) -> None:
         """The final picture, which does not depend on the order in which cells finished."""
@@ -138,10 +163,14 @@ class Dashboard:
         for key, cell, color, dash, height in shown:
             if cell:  # the curves are those of the cell's first seed
                 losses = cell["_losses"][0]
-                self.loss.plot(np.arange(len(losses)) + 1, losses, color=color, ls=dash, lw=1.5)
-                self.fit.plot(self.data["val"][0], cell["_fits"][0], color=color, ls=dash)
+                self.loss.plot(
+                    np.arange(len(losses)) + 1, losses, color=color, ls=dash, lw=1.5, gid=ANSWER
+                )
+                self.fit.plot(
+                    self.data["val"][0], cell["_fits"][0], color=color, ls=dash, gid=ANSWER
+                )
                 title = text(f"title_{cell['status']}", **cell, which=key)
-                self.header.text(0.5, height, title, ha="center", color=color)
+                self.header.text(0.5, height, title, ha="center", color=color, gid=ANSWER)
         self.fit.plot(x, y, "o", color=BLACK, ms=6)
         margin, start = 0.1 * np.ptp(y) + 1, 1 + np.mean(y**2)
         self.fit.set(xlim=(x[0] - 0.3, x[-1] + 0.3), ylim=(y.min() - margin, y.max() + margin))
@@ -180,11 +209,18 @@ def searches(figures: Figures, r: Results) -> None:
         own = [trial for trial in r["trials"] if trial["method"] == method]
         x, y, errors = (np.array([c[key] for c in own]) for key in ("lr", "width", "val_mse"))
         dots = ax.scatter(
-            x, y, s=130, c=errors, marker=METHODS[method]["marker"], cmap="viridis_r", norm=norm
+            x,
+            y,
+            s=130,
+            c=errors,
+            marker=METHODS[method]["marker"],
+            cmap="viridis_r",
+            norm=norm,
+            gid=ANSWER,
         )
-        ax.plot(x[np.isnan(errors)], y[np.isnan(errors)], "x", color=ORANGE, mew=3)
+        ax.plot(x[np.isnan(errors)], y[np.isnan(errors)], "x", color=ORANGE, mew=3, gid=ANSWER)
         if best:
-            ax.plot(best["lr"], best["width"], "*", color="white", mec=BLACK, ms=20)
+            ax.plot(best["lr"], best["width"], "*", color="white", mec=BLACK, ms=20, gid=ANSWER)
         ax.set(title=text(method), xlabel=text("lr"), ylabel=text("width"))
         ax.label_outer()
     colour_bar(figures, axes[0].figure, dots, ax=axes)

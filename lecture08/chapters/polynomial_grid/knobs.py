@@ -1,5 +1,7 @@
 """What lesson 05 allows. The script gives the knobs their values."""
 
+from typing import Any
+
 from lecture08.knobs import Steps, TrainingKnobs, at_most
 from lecture08.search.space import MAX_CELLS, stepped
 
@@ -11,10 +13,23 @@ class Knobs(TrainingKnobs):
     epochs: tuple[int, ...]
     seeds: int
     retrains: int
+    standardize: bool
+    standardized_rates: Steps
 
     LIMITS = dict(widths=(1, 1025), learning_rates=(1e-12, 1e30), batch_sizes=(1, 10_000))
-    LIMITS |= dict(epochs=(1, 10_000), seeds=(1, 100), retrains=(2, 1000))
+    LIMITS |= dict(
+        epochs=(1, 10_000), seeds=(1, 100), retrains=(2, 1000), standardized_rates=(1e-12, 1e30)
+    )
     QUICK = dict(widths=(8, 32, 8), learning_rates=(0.035, 0.35, 0.12), epochs=(20,), retrains=4)
+
+    @classmethod
+    def presets(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Standardised data need smaller steps, so they have learning rates of their own."""
+        presets = dict(super().presets(given))
+        if given.get("standardize", cls.standardize):
+            default = (0.001, 0.034, 0.012) if presets else cls.standardized_rates
+            presets["learning_rates"] = given.get("standardized_rates", default)
+        return presets
 
     def check(self) -> None:
         widths = stepped("--widths", *self.widths)

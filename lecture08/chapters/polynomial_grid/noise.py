@@ -13,6 +13,7 @@ from lecture08.search.stats import Estimate
 import numpy as np
 
 Axes = dict[str, Sequence[Any]]  # the grid's values of each hyperparameter
+NOTICEABLE = 0.05  # errors that differ by a smaller share count as equal
 
 
 class SeedWinner(TypedDict):
@@ -138,7 +139,7 @@ def effects(cells: Sequence[Cell]) -> list[Effect]:
                 worst=axis.values[int(np.argmax(means))],
                 factor=np.exp(np.ptp(means)),
                 p=influence["importance_p"][name],
-                matters=name in influence["matters"],
+                matters=name in influence["matters"] and np.exp(np.ptp(means)) > 1 + NOTICEABLE,
             )
         )
     return found

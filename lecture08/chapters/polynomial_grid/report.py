@@ -1,55 +1,208 @@
 """What lesson 05 says."""
 
 import math
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
+from lecture08.chapters.polynomial_grid import dashboard
 from lecture08.chapters.polynomial_grid.knobs import Knobs
+from lecture08.chapters.polynomial_grid.noise import NOTICEABLE, Neighbours, Noise, Retrained
 from lecture08.chapters.polynomial_grid.results import Results
+from lecture08.engine.mlp_trainer import Cell
 from lecture08.search import stats
-from lecture08.show.report import Report, ask, note, say, table, training_note
+from lecture08.search.diagnosis import End
+from lecture08.search.space import Linear, infer, is_number
+from lecture08.show.report import (
+    Block,
+    Report,
+    ask,
+    command,
+    details,
+    figure,
+    note,
+    say,
+    table,
+    takeaway,
+    training_note,
+)
+
+LARGE = 30  # a y beyond this is far from what a new network puts out
 
 
-def report(knobs: Knobs, results: Results) -> Report:
-    counts = [len(values) for values in results["_axes"].values()]
-    yield table("axes", [dict(axis=a, n=len(v), values=v) for a, v in results["_axes"].items()])
-    yield say("product", factors=" × ".join(map(str, counts)), cells=math.prod(counts))
-    yield training_note(results)
-
-    yield ask("best_cell")
+def winners(results: Results, methods: list[str]) -> Report:
     rows = []
-    for method, best in results["winners"].items():
+    for method in methods:
+        best = results["winners"][method]
         statuses = [trial["status"] for trial in results["trials"] if trial["method"] == method]
         if lost := statuses.count("diverged"):
-            yield say(
-                "some_diverged" if best else "no_winner", method=method, lost=lost, n=len(statuses)
-            )
-        rows += [best | dict(method=method, n=len(statuses))] if best else []
+            key = "some_diverged" if best else "no_winner"
+            yield say(key, method=method, lost=lost, n=len(statuses))
+        if best:
+            rows.append({**best, "n": len(statuses)})
     if rows:
-        yield table("winners", rows, list(results["_axes"]))
-        yield note("how_chosen")
-    yield say("interpolation", **results["interpolation_mse"])
-    if not (found := results["noise"]):
-        return
+        varied = [name for name, values in results["_axes"].items() if len(values) > 1]
+        yield table("winners", rows, list(dict.fromkeys(["width", "lr", *varied])))
 
-    yield ask("signal")
+
+def learned(results: Results, best: Cell) -> bool:
+    return best["val_mse"] < 0.8 * results["constant_mse"] or not results["constant_mse"]
+
+
+def wider_grid(knobs: Knobs, ends: Mapping[str, End], factor: int) -> dict[str, Any]:
+    """Knobs that reach further at these ends."""
+    changes: dict[str, Any] = {}
+    start, stop, step = knobs.learning_rates
+    if ends.get("lr") == "high":
+        changes["learning_rates"] = (
+            start,
+            float(f"{stop * factor:.4g}"),
+            float(f"{step * factor:.4g}"),
+        )
+    elif ends.get("lr") == "low":
+        changes["learning_rates"] = float(f"{start / 10:.4g}"), stop, step
+    narrowest, widest, gap = knobs.widths
+    if ends.get("width") == "high" and 2 * widest <= knobs.limits()["widths"][1]:
+        changes["widths"] = narrowest, 2 * widest, 2 * gap
+    elif ends.get("width") == "low" and narrowest > 1:
+        changes["widths"] = narrowest // 2, widest, gap
+    for axis, name in (("epochs", "epochs"), ("batch_size", "batch_sizes")):
+        values = getattr(knobs, name)
+        further = 2 * max(values) if ends.get(axis) == "high" else min(values) // 2
+        if axis in ends and 1 <= further <= knobs.limits()[name][1]:
+            changes[name] = tuple(sorted([*values, further]))
+    return changes
+
+
+def edges(knobs: Knobs, results: Results, best: Cell) -> Report:
+    """Warn of a winner at the grid's edge, and widen the grid where the error still falls."""
+    ends: dict[str, End] = {}
+    for name, values in results["_axes"].items():
+        value = best["config"][name]
+        if all(map(is_number, values)) and len(values) > 1 and value in (min(values), max(values)):
+            end: End = "low" if value == min(values) else "high"
+            if results["climbing"].get(name) == end:
+                ends[name] = end
+                yield say("edge_climbs", axis=name, value=value)
+            elif len(values) > 2:
+                yield say("edge", axis=name, value=value)
+    if not learned(results, best):
+        ends.setdefault("lr", "high" if max(results["learning_rates"]) < 1 else "low")
+        yield say("edge_nothing_learned")
+    if changes := wider_grid(knobs, ends, 3 if learned(results, best) else 100):
+        yield say("wider")
+        yield command(knobs.flags(**changes) + " --standardize" * knobs.standardize)
+
+
+def detail_of_map(found: Neighbours) -> Report:
+    if max(found["between"], found["within"]) < 1 + NOTICEABLE:
+        yield say("neighbours_flat")
+        return
+    verdict = stats.verdict(found["excess"], "differ", "tie") if found["blocks"] > 2 else "tie"
+    # Mostly noise only if, even at its interval's top, the cells add less than the seeds do.
+    small = found["blocks"] > 2 and found["excess"]["high"] < math.log(found["within"])
+    yield say(f"neighbours_{'untested' if verdict == 'tie' and not small else verdict}", **found)
+    if small:
+        yield say("mostly_noise")
+
+
+def signal(knobs: Knobs, found: Noise) -> Report:
     if knobs.seeds == 1:
         yield say("one_seed")
     elif found["neighbours"]:
-        yield table("seed_winners", found["seed_winners"])
         yield say("same_winner" if found["distinct"] == 1 else "winners_differ", **found)
-        verdict = stats.verdict(found["neighbours"]["excess"], "differ", "tie")
-        verdict = verdict if found["neighbours"]["blocks"] > 2 else "untested"
-        yield say(f"neighbours_{verdict}", **found["neighbours"])
+        yield from details(table("seed_winners", found["seed_winners"]))
+        yield from detail_of_map(found["neighbours"])
     for effect in found["effects"]:
-        yield say("axis_matters" if effect["matters"] else "axis_unclear", **effect)
+        if effect["matters"]:
+            yield say("axis_matters", **effect)
+        else:
+            yield say(
+                "axis_tiny" if effect["factor"] <= 1 + NOTICEABLE else "axis_unclear", **effect
+            )
+
+
+def ratio_verdict(row: Retrained) -> str | None:
+    return row["ratio"] and stats.verdict(row["ratio"], "worse", "better", 1, least=NOTICEABLE)
+
+
+def retrained(method: str, row: Retrained) -> Report:
+    """The grid's winner against straight lines, and the others against the grid's."""
+    if row["ratio"] is None:
+        yield say("unstable", method=method)
+    elif row["same_cell"]:
+        yield say("same_cell", method=method)
+    else:
+        yield say(f"{method}_{ratio_verdict(row)}", **row["ratio"])
+        yield from details(note("ratio_interval", **row["ratio"]))
+
+
+def against_lines(knobs: Knobs, results: Results, best: Cell) -> Report:
+    yield from details(say("interpolation", **results["interpolation_mse"]))
+    if not results["interpolation_mse"]["test"]:
+        yield say("lines_exact")
+        return
+    yield from retrained("grid", results["retrained"]["grid"])
+    if knobs.standardize:
+        yield say("standardized")
+    elif ratio_verdict(results["retrained"]["grid"]) == "worse" and results["largest_y"] > LARGE:
+        if best["train_mse"] > results["interpolation_mse"]["val"]:
+            yield say("underfits", train_mse=best["train_mse"])
+        yield say("why_worse", largest=results["largest_y"])
+
+
+def conclude(knobs: Knobs, results: Results, found: Noise, best: Cell) -> Block:
+    if not learned(results, best):
+        return takeaway(say("takeaway_flat"))
+    if knobs.seeds == 1 or found["cells"] == 1:
+        first = say("takeaway_unchecked")
+    else:
+        first = say("takeaway_stable" if found["distinct"] == 1 else "takeaway_luck", **found)
+    row = results["retrained"]["grid"]
+    if not results["interpolation_mse"]["test"] or not row["ratio"]:
+        return takeaway(first)
+    data = "standardized_data" if knobs.standardize else "raw_data"
+    return takeaway(
+        first, say(f"takeaway_lines_{ratio_verdict(row)}", **row["ratio"], data=data, **row)
+    )
+
+
+def report(knobs: Knobs, results: Results, board: Block) -> Report:
+    """`board` is the figure that has been filling in."""
+    axes, best, found = results["_axes"], results["winners"]["grid"], results["noise"]
+    counts = [len(values) for values in axes.values()]
+    yield say(
+        "product", factors=" × ".join(str(n) for n in counts if n > 1) or 1, cells=math.prod(counts)
+    )
+    if len(axes["lr"]) > 2 and isinstance(infer(axes["lr"]), Linear):
+        yield note("linear_rates", low=min(axes["lr"]), high=max(axes["lr"]))
+    rows = [{"axis": name, "n": len(values), "values": values} for name, values in axes.items()]
+    yield from details(table("axes", rows), training_note(results))
+
+    yield ask("which_cell")
+    yield board
+    yield from winners(results, ["grid"])
+    yield from details(note("how_chosen"))
+    if not (best and found):
+        yield from winners(results, ["random"])
+        yield takeaway(say("takeaway_no_cell"))
+        return
+    yield from edges(knobs, results, best)
+
+    yield ask("signal")
+    yield figure("seeds", partial(dashboard.seed_maps, r=results))
+    yield from signal(knobs, found)
 
     yield ask("fresh_seeds")
-    yield table("retrained", [row | dict(method=m) for m, row in results["retrained"].items()])
-    yield note("ratios")
-    for method, row in results["retrained"].items():
-        if row["ratio"] is None:
-            yield say("unstable", method=method)
-        elif row["same_cell"]:
-            yield say("same_cell", method=method)
-        else:  # the grid's winner against interpolation, the others against the grid's
-            verdict = stats.verdict(row["ratio"], "worse", "better", par=1)
-            yield say(f"{method}_{verdict}", **row["ratio"])
+    yield figure("searches", partial(dashboard.searches, r=results))
+    others = [method for method in results["winners"] if method != "grid"]
+    yield from winners(results, others)
+    rows = [{**row, "method": method} for method, row in results["retrained"].items()]
+    yield from details(table("retrained", rows), note("ratios"))
+    for method in others:
+        if method in results["retrained"]:
+            yield from retrained(method, results["retrained"][method])
+
+    yield ask("any_good")
+    yield from against_lines(knobs, results, best)
+    yield conclude(knobs, results, found, best)

@@ -7,7 +7,8 @@ from lecture08.chapters.polynomial_grid.knobs import Knobs
 from lecture08.chapters.polynomial_grid.noise import Axes, Noise, Retrained
 from lecture08.engine.mlp_trainer import Cell, MLPTrainer
 from lecture08.engine.trials import Training
-from lecture08.search import space
+from lecture08.search import diagnosis, space
+from lecture08.search.diagnosis import End
 from lecture08.search.space import Axis, Config, Linear, Listed
 
 import numpy as np
@@ -32,6 +33,9 @@ class Results(Training):
     interpolation_mse: dict[str, float]  # of straight lines between the training points
     retrained: dict[str, Retrained]
     noise: Noise | None
+    constant_mse: float  # on fresh x, of always answering the training points' mean
+    largest_y: float
+    climbing: dict[str, End]  # the axes whose error still falls at an end
     _axes: Axes
 
 
@@ -43,6 +47,20 @@ def random_cells(axes: Axes, count: int, seed: int) -> list[Config]:
     if len(axes["lr"]) > 2:
         ranges["lr"] = space.infer(axes["lr"])
     return space.sample(ranges, count, seed)
+
+
+def climbing(cells: list[Cell], found: Noise) -> dict[str, End]:
+    sound = [cell for cell in cells if cell["status"] == "ok"]
+    configs, scores = (
+        [cell["config"] for cell in sound],
+        [-np.log(cell["val_mse"]) for cell in sound],
+    )
+    ends = {}
+    for name in (effect["axis"] for effect in found["effects"] if effect["matters"]):
+        axis = space.infer([config[name] for config in configs])
+        if end := diagnosis.climbing(configs, scores, name, axis):
+            ends[name] = end
+    return ends
 
 
 def analyse(knobs: Knobs, experiment: Experiment) -> Results:
@@ -57,7 +75,11 @@ def analyse(knobs: Knobs, experiment: Experiment) -> Results:
         name: float(np.mean((np.interp(x, *trainer.data["train"]) - y) ** 2))
         for name, (x, y) in trainer.data.items()
     }
+    (_, train_y), (_, val_y) = trainer.data["train"], trainer.data["val"]
+    rounding = 1e-20 * np.mean(train_y**2)  # straight lines fit a straight line exactly
+    lines = {name: error if error > rounding else 0.0 for name, error in lines.items()}
     grid = searches["grid"]
+    found = noise.analyse(grid.cells, grid.best, axes) if grid.best else None
     return Results(
         widths=list(axes["width"]),
         learning_rates=list(axes["lr"]),
@@ -65,7 +87,10 @@ def analyse(knobs: Knobs, experiment: Experiment) -> Results:
         winners={method: search.best for method, search in searches.items()},
         interpolation_mse=lines,
         retrained=noise.retrained(dict(zip(chosen, fresh, strict=True)), lines["test"]),
-        noise=noise.analyse(grid.cells, grid.best, axes) if grid.best else None,
+        noise=found,
+        constant_mse=float(np.mean((val_y - train_y.mean()) ** 2)),
+        largest_y=float(np.abs(train_y).max()),
+        climbing=climbing(grid.cells, found) if found else {},
         _axes=axes,
         **trainer.summary(),
     )

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from lecture08.chapters.real_search import figures
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.report import report
 from lecture08.chapters.real_search.results import Experiment, RandomConfig, Search, analyse
@@ -26,7 +25,5 @@ def present(
         knobs = lesson.knobs
         results = analyse(knobs, experiment(knobs), random_config, train_one)
         lesson.report(results, report(knobs, results))
-        figures.against_knobs(results, lesson.figures)
-        figures.progress(results, lesson.figures)
 
     run_chapter("03", script_knobs, main)

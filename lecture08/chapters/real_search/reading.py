@@ -5,15 +5,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lecture08.chapters.real_search.space import Space
-from lecture08.knobs import BaseKnobs
+from lecture08.knobs import BaseKnobs, Range
 from lecture08.search import diagnosis
-from lecture08.search.diagnosis import NO_LIMITS, Influence
-from lecture08.search.space import Listed, is_number
-from lecture08.show.report import Report, Row, command, note, say, table
+from lecture08.search.diagnosis import End, Influence
+from lecture08.search.space import Listed, Scale, is_number
+from lecture08.show.report import Block, Report, Row, command, details, note, say, table
 
 import numpy as np
 
 NARROW = 0.45  # a grid that spans less of the random range than this covers other ground
+USUAL_RATES = 1e-5, 1  # a range that covers these cannot be blamed for learning nothing
 
 
 def summary(method: str, trials: Sequence[Row]) -> Row:
@@ -56,41 +57,87 @@ def what_matters(r: Influence) -> Report:
         verdict = "matters" if name in r["matters"] else "cannot_tell"
         rows.append(dict(knob=name, r=r["correlation"][name], importance=share, verdict=verdict))
     yield table("influence", rows)
-    yield note("importance_note")
+    yield from details(table("correlations", rows), note("importance_note"))
     if r["matters"]:
-        yield say("knobs_matter", knobs=r["matters"])
+        yield from details(say("knobs_matter", knobs=r["matters"]))
     if unclear := [name for name in r["importance"] if name not in r["matters"]]:
         yield say("knobs_unclear", knobs=unclear)
 
 
-def where_next(knobs: BaseKnobs, space: Space, results: Row) -> Report:
-    """Warn of winners at an edge, and give the command for a finer search."""
-    winners, limits = results["winners"], knobs.limits()
-    scales = {name: axis for name, axis in space.varied().items() if not isinstance(axis, Listed)}
-    for name, axis in scales.items():
+def bounds_of(knobs: BaseKnobs, name: str, axis: Scale) -> Range:
+    return knobs.limits().get(f"{name}_range", (0 if axis.low >= 0 else -math.inf, math.inf))
+
+
+def edges(knobs: BaseKnobs, space: Space, results: Row) -> Report:
+    winners = results["winners"]
+    for name, axis in space.scales().items():
         value = winners["random"].get(name)
-        if diagnosis.edge(axis, value, limits.get(f"{name}_range", NO_LIMITS)):
-            key = "edge" if name in results["matters"] else "edge_unclear"
-            yield say(key, knob=name, value=value, low=axis.low, high=axis.high)
+        if diagnosis.edge(axis, value, bounds_of(knobs, name, axis)):
+            facts = dict(knob=name, value=value, low=axis.low, high=axis.high)
+            if name in results["matters"]:
+                yield say("edge", **facts)
+            else:
+                yield from details(say("edge_unclear", **facts))
     if winners["grid"]:
         tried = {n: v for n, v in space.grid.items() if len(v) > 2 and all(map(is_number, v))}
         if ends := [n for n, v in tried.items() if winners["grid"].get(n) in (min(v), max(v))]:
             yield say("grid_edge", knobs=ends)
 
-    best = max(filter(None, winners.values()), key=lambda winner: winner["dev"])
+
+def wider_ranges(knobs: BaseKnobs, space: Space, results: Row, learned: bool) -> dict[str, Scale]:
+    """Where the score still climbs. If nothing was learned, the learning rate is the suspect."""
+    scales, found = space.scales(), {}
+    ends: dict[str, list[End]] = {name: [end] for name, end in results.get("climbing", {}).items()}
+    rates = space.axes.get("lr")
+    if not learned and isinstance(rates, Scale) and "lr" not in ends:
+        scales["lr"] = rates
+        room: dict[End, bool] = {
+            "low": rates.low > USUAL_RATES[0],
+            "high": rates.high < USUAL_RATES[1],
+        }
+        ends["lr"] = [end for end in room if room[end]]
+    for name, sides in ends.items():
+        wider = diagnosis.wider(scales[name], sides, bounds_of(knobs, name, scales[name]))
+        if sides and (wider.low < scales[name].low or wider.high > scales[name].high):
+            found[name] = wider
+    return found
+
+
+def search_with(knobs: BaseKnobs, space: Space, ranges: Mapping[str, Scale]) -> list[Block]:
+    """The command for these ranges, with the grid spread over them. No flag reaches a range that
+    is written into random_config, so there may be none."""
     changes: dict[str, Any] = {}
-    for name, axis in scales.items():
-        if getattr(knobs, f"{name}_range", None) != (axis.low, axis.high):
-            continue  # its range is written into random_config, where no flag reaches it
-        value = best.get(name)
-        if not is_number(value) or (value <= 0 < axis.low):
-            continue
-        bounds = limits.get(f"{name}_range", (0 if axis.low >= 0 else -math.inf, math.inf))
-        finer = diagnosis.around(axis, value, bounds)
-        count = len(space.grid.get(name, ()))
-        changes[f"{name}_range"] = finer.low, finer.high
-        if count:
-            changes[f"grid_{name}"] = tuple(finer.at((i + 0.5) / count, 3) for i in range(count))
-    if changes:
-        yield say("finer", method=best["method"])
-        yield command(knobs.flags(**changes, repeats=1))  # one search, whatever --repeats was
+    for name, axis in ranges.items():
+        old = space.axes[name]
+        if isinstance(old, Scale) and getattr(knobs, f"{name}_range", None) == (old.low, old.high):
+            changes[f"{name}_range"] = axis.low, axis.high
+            if count := len(space.grid.get(name, ())):
+                changes[f"grid_{name}"] = tuple(axis.at((i + 0.5) / count, 3) for i in range(count))
+    return [command(knobs.flags(**changes, repeats=1))] if changes else []  # one search of each
+
+
+def where_next(knobs: BaseKnobs, space: Space, results: Row, learned: bool = True) -> Report:
+    """Widen a range that may have missed the good values. Only otherwise search more finely."""
+    if not learned:
+        yield say("nothing_learned")
+    yield from edges(knobs, space, results)
+    if wider := wider_ranges(knobs, space, results, learned):
+        for name, axis in wider.items():
+            end = results.get("climbing", {}).get(name)
+            key = {"low": "edge_climbs_low", "high": "edge_climbs_high", None: "edge_suspected"}[
+                end
+            ]
+            yield say(key, knob=name, low=axis.low, high=axis.high)
+        yield from search_with(knobs, space, wider)
+    elif not learned:
+        yield say("look_elsewhere")
+    else:
+        best = max(filter(None, results["winners"].values()), key=lambda winner: winner["dev"])
+        finer = {
+            name: diagnosis.around(axis, best[name], bounds_of(knobs, name, axis))
+            for name, axis in space.scales().items()
+            if is_number(best.get(name)) and (best[name] > 0 or axis.low <= 0)
+        }
+        if line := search_with(knobs, space, finer):
+            yield say("finer", method=best["method"])
+            yield from line

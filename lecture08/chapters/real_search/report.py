@@ -1,62 +1,115 @@
 """What lesson 03 says."""
 
-from lecture08.chapters.real_search import reading
+from functools import partial
+
+from lecture08.chapters.real_search import figures, reading
+from lecture08.chapters.real_search.fair import CLOSE, Fair
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.results import Results
 from lecture08.chapters.reviews import baseline
 from lecture08.search import stats
-from lecture08.show.report import Report, ask, note, say, table, training_note
+from lecture08.show.report import (
+    Block,
+    Report,
+    ask,
+    details,
+    figure,
+    note,
+    say,
+    table,
+    takeaway,
+    training_note,
+)
+
+
+def winners_verdict(results: Results) -> str | None:
+    again = results["retrained"]
+    return stats.verdict(again["gap"], "random", "grid") if again else None
+
+
+def repeats_verdict(results: Results) -> str:
+    return stats.verdict(results["repeats"]["random_win_rate"], "random", "grid", par=0.5)
+
+
+def real_gap(knobs: Knobs, results: Results) -> Report:
+    if again := results["retrained"]:
+        yield say(f"retrained_{winners_verdict(results)}", gap=again["gap"])
+        rows = [
+            {"method": "grid", "tests": list(again["grid"])},
+            {"method": "random", "tests": list(again["random"])},
+        ]
+        interval = note("lead_interval", name="random_minus_grid", gap=again["gap"])
+        yield from details(table("retrained", rows), interval)
+    else:
+        yield say("no_retraining")
+    if knobs.repeats == 1:
+        yield from details(say("one_search"))
+    else:
+        yield say("win_rate", **results["repeats"], **results["repeats"]["random_win_rate"])
+        yield say(f"repeats_{repeats_verdict(results)}")
+
+
+def fair_question(results: Results, fair: Fair) -> Report:
+    low, high = fair["rates"][0], fair["rates"][-1]
+    yield ask("fair_question", low=low, high=high)
+    yield figure("sweep", partial(figures.sweep, fair))
+    yield note("sweep_note", **fair, count=len(fair["rates"]))
+    yield say(f"fair_{fair['verdict']}", **fair)
+    yield from details(
+        say("fair_good", **fair, close=CLOSE),
+        note("lead_interval", name="random_minus_grid", gap=fair["gap"]),
+    )
+
+
+def conclude(knobs: Knobs, results: Results) -> Block:
+    if not any(results["winners"].values()):
+        first = say("takeaway_diverged")
+    elif not any(baseline.has_learned(results, method) for method in results["winners"]):
+        first = say("takeaway_nothing_learned")
+    elif knobs.repeats > 1:
+        first = say(f"takeaway_repeats_{repeats_verdict(results)}", **results["repeats"])
+    else:
+        first = say(f"takeaway_winners_{winners_verdict(results) or 'unknown'}")
+    if fair := results["fair"]:
+        ends = {"low": fair["rates"][0], "high": fair["rates"][-1]}
+        return takeaway(first, say(f"takeaway_fair_{fair['verdict']}", **fair, **ends))
+    if results["matters"]:
+        return takeaway(first, say("takeaway_knob", knob=results["matters"][0]))
+    return takeaway(first)
 
 
 def report(knobs: Knobs, results: Results) -> Report:
     space = results["_space"]
-    trials = {
-        m: [trial for trial in results["trials"] if trial["method"] == m]
-        for m in results["winners"]
-    }
+    trials = {m: [t for t in results["trials"] if t["method"] == m] for m in results["winners"]}
     yield from baseline.describe(results["data"])
-    yield training_note(results)
+    yield from details(training_note(results))
     if results["unused"]:
         yield say("unused", knobs=results["unused"])
     for name, value in results["held"].items():
         yield say("held", knob=name, value=value)
+
     yield ask("which_search")
-    yield table("searches", [reading.summary(method, own) for method, own in trials.items()])
-    yield from reading.inequalities(space, len(trials["grid"]), len(trials["random"]))
-    yield from reading.divergence(trials)
+    yield figure("progress", partial(figures.progress, results))
+    yield from details(table("searches", [reading.summary(m, own) for m, own in trials.items()]))
     if winners := [winner for winner in results["winners"].values() if winner]:
         yield table("winners", winners, space.names())
-        yield note("brackets")
+    yield from reading.inequalities(space, len(trials["grid"]), len(trials["random"]))
+    yield from reading.divergence(trials)
+    yield from real_gap(knobs, results)
+    if winners:
         yield from baseline.compare(results)
 
     yield ask("which_knob")
-    yield table(
-        "random_trials",
-        sorted(trials["random"], key=lambda trial: trial["config"].get("lr", 0)),
-        list(space.axes),
-    )
+    yield figure("knobs", partial(figures.against_knobs, results))
+    by_rate = sorted(trials["random"], key=lambda trial: trial["config"].get("lr", 0))
     yield from reading.what_matters(results)
-
-    yield ask("real_gap")
-    if again := results["retrained"]:
-        verdict = stats.verdict(again["gap"], "random", "grid")
-        yield table(
-            "retrained",
-            [
-                dict(method="grid", tests=list(again["grid"])),
-                dict(method="random", tests=list(again["random"])),
-            ],
-        )
-        yield say(f"retrained_{verdict}", gap=again["gap"])
-    else:
-        yield say("no_retraining")
-    if knobs.repeats == 1:
-        yield say("one_search")
-    else:
-        verdict = stats.verdict(results["repeats"]["random_win_rate"], "random", "grid", par=0.5)
-        yield say("win_rate", **results["repeats"], **results["repeats"]["random_win_rate"])
-        yield say(f"repeats_{verdict}")
+    yield from details(table("random_trials", by_rate, list(space.axes)))
 
     if results["winners"]["random"]:
         yield ask("what_next")
-        yield from reading.where_next(knobs, space, results)
+        yield from reading.where_next(
+            knobs, space, results, baseline.has_learned(results, "random")
+        )
+    if results["fair"]:
+        yield from fair_question(results, results["fair"])
+    yield conclude(knobs, results)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypedDict
 
+from lecture08.chapters.real_search.fair import Fair, sweep
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.space import Space, space_of
 from lecture08.chapters.reviews.baseline import Tuned, Winners, baseline
 from lecture08.engine.gru_plain import DEFAULTS, TrainOne
 from lecture08.engine.gru_trainer import GRUTrainer, Trial
 from lecture08.search import diagnosis, stats
-from lecture08.search.diagnosis import Influence
+from lecture08.search.diagnosis import End, Influence
 from lecture08.search.space import Config, native
 from lecture08.search.stats import Estimate
 
@@ -48,6 +49,8 @@ class Repeats(TypedDict):
 class Results(Tuned, Influence):
     retrained: Retrained | None
     repeats: Repeats
+    fair: Fair | None
+    climbing: dict[str, End]  # the knobs whose score still rises at an end of random search's range
     unused: list[str]  # hyperparameters that are searched, but that train_one never reads
     held: Config  # those that it reads, but that a search leaves out
     _space: Space
@@ -94,6 +97,12 @@ def influence(space: Space, trials: Sequence[Any], seed: int) -> Influence:
     return diagnosis.influence(finished, [t["dev"] for t in finished], space.varied(), seed)
 
 
+def climbing(space: Space, trials: Sequence[Trial], found: Influence) -> dict[str, End]:
+    finished = [trial for trial in trials if trial["status"] == "ok"]
+    configs, scores = [t["config"] for t in finished], [t["dev"] for t in finished]
+    return diagnosis.still_climbing(configs, scores, space.varied(), found)
+
+
 def analyse(
     knobs: Knobs, experiment: Experiment, random_config: RandomConfig, train_one: TrainOne
 ) -> Results:
@@ -113,16 +122,22 @@ def analyse(
     unused = [name for name in space.names() if name not in trainer.read]
     left_out = [name for name in DEFAULTS if name not in space.axes or name not in space.grid]
     space = space.without(unused)
+    fair = None
+    if knobs.sweep and "lr" in space.axes and "lr" in space.grid:
+        fair = sweep(knobs, trainer, train_one, draws, len(space.grid["lr"]))
+    found = influence(space, randoms[0].trials, knobs.seed)
     return Results(
         data=trainer.data.facts,
         trials=grids[0].trials + randoms[0].trials,
         winners=winners,
         retrained=retrain(knobs, trainer, train_one, winners),
         repeats=tally(grids, randoms),
+        fair=fair,
+        climbing=climbing(space, randoms[0].trials, found),
         unused=unused,
         held={name: DEFAULTS[name] for name in left_out if name in trainer.read},
         _space=space,
         **baseline(trainer.data, winners),
-        **influence(space, randoms[0].trials, knobs.seed),
+        **found,
         **trainer.summary(),
     )

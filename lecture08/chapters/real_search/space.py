@@ -23,6 +23,9 @@ class Space(NamedTuple):
             if (len(axis.values) > 1 if isinstance(axis, Listed) else axis.low < axis.high)
         }
 
+    def scales(self) -> dict[str, Scale]:
+        return {name: axis for name, axis in self.varied().items() if isinstance(axis, Scale)}
+
     def without(self, names: Sequence[str]) -> "Space":
         axes = {name: axis for name, axis in self.axes.items() if name not in names}
         return Space(axes, {name: v for name, v in self.grid.items() if name not in names})

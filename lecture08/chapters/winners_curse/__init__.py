@@ -6,7 +6,7 @@ from typing import TypeVar, cast
 from lecture08.chapters.winners_curse import figures
 from lecture08.chapters.winners_curse.knobs import Knobs
 from lecture08.chapters.winners_curse.models import train_models
-from lecture08.chapters.winners_curse.report import report
+from lecture08.chapters.winners_curse.report import judge, report
 from lecture08.chapters.winners_curse.results import (
     Experiment,
     Optimisms,
@@ -24,10 +24,9 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
         if knobs.live:
-            return figures.live(knobs, lesson.figures).show()
+            return figures.live(knobs, judge, lesson.figures).show()
         # The report and the figures look for the keys that depend on training.
         results = cast(Results, analyse(knobs, experiment(knobs), lesson.script.parent))
         lesson.report(results, report(knobs, results))
-        figures.draw(knobs, results, lesson.figures)
 
     run_chapter("04", script_knobs, main)

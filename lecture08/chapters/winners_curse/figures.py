@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lecture08.chapters.winners_curse.knobs import Knobs
-from lecture08.chapters.winners_curse.report import judge
 from lecture08.chapters.winners_curse.results import Results, Theory, exact
 from lecture08.search.space import Linear, Log
 from lecture08.show.plotting import (
+    ANSWER,
     BLACK,
     BLUE,
     GREEN,
@@ -32,9 +32,11 @@ def curves(ax: Axes, rows: Sequence[Row], value: Callable[[Row], float], **style
     for i, n in enumerate(sorted({row["dev_size"] for row in rows})):
         own = [row for row in rows if row["dev_size"] == n]
         x, y = [row["candidates"] for row in own], [100 * value(row) for row in own]
-        ax.plot(x, y, color=(BLUE, ORANGE, GREEN, PINK)[i % 4], **style)
+        ax.plot(x, y, color=(BLUE, ORANGE, GREEN, PINK)[i % 4], gid=ANSWER, **style)
         if style.get("ls") != "":
-            ax.annotate(f"n = {n:,}", (x[-1], y[-1]), (10, -5), textcoords="offset points")
+            ax.annotate(
+                f"n = {n:,}", (x[-1], y[-1]), (10, -5), textcoords="offset points", gid=ANSWER
+            )
 
 
 def frame(ax: Axes, most: int, figures: Figures) -> None:
@@ -44,18 +46,20 @@ def frame(ax: Axes, most: int, figures: Figures) -> None:
     log_ticks(ax.xaxis, 0.9, 1.1 * most)
 
 
-def draw(knobs: Knobs, results: Results, figures: Figures) -> None:
+def theory(results: Results, figures: Figures) -> None:
     ax = figures.new("theory")
     curves(ax, results["theory"], lambda row: row["exact"])
     curves(ax, results["theory"], lambda row: row["simulated"], ls="", marker="o")
-    frame(ax, knobs.candidates[-1], figures)
-    if "practice" in results:
-        ax = figures.new("practice")
-        curves(ax, results["practice"], lambda row: row["optimism"]["value"], marker="o")
-        frame(ax, results["why"]["models"], figures)
+    frame(ax, results["theory"][-1]["candidates"], figures)
 
 
-def live(knobs: Knobs, figures: Figures) -> Sliders:
+def practice(results: Results, figures: Figures) -> None:
+    ax = figures.new("practice")
+    curves(ax, results["practice"], lambda row: row["optimism"]["value"], marker="o")
+    frame(ax, results["why"]["models"], figures)
+
+
+def live(knobs: Knobs, judge: Callable[[float, Theory], Block], figures: Figures) -> Sliders:
     def view(axes: Sequence[Axes], candidates: int, n: int, accuracy: float) -> Block:
         most = max(1000, knobs.candidates[-1])
         sizes = np.unique([*np.geomspace(1, most, 30).round().astype(int), candidates])

@@ -1,60 +1,100 @@
 """What lesson 04 says."""
 
+from functools import partial
+
 from lecture08.chapters.reviews import baseline
+from lecture08.chapters.winners_curse import figures
 from lecture08.chapters.winners_curse.knobs import Knobs
 from lecture08.chapters.winners_curse.results import Results, Theory
 from lecture08.search import stats
-from lecture08.show.report import Block, Report, ask, cross_table, note, say, table, training_note
+from lecture08.show.report import (
+    Block,
+    Report,
+    ask,
+    cross_table,
+    details,
+    figure,
+    note,
+    say,
+    table,
+    takeaway,
+    training_note,
+)
 
 
-def judge(accuracy: float, row: Theory) -> Block:
-    key = "curse" if row["exact"] > 0 else "no_curse"
+def judge(accuracy: float, row: Theory, key: str = "curse") -> Block:
+    if row["exact"] < stats.ROUNDS_TO_NOTHING:
+        return say("no_curse")
     return say(key, accuracy=accuracy, seems=accuracy + row["exact"], **row)
 
 
-def report(knobs: Knobs, results: Results) -> Report:
-    yield ask("in_theory")
-    yield cross_table("theory", results["theory"], "candidates", "dev_size")
-    yield note("theory_note")
-    yield judge(knobs.accuracy, max(results["theory"], key=lambda row: row["exact"]))
-    if "trials" not in results:
-        return
-    yield ask("in_practice")
+def models(results: Results) -> Report:
     yield from baseline.describe(results["data"])
-    yield training_note(results)
+    yield from details(training_note(results))
     if results["lesson_03"]["flags"]:
         yield say("other_knobs", flags=results["lesson_03"]["flags"])
     if results["lesson_03"]["code"]:
         yield say("other_code", names=results["lesson_03"]["code"])
     if lost := sum(trial["status"] == "diverged" for trial in results["trials"]):
         yield say("left_out" if "practice" in results else "all_diverged", lost=lost)
-    if "practice" not in results:
-        return
+
+
+def single_split(results: Results) -> Report:
+    yield ask("in_practice")
     yield table("winners", results["winners"].values())
     yield note("brackets")
     yield say(
         f"gap_{stats.verdict(results['mean_gap'], 'above', 'below')}", gap=results["mean_gap"]
     )
 
-    yield ask("properly")
-    yield say("held_out_pool" if knobs.data else "fresh_pool", size=results["pool"])
-    why = results["why"]
-    yield cross_table("practice", results["practice"], "candidates", "dev_size")
-    yield say(f"bias_{stats.verdict(why['real'], 'seen', 'tie')}", **why)
 
+def departures(results: Results) -> Report:
+    why, epochs = results["why"], results["epochs"]
     yield ask("why")
     yield say("theory_says", **why)
     yield say(f"unequal_{stats.verdict(why['inequality'], 'raises', 'lowers')}", **why)
     yield say(f"shared_{stats.verdict(why['sharing'], 'raises', 'lowers')}", **why)
-    yield say(
-        f"epochs_{stats.verdict(results['epochs']['extra'], 'raise', 'lower')}", **results["epochs"]
+    yield say(f"epochs_{stats.verdict(epochs['extra'], 'raise', 'lower')}", **epochs)
+
+
+def report(knobs: Knobs, results: Results) -> Report:
+    worst = max(results["theory"], key=lambda row: row["exact"])
+    yield ask("in_theory")
+    yield figure("theory", partial(figures.theory, results))
+    yield cross_table("exact", results["theory"], "candidates", "dev_size")
+    yield judge(knobs.accuracy, worst)
+    yield from details(
+        cross_table("theory", results["theory"], "candidates", "dev_size"), note("theory_note")
     )
+    if "practice" not in results:
+        if "trials" in results:
+            yield from models(results)
+        yield takeaway(judge(knobs.accuracy, worst, "takeaway_theory"))
+        return
+
+    why, cure = results["why"], results["cure"]
+    bias = stats.verdict(why["real"], "seen", "tie")
+    yield ask("trained", count=why["models"])
+    yield figure("practice", partial(figures.practice, results))
+    yield from models(results)
+    yield say("held_out_pool" if knobs.data else "fresh_pool", size=results["pool"])
+    yield cross_table("measured", results["practice"], "candidates", "dev_size")
+    yield say(f"bias_{bias}", **why)
+    yield from details(cross_table("practice", results["practice"], "candidates", "dev_size"))
 
     yield ask("cure")
-    yield say(
-        f"untouched_{stats.verdict(results['cure']['untouched'], 'off', 'off')}", **results["cure"]
+    untouched = stats.verdict(cure["untouched"], "off", "off")
+    yield say(f"untouched_{untouched}", **cure)
+    yield say(f"peeked_{stats.verdict(cure['chosen_on_test'], 'biased', 'tie')}", **cure)
+    yield from details(
+        note("lead_interval", name="untouched_bias", gap=cure["untouched"]),
+        note("lead_interval", name="peeked_bias", gap=cure["chosen_on_test"]),
+        *single_split(results),
+        *departures(results),
     )
-    yield say(
-        f"peeked_{stats.verdict(results['cure']['chosen_on_test'], 'biased', 'tie')}",
-        **results["cure"],
-    )
+    if bias == "seen":
+        yield takeaway(say("takeaway_bias", **why), say("takeaway_test_set"))
+    else:
+        yield takeaway(
+            say("takeaway_no_bias", **why), judge(knobs.accuracy, worst, "takeaway_theory")
+        )

@@ -1,0 +1,61 @@
+"""How the default lessons come out under different seeds: python -m benchmarks.seeds 03 06."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from lecture08.files import catalogue
+
+
+def lesson_03(r: dict[str, Any]) -> str:
+    fair, gap = r["fair"], r["retrained"]["gap"]
+    winners = f"winners {r['winners']['grid']['test']:.3f} {r['winners']['random']['test']:.3f}"
+    return (
+        f"{fair['verdict']}: random {fair['random_mean']:.3f}, grid {fair['grid_mean']:.3f}; "
+        f"16 against 16: {winners}, gap [{gap['low']:+.3f}, {gap['high']:+.3f}]; "
+        f"bag-of-words {r['baseline_test']:.3f}; climbing {r['climbing']}"
+    )
+
+
+def lesson_06(r: dict[str, Any]) -> str:
+    replay = r["replay"]
+    return (
+        f"{replay['verdict']}: halving {replay['halving']:.3f}, random {replay['random']:.3f}, "
+        f"speedup {replay['speedup'] or float('inf'):.1f}, best cut {replay['best_cut']}"
+    )
+
+
+SUMMARIES: dict[str, Callable[[dict[str, Any]], str]] = {
+    "03": lesson_03,
+    "05": lambda r: (
+        f"{r['noise']['distinct']} winners, best MSE {r['winners']['grid']['val_mse']:,.0f}, "
+        f"{r['retrained']['grid']['ratio']['value']:.1f} times that of straight lines"
+    ),
+    "06": lesson_06,
+    "07": lambda r: f"walk closed in: {r['walk_found']}; regret {r['median_regret']}",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to the lessons.")
+    parser.add_argument("lessons", nargs="+", choices=SUMMARIES)
+    parser.add_argument("--first", type=int, default=10, help="how many seeds, from 0")
+    args, flags = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as out:
+        for number in args.lessons:
+            for seed in range(args.first):
+                line = [sys.executable, str(catalogue.script(number)), "--no-show", "--out", out]
+                subprocess.run(
+                    [*line, "--seed", str(seed), *flags], check=True, capture_output=True
+                )
+                results = json.loads(Path(out, f"{number}.json").read_text("utf-8"))["results"]
+                print(f"{number} seed {seed}: {SUMMARIES[number](results)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
