@@ -64,13 +64,14 @@ def equal_models(knobs: Knobs, size: int, rng: np.random.Generator) -> Optimisms
 def sample_scores(correct: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Each model's accuracy on the same `size` reviews, drawn at random from the pool."""
     reviews = rng.integers(len(correct), size=size)
-    return correct[reviews].mean(axis=0)
+    right_answers = correct.take(reviews, axis=0).sum(axis=0)  # take picks those rows
+    return right_answers / size
 
 
 def trained_models(
     knobs: Knobs, correct: np.ndarray, size: int, rng: np.random.Generator
 ) -> Optimisms:
-    """In practice. correct[review, model] says which reviews of the pool each model gets right."""
+    """In practice. correct[review, model] is 1 where a model gets a review of the pool right."""
     truth = correct.mean(axis=0)  # the accuracy on the whole pool
     # Each K that we have enough models for, and then all of them.
     counts = [count for count in knobs.candidates if count < len(truth)] + [len(truth)]

@@ -1,4 +1,4 @@
-"""Time the stacked engine against the plain loop and its peers, as ratios in one run."""
+"""Time the lessons after a tweak, and the engines against their peers, as ratios in one run."""
 
 import argparse
 import csv
@@ -11,12 +11,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from benchmarks.what_ifs import constants_and_layers, cores, packed, reruns
 from benchmarks.workloads import command, drag, gru, mlp
 from lecture08.files import catalogue
+from lecture08.knobs import CORES
 
 import torch
 
-JOBS = min(os.cpu_count() or 1, 4)
+JOBS = min(CORES, 8)
 
 
 def ratio(name: str, theirs: float, ours: Callable[[], float]) -> None:
@@ -30,7 +32,7 @@ def plain(device: str) -> None:
         gru(engine=engine, epochs=1, train_size=32, dev_size=10, device="cpu")
     mlp(epochs=1, device=device)
     for name, work in (("05, 110 cells x 3 seeds", mlp), ("03, 32 trials", gru)):
-        loop = work(engine="plain", device="cpu")
+        loop = work(engine="plain", device="cpu", jobs=1)
         ratio(f"{name}, plain loop on one CPU thread", loop, partial(work, device=device))
 
 
@@ -74,7 +76,7 @@ def scaling(device: str) -> None:
             with open(path, "w", newline="") as file:
                 csv.writer(file).writerows(rows)
             work = partial(gru, epochs=2, data=path)
-            loop = work(engine="plain", device="cpu")
+            loop = work(engine="plain", device="cpu", jobs=1)
             ratio(
                 f"03, 2 epochs, reviews drawn from {words} words",
                 loop,
@@ -97,7 +99,20 @@ def as_flag(name: str, value: object) -> list[str]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (plain, peers, commands, scaling, sliders)}
+    parts = {
+        part.__name__: part
+        for part in (
+            constants_and_layers,
+            cores,
+            reruns,
+            packed,
+            plain,
+            peers,
+            commands,
+            scaling,
+            sliders,
+        )
+    }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")

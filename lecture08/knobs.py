@@ -11,6 +11,7 @@ from typing import (
     Any,
     ClassVar,
     Literal,
+    NamedTuple,
     Self,
     TypeVar,
     Union,
@@ -23,6 +24,7 @@ from lecture08.errors import LessonError
 
 Range = tuple[float, float]  # low, high
 Steps = tuple[float, float, float]  # start, stop, step
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 MAX_VALUES = 32  # in a knob that lists values
 
 
@@ -83,16 +85,26 @@ class BaseKnobs:
         return shell(words)
 
 
+class Planned(NamedTuple):
+    trials: int
+    width: float
+    epochs: float
+
+
 @dataclass(frozen=True)
 class TrainingKnobs(BaseKnobs):
     """The flags of every lesson that trains."""
 
     device: Literal["auto", "cpu", "cuda"] = "auto"  # auto takes CUDA where there is one
-    jobs: int = min(os.cpu_count() or 1, 4)  # threads; the numbers do not depend on it
+    jobs: int = min(CORES, 8)  # processes that train; the numbers do not depend on it
     no_cache: bool = False  # neither read nor write .lecture08-cache
     engine: Literal["auto", "stacked", "plain"] = "auto"  # many trials at once, or one by one
 
     LIMITS: ClassVar[dict[str, Range]] = {"jobs": (1, 256)}
+
+    def planned(self) -> list[Planned]:
+        """Roughly what the run will train. It only serves to tell the time left."""
+        return []
 
 
 K = TypeVar("K", bound=BaseKnobs)

@@ -1,23 +1,24 @@
 """One run of a lesson: read the knobs, print the report, write the figures and the JSON file."""
 
-import importlib
 import json
 import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic
 
-from lecture08 import released
-from lecture08.engine import events
+from lecture08 import changes, released
+from lecture08.engine import events, processes, reloading
 from lecture08.errors import command_line, prepare, writing
 from lecture08.flags import parse
-from lecture08.knobs import K, shell
+from lecture08.knobs import K, TrainingKnobs, shell
 from lecture08.search.space import label_of
 from lecture08.show import report
+from lecture08.show.album import Album
 from lecture08.show.closing import advice_of, closing, exercises_of
-from lecture08.show.plotting import Figures, ipython
+from lecture08.show.plotting import Figures
 from lecture08.show.progress import Announcer
 from lecture08.show.report import Block, Rendered, render
 from lecture08.show.sentences import Text
@@ -48,9 +49,36 @@ class Lesson(Generic[K]):
         self.results: Mapping[str, Any] = {}
         self.blocks: list[Rendered] = []
         self.takeaway: str | None = None
+        self.announcer = Announcer(self.text)
+        self.code: dict[Path, bytes] = {}  # the user's files, as they were when the run began
+
+    def begin(self, script_globals: dict[str, Any]) -> None:
+        """Print the title, and bring the user's modules up to date with their files."""
+        title = f"{self.chapter} {self.text('title')}".strip()
+        opening = (
+            Rendered(kind="title", text=title),
+            Rendered(kind="text", text=self.text("question")),
+        )
+        self.terminal.show(opening)
+        editable = EDITABLE if isinstance(self.knobs, TrainingKnobs) else ()
+        specs = (sys.modules[n].__spec__ if n in sys.modules else find_spec(n) for n in editable)
+        files = [Path(spec.origin) for spec in specs if spec and spec.origin]
+        self.code = changes.users_files([self.script, *files], self.script.parent)
+        reloading.refresh(self.code, script_globals)
+        written, by_hand = reloading.constants_in_use(self.code)
+        for name, value in by_hand.items():
+            self.announcer.notice("set_by_hand", name=name, value=value, written=written[name])
+
+    def provenance(self) -> dict[str, Any]:
+        """The code that this run depended on, for the next run to compare with."""
+        used = changes.users_files([self.script, *self.announcer.files], self.script.parent)
+        code = {file: self.code.get(file, text) for file, text in used.items()}
+        written, by_hand = reloading.constants_in_use(code)
+        return {"sources": changes.fingerprints(code), "constants": written | by_hand}
 
     def report(self, results: Mapping[str, Any], blocks: Iterable[Block]) -> None:
         """Print the lesson, and keep it for the JSON file."""
+        processes.stop_all()  # the training is over
         self.results = results
         blocks = list(blocks)
         blocks += report.remarks(self.text, besides=blocks)
@@ -62,21 +90,23 @@ class Lesson(Generic[K]):
         for each in self.blocks:
             if each["kind"] == "figure":
                 each["file"] = self.figures.path(each["id"]).name
+        if "trained" in results and not getattr(self.knobs, "no_cache", True):
+            knobs = {
+                name: value
+                for name, value in vars(self.knobs).items()
+                if name not in changes.COSMETIC
+            }
+            self.figures.album = Album(
+                strict(results), strict(knobs), self.knobs.lang, self.provenance()
+            )
         self.presenter.present(blocks, self.blocks)
 
     def finish(self) -> None:
         """Close with the exercises and the takeaway, write the files and open the figures."""
         text, knobs = self.text, self.knobs
         advice, exercises = advice_of(text), exercises_of(text, knobs, self.program)
-        self.presenter.move_on()
-        self.terminal.show(closing(text, knobs, advice, exercises))
-        if self.takeaway:
-            line = text("takeaway_line", takeaway=self.takeaway)
-            self.terminal.show([Rendered(kind="takeaway", text=line)])
-
         observations = [block for block in self.blocks if block["kind"] == "observation"]
-        figures = self.figures.save()
-        record = {
+        record: dict[str, Any] = {
             "title": text("title"),
             "question": text("question"),
             "takeaway": self.takeaway,
@@ -84,21 +114,32 @@ class Lesson(Generic[K]):
             "results": self.results,
             "observations": [{"id": b["id"], "text": b["text"]} for b in observations],
             "report": self.blocks,
-            "figures": figures,
             "advice": advice,
             "exercises": exercises,
         }
-        content = json.dumps(strict(record), indent=1, ensure_ascii=False, allow_nan=False)
+        record, file = strict(record | self.provenance()), Path(knobs.out, f"{self.number}.json")
+        record["since_last_run"] = since = changes.since_last_run(file, record)
+
+        self.presenter.move_on()
+        self.terminal.show(closing(text, knobs, advice, exercises))
+        if since:
+            self.terminal.show(changes.lines(since, text))
+        if self.takeaway:
+            line = text("takeaway_line", takeaway=self.takeaway)
+            self.terminal.show([Rendered(kind="takeaway", text=line)])
+
+        record["figures"] = figures = self.figures.save()
+        content = json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False)
         with writing(f"--out {knobs.out}"):
-            Path(knobs.out, f"{self.number}.json").write_text(content, "utf-8", "backslashreplace")
-        files = [*(figure["file"] for figure in figures), f"{self.number}.json"]
+            file.write_text(content, "utf-8", "backslashreplace")
+        files = [*(figure["file"] for figure in figures), file.name]
         self.terminal.show([Rendered(kind="note", text=text("saved", files=files))])
         self.figures.show()
 
 
 def strict(value: object) -> Any:
     """The value in JSON's own types, with null for NaN and without keys that start with "_"."""
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {str(key): strict(each) for key, each in value.items() if str(key)[:1] != "_"}
     if isinstance(value, np.ndarray | np.generic):
         return strict(value.tolist())
@@ -118,16 +159,9 @@ def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None], chapter:
             from lecture08.engine.devices import pick_device
 
             pick_device("cuda")
-        if ipython():  # a kernel keeps its modules between runs, and would miss an edit
-            for name in EDITABLE:
-                if name in sys.modules:
-                    importlib.reload(sys.modules[name])
-        opening = (
-            ("title", f"{lesson.chapter} {lesson.text('title')}".strip()),
-            ("text", lesson.text("question")),
-        )
-        lesson.terminal.show({"kind": kind, "text": line} for kind, line in opening)
-        with lesson.figures, events.heard_by(Announcer(lesson.text)):
+        with lesson.figures, events.heard_by(lesson.announcer):
+            lesson.figures.callback(processes.stop_all)
+            lesson.begin(vars(sys.modules["__main__"]))
             main(lesson)
             if not lesson.blocks and (remarks := report.remarks(lesson.text, besides=[])):
                 lesson.report({}, remarks)

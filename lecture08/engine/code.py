@@ -27,6 +27,7 @@ class Code:
     constants: dict[str, int] = field(default_factory=dict)  # the module's, which it can follow
     function: Callable[..., Any] | None = None  # the script's part of the code
     own_function: bool = False  # whether that part is not as shipped
+    modules: list[ModuleType] = field(default_factory=list)  # the user's, that an edit reaches
     unknown: str = ""  # what keeps this code from being known, and so from being cached
     done: dict[tuple[Hashable, str], Outcome] = field(default_factory=dict)
 
@@ -54,7 +55,8 @@ def mirrored(
     """
     path = file_of(plain)
     tree = source.parse(path)
-    written = source.set_constants(tree, shipped)
+    written = {name: value for name, value in source.constants(tree).items() if name in shipped}
+    source.set_constants(tree, shipped)
     if digest(source.structure(tree)) not in fingerprints:
         return None
     if isinstance(plain, str) and plain not in sys.modules and written.keys() == shipped.keys():
@@ -110,11 +112,20 @@ def judge(
     edited = [file_of(plain).name] if constants is None else []
     if own_function:
         edited.append(getattr(function, "__name__", "the training function"))
-    code = Code(digest(constants), edited, not edited, constants or {}, function, own_function)
+    code = Code(
+        digest(sorted((constants or {}).items())),
+        edited,
+        not edited,
+        constants or {},
+        function,
+        own_function,
+    )
     if edited:
+        description = loaded.Description()
         try:
             parts = module_of(plain), function if own_function else None
-            code.key = loaded.Description().digest(parts)
+            code.key = description.digest(parts)
         except loaded.Unknown as unknown:
             code.key, code.unknown = digest("unknown", id(function)), str(unknown)
+        code.modules = list(description.modules.values())
     return code

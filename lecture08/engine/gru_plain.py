@@ -34,6 +34,16 @@ class Trained(NamedTuple):
 TrainOne = Callable[[Config, Splits, int, int, str], Trained]
 
 
+class Setting(NamedTuple):
+    """What all the trials of a search share."""
+
+    classifiers: ModuleType | str
+    train_one: TrainOne | None  # the script's
+    data: Splits
+    device: str
+    edited: bool
+
+
 class Watched(Config):
     """A configuration that notes which hyperparameters are read."""
 
@@ -70,15 +80,9 @@ def build(classifiers: ModuleType, trial: GRUTrial, data: Splits, device: str) -
     return model.to(device)
 
 
-def train(
-    plain: ModuleType | str,
-    train_one: TrainOne | None,
-    config: Config,
-    trial: GRUTrial,
-    data: Splits,
-    device: str,
-) -> Outcome:
+def train(setting: Setting, config: Config, trial: GRUTrial) -> Outcome:
     """Train with a script's `train_one`, or where there is none, as lesson 03's would."""
+    plain, train_one, data, device, edited = setting
     classifiers, watched = module_of(plain), Watched(config)
     if train_one:
         model, history = checked(train_one(watched, data, trial.epochs, trial.seed, device))
@@ -102,12 +106,16 @@ def train(
             "pass dev=data.dev to train_classifier, and return its history"
         )
     finite = np.isfinite([accuracy for accuracy, _ in history])
+    kept = outcome(correct, finite, {} if trial.config else model.state_dict())
+    if edited and finite.all():  # the trial is scored by its best epoch, so the model must be that
+        again = classifiers.evaluate(model, data.dev, data.vocab)[1]
+        kept["restored"] = np.array(np.sum(again) == correct.sum(axis=1).max())
     if not trial.config:
-        return outcome(correct, finite, model.state_dict())
+        return kept
     # Only train_one knows how to build this model, so the model itself is kept, in memory only.
     import cloudpickle
 
-    kept = outcome(correct, finite, {}) | {"read": np.array(sorted(watched.read), dtype=str)}
+    kept["read"] = np.array(sorted(watched.read), dtype=str)
     with suppress(pickle.PicklingError, TypeError, RuntimeError):
         kept["_model"] = np.frombuffer(cloudpickle.dumps(model), np.uint8)
     return kept
@@ -120,16 +128,10 @@ def checked(result: Any) -> Trained:
 
 
 def score(
-    plain: ModuleType | str,
-    train_one: TrainOne | None,
-    config: Config,
-    trial: GRUTrial,
-    data: Splits,
-    device: str,
-    kept: Outcome,
-    reviews: Reviews,
+    setting: Setting, config: Config, trial: GRUTrial, kept: Outcome, reviews: Reviews
 ) -> Outcome:
     """Which of the reviews a finished trial gets right."""
+    plain, train_one, data, device, _ = setting
     classifiers = module_of(plain)
     if "_model" in kept:
         model = pickle.loads(kept["_model"].tobytes())  # made in this run, never read from disk

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache as once
+from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 
@@ -13,6 +14,7 @@ from lecture08.engine.cache import Outcome
 from lecture08.engine.code import Code, module_of
 from lecture08.engine.gru_plain import DEFAULTS, TrainOne
 from lecture08.engine.gru_trial import BATCH_SIZE, EMBEDDING, GRUTrial, padded
+from lecture08.engine.processes import Portable
 from lecture08.engine.trials import Trainer, identity
 from lecture08.errors import LessonError
 from lecture08.files.reviews import Reviews, Splits
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 MAX_GRUS = 3000  # in one run
+MUCH_MEMORY = 1e9  # bytes of weights, from which a run says what it will need
 RESERVED = "config", "dev", "curve", "status", "method", "test"  # a trial's own keys
 
 
@@ -63,6 +66,8 @@ class GRUTrainer(Trainer[GRUTrial]):
         self.encoded = data.encode(data.train), data.encode(data.dev)
         super().__init__(k, classifiers, (data.train, data.dev, *self.encoded, len(data.vocab)))
         self.data, self.resumable = data, resumable
+        train, dev = (sum(len(tokens) for tokens, _ in part) for part in self.encoded)
+        self.words = train + dev / 8  # read in an epoch; scoring them is the lighter work
         self.configs: dict[GRUTrial, Config] = {}
         self.read: set[str] = set()  # the hyperparameters that training has looked at
         self.engines: dict[str, StackedGRU] = {}
@@ -118,11 +123,18 @@ class GRUTrainer(Trainer[GRUTrial]):
         return trial
 
     def records(self, configs: Sequence[Mapping[str, Any]], trials: list[GRUTrial]) -> list[Trial]:
+        weights = sum(3 * t.hidden**2 + EMBEDDING * len(self.data.vocab) for t in trials)
+        if 4 * weights > MUCH_MEMORY:
+            self.notice("much_memory", gigabytes=4 * weights / 1e9)
         records = []
         for config, trial, kept in zip(configs, trials, self.run(trials), strict=True):
+            if "restored" in kept and not kept["restored"]:
+                self.notice("not_restored")
             self.read.update(kept["read"].tolist() if "read" in kept else DEFAULTS)
             curve = kept["correct"].mean(axis=1)
             curve[kept["sound_epochs"] :] = math.nan
+            # A trial that stops early stays as it is for the rest of its epochs.
+            curve = np.pad(curve, (0, max(trial.epochs - len(curve), 0)), mode="edge")
             record = Trial(
                 dev=curve.max(),
                 curve=curve,
@@ -164,12 +176,18 @@ class GRUTrainer(Trainer[GRUTrial]):
             kept = [self.done[trial, ""] for trial in stack]
             if self.stacked:
                 return [{"correct": row} for row in self.engine.score(stack, kept, scorer())]
-            return [gru_plain.score(*self.plain_job(stack[0]), kept[0], reviews)]
+            config = self.configs.get(stack[0], {})
+            return [gru_plain.score(self.plain_setting(), config, stack[0], kept[0], reviews)]
+
+        def portable() -> Portable[list[GRUTrial], list[Outcome]] | None:
+            if self.stacked:
+                return None
+            return self.plain_job(gru_plain.score, lambda trial: (self.done[trial, ""], reviews))
 
         for code in {record["_code"].key: record["_code"] for record in records}.values():
             self.use(code)
             trials = [record["_trial"] for record in records if record["_code"] is code]
-            self.fill(trials, task, work, "scoring")
+            self.fill(trials, task, work, "scoring", portable=portable)
         return np.array([r["_code"].done[r["_trial"], task]["correct"] for r in records])
 
     @property
@@ -189,22 +207,56 @@ class GRUTrainer(Trainer[GRUTrial]):
     def model(self, trial: GRUTrial) -> nn.Module:
         return gru_plain.build(self.classifiers, trial, self.data, self.device)
 
-    def plain_job(
-        self, trial: GRUTrial
-    ) -> tuple[ModuleType | str, TrainOne | None, Config, GRUTrial, Splits, str]:
-        config = self.configs.get(trial, {})
-        return self.plain, self.code.function, config, trial, self.data, self.device
+    def plain_setting(self) -> gru_plain.Setting:
+        return gru_plain.Setting(
+            self.plain, self.code.function, self.data, self.device, self.edited
+        )
 
     def train_plain(self, trial: GRUTrial) -> Outcome:
-        return gru_plain.train(*self.plain_job(trial))
+        return gru_plain.train(self.plain_setting(), self.configs.get(trial, {}), trial)
 
     def train_stacked(self, trials: list[GRUTrial]) -> list[Outcome]:
-        paused = [pause for trial in trials if (pause := self.pause_of(trial))]
-        finished = self.engine.train(trials, self.stop, paused)
+        return self.keep(
+            trials, self.engine.train(trials, self.stop, self.pauses(trials), self.tick)
+        )
+
+    def portable(self) -> Portable[list[GRUTrial], list[Outcome]]:
+        if self.stacked:
+            return Portable(
+                self.engine.train_elsewhere,
+                lambda trials: (trials, self.pauses(trials), self.resumable),
+                self.keep,
+            )
+        return self.plain_job(gru_plain.train, lambda trial: ())
+
+    def plain_job(
+        self, function: Callable[..., Outcome], more: Callable[[GRUTrial], tuple[Any, ...]]
+    ) -> Portable[list[GRUTrial], list[Outcome]]:
+        return Portable(
+            partial(function, self.plain_setting()),
+            lambda one: (self.configs.get(one[0], {}), one[0], *more(one[0])),
+            lambda _, outcome: [outcome],
+            code=(self.classifiers, self.code.function),
+        )
+
+    def pauses(self, trials: list[GRUTrial]) -> list[Paused]:
+        return [pause for trial in trials if (pause := self.pause_of(trial))]
+
+    def keep(self, trials: list[GRUTrial], finished: list[Paused]) -> list[Outcome]:
         if self.resumable:
             for trial, pause in zip(trials, finished, strict=False):
                 self.paused[self.code.key, trial._replace(epochs=0)] = pause
         return [pause.outcome for pause in finished]
+
+    def cost(self, trial: GRUTrial) -> float:
+        return self.seconds_for(padded(trial.hidden), trial.epochs)
+
+    def planned(self) -> float:
+        return sum(n * self.seconds_for(width, epochs) for n, width, epochs in self.k.planned())
+
+    def seconds_for(self, width: float, epochs: float) -> float:
+        overhead = 6 if self.stacked else 200
+        return 1e-7 * self.words * epochs * (overhead + width + width**2 / 125)
 
     def pause_of(self, trial: GRUTrial) -> Paused | None:
         pause = self.paused.get((self.code.key, trial._replace(epochs=0)))
@@ -215,7 +267,8 @@ class GRUTrainer(Trainer[GRUTrial]):
         return padded(trial.hidden), (trial.epochs, pause and len(pause.outcome["correct"]))
 
     def capacity(self, trial: GRUTrial) -> int:
-        return (512 if self.device == "cpu" else 8192) // padded(trial.hidden)
+        width = padded(trial.hidden)  # wide networks gain little from a stack, and share out better
+        return (8192 if self.device != "cpu" else 512 if width < 64 else 256) // width
 
 
 def check(config: Config) -> None:

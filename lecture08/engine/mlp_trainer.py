@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict, cast
 
 from lecture08.engine.cache import Outcome
+from lecture08.engine.processes import Portable
 from lecture08.engine.trials import Trainer, identity
 from lecture08.errors import LessonError
 from lecture08.knobs import TrainingKnobs, at_most
@@ -16,7 +17,7 @@ from lecture08.search.space import MAX_CELLS, Config, label_of, native, seed_for
 import numpy as np
 
 if TYPE_CHECKING:
-    from lecture08.engine.stacked_mlp import Layers, MLPTrial
+    from lecture08.engine.stacked_mlp import MLPTrial
 
     from torch import Tensor, nn
 
@@ -175,14 +176,6 @@ class MLPTrainer(Trainer["MLPTrial"]):
             self.shapes[key] = layers and layers.shape()
         return self.shapes[key]
 
-    def layers(self, trial: MLPTrial) -> Layers:
-        from lecture08.engine.stacked_mlp import layers_of
-
-        layers = layers_of(self.maker(trial)())
-        if not layers or layers.shape() != self.layout(trial):
-            raise LessonError("make_mlp builds other layers each time; add --engine plain")
-        return layers
-
     def train_plain(self, trial: MLPTrial) -> Outcome:
         from lecture08.engine import mlp_plain
 
@@ -191,7 +184,38 @@ class MLPTrainer(Trainer["MLPTrial"]):
     def train_stacked(self, trials: list[MLPTrial]) -> list[Outcome]:
         from lecture08.engine.stacked_mlp import train_networks
 
-        return train_networks(trials, self.layers, self.x, self.y, self.queries, self.stop)
+        makers = list(map(self.maker, trials))
+        return train_networks(trials, makers, self.x, self.y, self.queries, self.stop, self.tick)
+
+    def portable(self) -> Portable[list[MLPTrial], list[Outcome]]:
+        from lecture08 import polynomial
+        from lecture08.engine import mlp_plain, stacked_mlp
+
+        points: dict[str, Any] = {"x": self.x, "y": self.y, "queries": self.queries}
+        code = polynomial, self.make_mlp, self.others
+        if self.stacked:
+            run = partial(stacked_mlp.train_networks, **points)
+            return Portable(
+                run, lambda s: (s, list(map(self.maker, s))), lambda _, found: found, code
+            )
+        return Portable(
+            partial(mlp_plain.train, **points),
+            lambda one: (self.maker(one[0]), one[0]),
+            lambda _, outcome: [outcome],
+            code,
+        )
+
+    def cost(self, trial: MLPTrial) -> float:
+        return self.seconds_for(
+            trial.width, trial.epochs * math.ceil(len(self.x) / trial.batch_size)
+        )
+
+    def planned(self) -> float:
+        steps = math.ceil(len(self.x) / min(getattr(self.k, "batch_sizes", [16])))
+        return sum(n * self.seconds_for(w, epochs * steps) for n, w, epochs in self.k.planned())
+
+    def seconds_for(self, width: float, steps: float) -> float:
+        return steps * ((1e-5 if self.stacked else 1e-3) + 1.5e-8 * width**2)
 
     def shape(self, trial: MLPTrial) -> tuple[int, Hashable]:
         layout = self.layout(trial)

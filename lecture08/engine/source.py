@@ -1,7 +1,8 @@
 """Source files as syntax trees, in which comments and layout do not count."""
 
 import ast
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -31,31 +32,48 @@ def fingerprint(source: Path) -> str:
     return digest(structure(parse(source)))
 
 
-def sources(source: Path, root: Path) -> dict[Path, bytes]:
+def imported(path: Path, text: bytes, root: Path) -> list[Path]:
+    """The files under `root` that this one imports."""
+    found = []
+    for node in ast.walk(ast.parse(text, path)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            package = getattr(node, "module", None) or ""
+            level = getattr(node, "level", 0)
+            base = path.parents[level - 1] if level else root
+            for name in (package, *(f"{package}.{alias.name}" for alias in node.names)):
+                stem = base.joinpath(*name.split("."))
+                found += [Path(f"{stem}.py"), stem / "__init__.py"]
+    return [each for each in found if each.is_file()]
+
+
+def sources(
+    source: Path, root: Path, follow: Callable[[Path], bool] = lambda _: True
+) -> dict[Path, bytes]:
     """The file, and every file under `root` that it imports, directly or not."""
     found, waiting = {}, [source]
     while waiting:
         path = waiting.pop()
-        if path in found or not path.is_file():
-            continue
-        found[path] = path.read_bytes()
-        for node in ast.walk(ast.parse(found[path])):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                package = getattr(node, "module", None) or ""
-                level = getattr(node, "level", 0)
-                base = path.parents[level - 1] if level else root
-                for name in (package, *(f"{package}.{alias.name}" for alias in node.names)):
-                    stem = base.joinpath(*name.split("."))
-                    waiting += [Path(f"{stem}.py"), stem / "__init__.py"]
+        if path not in found and path.is_file():
+            found[path] = path.read_bytes()
+            waiting += filter(follow, imported(path, found[path], root))
     return found
 
 
-def set_constants(tree: ast.Module, values: Mapping[str, int]) -> dict[str, Any]:
-    """Give the module's constants these values. Returns those that were written as literals."""
-    written = {}
+def constants(tree: ast.Module) -> dict[str, Any]:
+    """The module's UPPER_CASE names that are set once, to a number or a string."""
+    nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+    times_set = Counter(node.id for node in nodes if isinstance(node.ctx, ast.Store))
+    found = {}
+    for node in tree.body:
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
+            name = ast.unparse(node.targets[0])
+            if name.isupper() and times_set[name] == 1:
+                found[name] = node.value.value
+    return found
+
+
+def set_constants(tree: ast.Module, values: Mapping[str, int]) -> None:
+    """Give the module's constants these values."""
     for node in tree.body:
         if isinstance(node, ast.Assign) and (name := ast.unparse(node.targets[0])) in values:
-            if isinstance(node.value, ast.Constant):
-                written[name] = node.value.value
             node.value = ast.copy_location(ast.Constant(values[name]), node.value)
-    return written

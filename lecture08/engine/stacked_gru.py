@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from lecture08.engine.cache import Outcome
@@ -97,9 +97,16 @@ class StackedGRU:
             yield make_batch(*data, self.vocab_size, self.device), masks
 
     def train(
-        self, trials: Sequence[GRUTrial], stop: threading.Event, paused: Sequence[Paused] = ()
+        self,
+        trials: Sequence[GRUTrial],
+        stop: threading.Event,
+        paused: Sequence[Paused] = (),
+        tick: Callable[[float], None] = lambda _: None,
     ) -> list[Paused]:
-        """Train trials of equal length, afresh or from pauses of equal length."""
+        """Train trials of equal length, afresh or from pauses of equal length.
+
+        `tick` is told each step's share of the work.
+        """
         layout, device = self.layout(trials), self.device
         start = [p.adam[0] for p in paused] or [
             initial_weights(t, self.vocab_size, self.embedding) for t in trials
@@ -121,6 +128,7 @@ class StackedGRU:
                 correct[i, :first] = torch.from_numpy(pause.outcome["correct"])
                 finite[i, : int(pause.outcome["sound_epochs"])] = True
         w, grad = layout.views(flat), layout.views(adam.grad)
+        steps = (trials[0].epochs - first) * math.ceil(len(self.labels) / self.batch_size)
 
         for epoch in range(first, trials[0].epochs):
             lrs = [t.lr * (WARMUP if epoch < t.warmup else 1) for t in trials]
@@ -131,6 +139,7 @@ class StackedGRU:
                 adam.grad.zero_()
                 gradient(w, grad, batch, dropout)
                 adam.step()
+                tick(1 / steps)
             correct[:, epoch], finite[:, epoch] = self.dev(w)
             improved = correct.sum(dim=2).argmax(dim=1) == epoch
             best = torch.where(layout.spread(improved), flat, best)
@@ -140,6 +149,13 @@ class StackedGRU:
         outcomes = map(outcome, correct.cpu().numpy(), finite.cpu().numpy(), kept)
         positions = [stream.get_state() for stream in streams]
         return list(map(Paused, zip(*state, strict=True), positions, outcomes))
+
+    def train_elsewhere(
+        self, trials: Sequence[GRUTrial], paused: Sequence[Paused], resumable: bool
+    ) -> list[Paused]:
+        """`train` in a helper process, which sends back no more than is needed."""
+        finished = self.train(trials, threading.Event(), paused)
+        return finished if resumable else [pause._replace(adam=()) for pause in finished]
 
     def score(self, trials: Sequence[GRUTrial], kept: Sequence[Outcome], on: Scorer) -> np.ndarray:
         """Which reviews each trial's best epoch gets right."""

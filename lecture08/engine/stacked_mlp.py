@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from lecture08.engine.cache import Outcome
 from lecture08.engine.stack import Adam, Layout, Weights
+from lecture08.errors import LessonError
 
 import torch
 from torch import Tensor, nn
@@ -21,7 +22,6 @@ ELEMENTWISE = (
     *(nn.Tanh, nn.Sigmoid, nn.Softplus, nn.Softsign, nn.LogSigmoid, nn.Tanhshrink, nn.Identity),
     *(nn.Hardtanh, nn.Hardsigmoid, nn.Hardswish),
 )
-building = threading.Lock()  # a network draws its first weights from torch's one global stream
 
 
 class MLPTrial(NamedTuple):
@@ -157,20 +157,24 @@ def activations_of(networks: Sequence[Layers], w: Weights) -> list[Activation | 
 
 def train_networks(
     trials: Sequence[MLPTrial],
-    make: Callable[[MLPTrial], Layers],
+    makers: Sequence[Callable[[], nn.Module]],
     x: Tensor,
     y: Tensor,
     queries: Tensor,
-    stop: threading.Event,
+    stop: threading.Event | None = None,
+    tick: Callable[[float], None] = lambda _: None,
 ) -> list[Outcome]:
     """Train trials that share a batch size and a number of epochs, and predict at `queries`."""
     batch_size, epochs = trials[0].batch_size, trials[0].epochs
-    networks, draws = [], []
-    for trial in trials:
-        with building:
-            torch.default_generator.manual_seed(trial.seed)
-            networks.append(make(trial))
-            draws.append(torch.rand(epochs, len(x)))
+    networks: list[Layers] = []
+    draws = []
+    for trial, make in zip(trials, makers, strict=True):
+        torch.default_generator.manual_seed(trial.seed)
+        network = layers_of(make())
+        if not network or (networks and network.shape()[1] != networks[0].shape()[1]):
+            raise LessonError("make_mlp builds other layers each time; add --engine plain")
+        networks.append(network)
+        draws.append(torch.rand(epochs, len(x)))
     widths = map(max, zip(*(network.shape()[0] for network in networks), strict=True))
     layout = Layout(parameter_shapes(*widths), len(trials))
     flat = layout.pack([weights_of(network) for network in networks], str(x.device))
@@ -182,8 +186,9 @@ def train_networks(
     shuffles = torch.stack(draws, dim=1).argsort().to(x.device)  # [epoch, trial, point]
     xs, errors = x[shuffles], -y[shuffles]
     for epoch_x, epoch_errors in zip(xs, errors, strict=True):
-        if stop.is_set():
+        if stop and stop.is_set():
             return []
+        tick(1 / epochs)
         batches = epoch_x.split(batch_size, dim=1), epoch_errors.split(batch_size, dim=1)
         for batch_x, error in zip(*batches, strict=True):
             hidden, slopes, output = run_layers(w, batch_x, activations)

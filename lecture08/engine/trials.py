@@ -7,27 +7,31 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
+from functools import cached_property
 from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, Generic, TypedDict, TypeVar
 
-from lecture08.engine import events, loaded
+from lecture08.engine import events, loaded, worker
 from lecture08.engine.cache import Cache, Outcome, digest
-from lecture08.engine.code import Code, judge
+from lecture08.engine.code import Code, file_of, judge
 from lecture08.engine.devices import hardware_of, pick_device
+from lecture08.engine.events import Tally
+from lecture08.engine.processes import Pool, Portable
 from lecture08.errors import LessonError
-from lecture08.knobs import TrainingKnobs
+from lecture08.knobs import CORES, TrainingKnobs
 
 import numpy as np
 
 T = TypeVar("T", bound=Hashable)
 Work = Callable[[list[T]], list[Outcome]]
 Finished = Generator[tuple[list[T], list[Outcome]], None, None]
+WORTH_HELP = 5  # seconds of work, by `cost`, from which helper processes repay their start
 
 
 class Training(TypedDict):
@@ -65,8 +69,9 @@ class Trainer(ABC, Generic[T]):
 
     def __init__(self, k: TrainingKnobs, plain: ModuleType | str, data: object) -> None:
         self.k, self.plain = k, plain
-        self.device = pick_device(k.device)
-        self.hardware = hardware_of(self.device)
+        self.hardware = "CPU"  # until torch is loaded to say otherwise; the cache may spare us that
+        if "torch" in sys.modules or k.device == "cuda":
+            _ = self.device
         versions = version("torch"), np.__version__, platform.machine()
         self.context = digest(data, versions, [path.read_bytes() for path in engine_sources()])
         self.codes: dict[str, Code] = {}
@@ -74,7 +79,19 @@ class Trainer(ABC, Generic[T]):
         self.stop = threading.Event()
         self.trained = self.reused = 0
         self.seconds = 0.0
+        self.pool = Pool()
+        self.asked = 0.0  # the work in every trial that has been asked for so far
+        self.tally = Tally(0, 0)
+        events.listener.uses(file_of(plain))
         self.use(self.judge())
+        if cache := self.cache:
+            cache.tidy()
+
+    @cached_property
+    def device(self) -> str:
+        device = pick_device(self.k.device)
+        self.hardware = hardware_of(device)
+        return device
 
     def judge(self, function: Callable[..., Any] | None = None) -> Code:
         """The code as it is loaded now, which need not be what it was a moment ago."""
@@ -136,15 +153,46 @@ class Trainer(ABC, Generic[T]):
     def capacity(self, trial: T) -> int:
         """How many such trials make a stack."""
 
+    def cost(self, trial: T) -> float:
+        """Roughly, the seconds that the trial takes on one core of a slow laptop."""
+        return 1
+
+    def planned(self) -> float:
+        """The `cost` of all the trials that the lesson will ask for, where its knobs tell."""
+        return 0
+
+    def portable(self) -> Portable[list[T], list[Outcome]] | None:
+        """How a helper process can train a stack, if it can."""
+        return None
+
     def run(self, trials: Sequence[T], each: Callable[[T], None] | None = None) -> list[Outcome]:
         """The trials' outcomes, in order. `each` is told of every trial as it finishes."""
         work = self.train_stacked if self.stacked else lambda one: [self.train_plain(*one)]
         started, known = time.perf_counter(), len(self.done)
-        computed = self.fill(trials, "", work, "training", each)
+        asked = sum(map(self.cost, trials))
+        self.asked += asked
+        later = max(self.planned() - self.asked, 0) / (asked or 1)
+        computed = self.fill(trials, "", work, "training", each, self.portable, later)
+        reused = len(self.done) - known - computed
+        if reused and self.edited:
+            self.notice("edit_cached")
         self.trained += computed
-        self.reused += len(self.done) - known - computed
+        self.reused += reused
         self.seconds += time.perf_counter() - started
         return [self.done[trial, ""] for trial in trials]
+
+    def look_up(self, trials: Iterable[T], task: str, each: Callable[[T], None] | None) -> list[T]:
+        """Take what the cache has of the trials. Returns the others."""
+        missing, cache = [], self.cache
+        for trial in trials:
+            key = trial, task
+            if key not in self.done and cache and (found := cache.load(key)):
+                self.done[key] = found
+            if key not in self.done:
+                missing.append(trial)
+            elif each:
+                each(trial)
+        return missing
 
     def fill(
         self,
@@ -153,35 +201,42 @@ class Trainer(ABC, Generic[T]):
         work: Work[T],
         label: str,
         each: Callable[[T], None] | None = None,
+        portable: Callable[[], Portable[list[T], list[Outcome]] | None] | None = None,
+        later: float = 0,
     ) -> int:
-        """Put `done[trial, task]` in place for every trial. Returns how many took `work`."""
-        missing, cache = [], self.cache
-        for trial in dict.fromkeys(trials):
-            key = trial, task
-            if key not in self.done and cache and (found := cache.load(key)):
-                self.done[key] = found
-            if key not in self.done:
-                missing.append(trial)
-            elif each:
-                each(trial)
+        """Put `done[trial, task]` in place for every trial. Returns how many took `work`.
+
+        `later` is the work that the run expects afterwards, as a multiple of this.
+        """
+        missing = self.look_up(dict.fromkeys(trials), task, each)
         if not missing:
             return 0
-        with (
-            events.listener.progress(len(missing), label) as advance,
-            closing(self.finished(missing, work)) as finished,
-        ):
-            for stack, outcomes in finished:
-                for trial, outcome in zip(stack, outcomes, strict=True):
-                    self.done[trial, task] = outcome
-                    if cache:
-                        cache.save((trial, task), outcome)
-                    advance()
-                    if each:
-                        each(trial)
+        cost = sum(map(self.cost, missing))
+        self.tally = tally = Tally(len(missing), cost, cost * later)
+        with events.listener.watch(tally, label):
+            if portable and not task and self.hardware == "CPU" and cost * (1 + later) > WORTH_HELP:
+                self.pool.start(min(self.k.jobs, len(missing) + round(later)) - 1)
+            if "device" not in vars(self) and self.device != "cpu":  # this loads torch
+                self.pool.stop()
+                missing = self.look_up(missing, task, each)
+            worker.warm_up(self.stacked)
+            cache = self.cache
+            tally.start()
+            with closing(self.finished(missing, work, portable and portable())) as finished:
+                for stack, outcomes in finished:
+                    for trial, outcome in zip(stack, outcomes, strict=True):
+                        self.done[trial, task] = outcome
+                        if cache:
+                            cache.save((trial, task), outcome)
+                        tally.count += 1
+                        tally.done += self.cost(trial)
+                        if each:
+                            each(trial)
         return len(missing)
 
     def stacks(self, trials: Sequence[T]) -> list[list[T]]:
-        """Trials of one shape together, the most work first. A GPU prefers one wide stack."""
+        """Trials of one shape together, the most work first. A GPU prefers one wide stack, so
+        there a trial's rounding errors do depend on its neighbours."""
         alike = defaultdict(list)
         for trial in sorted(trials, key=lambda trial: -self.shape(trial)[0]):
             width, rest = self.shape(trial)
@@ -191,43 +246,62 @@ class Trainer(ABC, Generic[T]):
             count = math.ceil(len(group) / max(1, self.capacity(group[0])))
             ends = [len(group) * i // count for i in range(count + 1)]
             stacks += [group[start:end] for start, end in pairwise(ends)]
-        return sorted(stacks, key=lambda stack: -len(stack) * self.shape(stack[0])[0] ** 1.5)
+        return sorted(stacks, key=lambda stack: -sum(map(self.cost, stack)))
 
-    def finished(self, trials: list[T], work: Work[T]) -> Finished[T]:
+    def finished(
+        self,
+        trials: list[T],
+        work: Work[T],
+        portable: Portable[list[T], list[Outcome]] | None = None,
+    ) -> Finished[T]:
         """Yields each stack with its outcomes, as it finishes."""
+        tally = self.tally
+
+        def here(stack: list[T]) -> list[Outcome]:
+            tally.running = cost = sum(map(self.cost, stack))
+            tally.lanes = 1 if self.pool.failed else lanes
+            with worker.conditions(self.stacked, self.code.modules):
+                outcomes = work(stack)
+            tally.own, tally.part = tally.own + cost, max(tally.part - cost, 0)
+            return outcomes
+
+        self.stop.clear()
+        costliest_first = ([t] for t in sorted(trials, key=self.cost, reverse=True))
+        stacks = self.stacks(trials) if self.stacked else list(costliest_first)
+        helpers = sum(helper.stop.alive for helper in self.pool.helpers) if portable else 0
+        lanes = min(1 + helpers, len(stacks), CORES)
+        if portable and helpers and len(stacks) > 1:
+            yield from self.pool.share(stacks, here, portable, self.stacked)
+            if self.pool.failed:
+                self.notice("one_process")
+        elif self.stacked and not portable:
+            yield from self.on_threads(stacks, here)
+        else:
+            yield from ((stack, here(stack)) for stack in stacks)
+
+    def on_threads(self, stacks: list[list[T]], work: Work[T]) -> Finished[T]:
+        """For scoring, whose few large operations leave Python's lock free."""
         import torch
 
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
-        try:
-            if self.stacked:
-                yield from self.on_threads(self.stacks(trials), work)
-            else:  # plain code draws from torch's one global random stream
-                yield from (([trial], work([trial])) for trial in trials)
-        finally:
-            torch.set_num_threads(threads)
-
-    def on_threads(self, stacks: list[list[T]], work: Work[T]) -> Finished[T]:
-        import torch
-
-        def job(stack: list[T]) -> tuple[list[T], list[Outcome]]:
-            torch.set_num_threads(1)
-            torch.set_flush_denormal(True)
-            with torch.inference_mode():
-                return stack, work(stack)
-
-        self.stop.clear()
         pool = ThreadPoolExecutor(self.k.jobs if self.device == "cpu" else 1)
         try:
-            for future in as_completed([pool.submit(job, stack) for stack in stacks]):
-                yield future.result()
+            jobs = {pool.submit(work, stack): stack for stack in stacks}
+            for future in as_completed(jobs):
+                yield jobs[future], future.result()
         finally:  # after Ctrl-C the threads give up at their next step
             self.stop.set()
             pool.shutdown(cancel_futures=True)
+            torch.set_num_threads(threads)
+
+    def tick(self, share: float) -> None:
+        """The stack in hand has done this share more of its work."""
+        self.tally.part += share * self.tally.running
 
     def summary(self) -> Training:
         return {
-            "device": self.device,
+            "device": vars(self).get("device", "cpu"),
             "hardware": self.hardware,
             "engine": "stacked" if self.stacked else "plain",
             "edited": ", ".join(self.code.edited) or None,

@@ -1,7 +1,7 @@
 """The reviews that a lesson trains on: the toy ones, or those in a file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, Protocol
 
@@ -35,9 +35,13 @@ class Splits:
     test: Reviews  # which judges
     vocab: Any  # a toy_reviews.Vocab
     facts: Facts  # what the lesson reports of the data
+    tokens: dict[str, list[int]] = field(default_factory=dict, repr=False, compare=False)
 
     def encode(self, reviews: Sequence[tuple[str, int]]) -> list[tuple[list[int], int]]:
-        return [(self.vocab.encode(text), label) for text, label in reviews]
+        for text, _ in reviews:
+            if text not in self.tokens:
+                self.tokens[text] = self.vocab.encode(text)
+        return [(self.tokens[text], label) for text, label in reviews]
 
 
 def load(k: Sizes, toy_reviews: ModuleType) -> Splits:

@@ -1,6 +1,6 @@
 """Released functions that today's lessons no longer use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from lecture08.chapters.halving import replay
@@ -12,6 +12,7 @@ from lecture08.chapters.reviews.knobs import SearchKnobs
 from lecture08.engine.gru_trainer import Trial
 from lecture08.search import diagnosis, stats
 from lecture08.search.space import Linear
+from lecture08.show.progress import progress
 from lecture08.show.report import Report
 
 import numpy as np
@@ -93,3 +94,8 @@ def compare(
         ]
         quartiles[method] = np.quantile(runs, [0.25, 0.5, 0.75], axis=0)
     return {**found, "_quartiles": quartiles}
+
+
+def display(total: int, lang: str, label: str) -> Iterator[Callable[[], None]]:
+    with progress(total, lang, label) as advance:
+        yield advance

@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 
 from lecture08.engine import stacked_mlp
 from lecture08.engine.cache import Outcome
 from lecture08.engine.stack import Weights
-from lecture08.engine.stacked_mlp import Layers, MLPTrial
+from lecture08.engine.stacked_mlp import MLPTrial
 from lecture08.released.code import make_mlp
 
 from torch import Tensor
@@ -32,9 +33,5 @@ def backward(
 def train(
     trials: Sequence[MLPTrial], x: Tensor, y: Tensor, queries: Tensor, stop: threading.Event
 ) -> list[Outcome]:
-    def make(trial: MLPTrial) -> Layers:
-        layers = stacked_mlp.layers_of(make_mlp(trial.width))
-        assert layers
-        return layers
-
-    return stacked_mlp.train_networks(trials, make, x, y, queries, stop)
+    makers = [partial(make_mlp, trial.width) for trial in trials]
+    return stacked_mlp.train_networks(trials, makers, x, y, queries, stop)

@@ -12,6 +12,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from lecture08.changes import COSMETIC
 from lecture08.errors import prepare, writing
 from lecture08.files import catalogue
 from lecture08.show.plotting import chinese_font
@@ -21,7 +22,6 @@ from lecture08.show.sentences import Text
 from rich.cells import cell_len
 
 STYLE = Path(__file__).with_name("handout.css")
-NOT_KNOBS = {"lang", "out", "no_show", "step", "answers", "details", "live", "jobs", "no_cache"}
 Record = dict[str, Any]  # a lesson's JSON file
 
 
@@ -128,7 +128,7 @@ def section(
         yield from [tag("h3", text("fine_print_heading")), *more]
     yield tag("h3", text("knobs_heading")) + '<p class="knobs">'
     for name, value in record["knobs"].items():
-        if name not in NOT_KNOBS and value not in ("", []) and value is not False:
+        if name not in COSMETIC and value not in ("", []) and value is not False:
             yield tag("code", f"{name} = {json.dumps(value, ensure_ascii=False)}")
     yield "</p></div></section>"
 

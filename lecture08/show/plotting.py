@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import math
+import os
 import sys
 from contextlib import ExitStack, suppress
 from functools import cached_property
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from lecture08.errors import writing
 from lecture08.knobs import BaseKnobs
+from lecture08.show.album import Album
 from lecture08.show.sentences import Text
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ METHODS: dict[str, dict[str, Any]] = {
     "bayesian": {"color": BLUE, "marker": "s"},
     "zoom": {"color": GREEN, "marker": "^"},
 }
+SCREENS = "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"  # a Linux with none of these set has none
 ANSWER = "answer"  # the gid of what --step hides until Enter
 WINDOW = 1240, 590  # pixels at most, which with its frame and toolbar fit 1280 x 720
 STYLE: dict[Any, Any] = {
@@ -135,6 +138,8 @@ class Figures(ExitStack):
         self.knobs = knobs
         self.words = words or Text(knobs.lang, number, vars(knobs))
         self.made: dict[str, Figure] = {}
+        self.album: Album | None = None
+        self.recalled: dict[str, bytes] = {}
         self.saved: set[str] = set()
         self.displayed: set[str] = set()
 
@@ -157,6 +162,12 @@ class Figures(ExitStack):
         """Whether figures open in windows."""
         if self.knobs.no_show:
             return False
+        if (
+            sys.platform == "linux"
+            and not any(map(os.environ.get, SCREENS))
+            and "matplotlib" not in sys.modules
+        ):
+            return False  # without loading matplotlib to find that out
         from matplotlib import backends, pyplot
 
         try:
@@ -191,15 +202,26 @@ class Figures(ExitStack):
     def path(self, name: str) -> Path:
         return Path(self.knobs.out, f"{self.number}_{name}.png")
 
+    def recall(self, name: str) -> bool:
+        """Whether the album has this figure, which then need not be rendered to be saved."""
+        if self.album and (picture := self.album.find(name)):
+            self.recalled[name] = picture
+        return name in self.recalled
+
     def write(self, name: str) -> None:
-        if name not in self.saved:
-            with writing(f"--out {self.knobs.out}"):
+        with writing(f"--out {self.knobs.out}"):
+            if name in self.recalled:
+                self.path(name).write_bytes(self.recalled[name])
+            elif name not in self.saved:
                 self.made[name].savefig(self.path(name))
+                if self.album and self.text.lang == self.knobs.lang:  # not for want of a font
+                    self.album.add(name, self.path(name))
 
     def save(self) -> list[dict[str, str]]:
-        for name in self.made:
+        names = list({**self.recalled, **self.made})
+        for name in names:
             self.write(name)
-        return [{"file": self.path(n).name, "caption": self.words.caption(n)} for n in self.made]
+        return [{"file": self.path(n).name, "caption": self.words.caption(n)} for n in names]
 
     @property
     def inline(self) -> bool:

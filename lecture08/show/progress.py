@@ -2,51 +2,109 @@
 
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import TypeVar
 
-from lecture08.engine.events import Listener
+from lecture08.engine import events
+from lecture08.engine.events import Listener, Tally
 from lecture08.show.sentences import Text
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 T = TypeVar("T")
-SECONDS_A_LINE = 3
+SETTLED = 3  # seconds until the pace can be trusted
+SECONDS_A_LINE = 10
+LONG = 60  # seconds; a job that will take longer says so
 showing = threading.Lock()
+
+
+def duration(seconds: float, text: Text) -> str:
+    if seconds < 100:
+        return text("n_seconds", n=max(round(seconds), 1))
+    if seconds < 6000:
+        return text("n_minutes", n=round(seconds / 60))
+    return text("n_hours", n=seconds / 3600)
+
+
+class Announcer(Listener):
+    """Puts what the engine reports into words, and shows one bar for the outermost job."""
+
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.files: list[Path] = []
+        self.inner: Tally | None = None  # a job inside the one on the bar, which knows the pace
+        self.warned = False
+
+    def notice(self, key: str, **values: object) -> None:
+        print(self.text(key, **values), flush=True)
+
+    def uses(self, file: Path) -> None:
+        self.files.append(file)
+
+    def watch(self, tally: Tally, label: str) -> AbstractContextManager[None]:
+        if showing.locked():
+            self.inner = tally if tally.later or not self.inner else self.inner
+            return nullcontext()
+        self.inner = None
+        return self.bar(tally, self.text(label))
+
+    def estimate(self, tally: Tally) -> tuple[float | None, float | None]:
+        """The seconds left of this job, and of the whole run once its pace has settled."""
+        if self.inner and (self.inner.count < self.inner.total or not tally.count):
+            tally = self.inner
+            left = tally.seconds_left(whole_run=True)
+        else:
+            left = tally.seconds_left()
+        return left, tally.seconds_left(whole_run=True) if tally.elapsed() > SETTLED else None
+
+    @contextmanager
+    def bar(self, tally: Tally, label: str) -> Iterator[None]:
+        console = Console(stderr=True, force_jupyter=False)
+        columns = "{task.description}", BarColumn(), MofNCompleteColumn(), "{task.fields[left]}"
+        bar = Progress(*columns, console=console, transient=True)
+        task, over = bar.add_task(label, total=tally.total, left=""), threading.Event()
+
+        def follow() -> None:
+            next_line = float(SETTLED)
+            while not over.wait(0.25):
+                left, in_all = self.estimate(tally)
+                words = "" if left is None else self.text("left", time=duration(left, self.text))
+                bar.update(task, completed=tally.count, left=words)
+                if in_all and in_all + tally.elapsed() > LONG and not self.warned:
+                    self.warned = True
+                    line = self.text("long_job", time=duration(in_all, self.text))
+                    print(line, file=sys.stderr, flush=True)
+                if words and not console.is_interactive and tally.elapsed() > next_line:
+                    next_line = tally.elapsed() + SECONDS_A_LINE
+                    print(
+                        f"{label} {tally.count}/{tally.total}, {words}", file=sys.stderr, flush=True
+                    )
+
+        follower = threading.Thread(target=follow, daemon=True)
+        with showing, bar if console.is_interactive else nullcontext():
+            follower.start()
+            try:
+                yield
+            finally:
+                over.set()
+                follower.join()
 
 
 @contextmanager
 def progress(total: int, lang: str, label: str) -> Iterator[Callable[[], None]]:
-    """Yields a function to call each time one of `total` things is done."""
-    if showing.locked():  # work inside other work: the outer bar covers it
-        yield lambda: None
-        return
-    with showing:
-        yield from display(total, lang, label)
-
-
-def display(total: int, lang: str, label: str) -> Iterator[Callable[[], None]]:
-    console = Console(stderr=True, force_jupyter=False)
-    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    bar = Progress(*columns, console=console, transient=True)
-    task = bar.add_task(Text(lang)(label), total=total)
-    if console.is_interactive:
-        with bar:
-            yield lambda: bar.advance(task)
-        return
-    last = time.monotonic()
+    """Yields a function to call each time one of `total` equal things is done."""
+    tally = Tally(total, work=total, running=1)
+    listener = events.listener if isinstance(events.listener, Announcer) else Announcer(Text(lang))
 
     def advance() -> None:
-        nonlocal last
-        bar.advance(task)
-        if time.monotonic() - last > SECONDS_A_LINE:
-            last, state = time.monotonic(), bar.tasks[0]
-            print(f"{state.description} {state.completed:.0f}/{total}", file=sys.stderr, flush=True)
+        tally.own = tally.done = tally.count = tally.count + 1
 
-    yield advance
+    tally.start()
+    with listener.watch(tally, label):
+        yield advance
 
 
 def track(items: Sequence[T], lang: str) -> Iterator[T]:
@@ -58,16 +116,3 @@ def track(items: Sequence[T], lang: str) -> Iterator[T]:
         for item in items:
             yield item
             advance()
-
-
-class Announcer(Listener):
-    """Puts what the engine reports into words."""
-
-    def __init__(self, text: Text) -> None:
-        self.text = text
-
-    def progress(self, total: int, label: str) -> AbstractContextManager[Callable[[], None]]:
-        return progress(total, self.text.lang, label)
-
-    def notice(self, key: str, **values: object) -> None:
-        print(self.text(key, **values), flush=True)

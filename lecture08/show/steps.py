@@ -41,7 +41,9 @@ class Presenter:
                     self.draw(block)
                     self.figures.display(block.id)
         for block in blocks:  # only now, so that the class has something to read meanwhile
-            if block.kind == "figure":
+            if block.kind == "figure" and (
+                not self.figures.recall(block.id) or self.figures.windowed
+            ):
                 self.draw(block)
 
     def draw(self, block: Block) -> None:

@@ -1,12 +1,14 @@
 """No trial is trained twice, and no edit is ignored."""
 
+import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from helpers import ENV, TINY, TINY_03, command, copy_project, edit, record, script, spawn
+from helpers import ENV, ROOT, TINY, TINY_03, command, copy_project, edit, record, script, spawn
 from lecture08.chapters.reviews.knobs import SearchKnobs
 from lecture08.engine import cache, source, trials
 
@@ -15,7 +17,9 @@ import pytest
 
 
 def entries():
-    return sorted(Path(cache.FOLDER).glob("*.npz"))
+    """The cached trials, and no figure or baseline."""
+    files = sorted(Path(cache.FOLDER).glob("*.npz"))
+    return [file for file in files if {"losses", "correct"} & set(np.load(file))]
 
 
 def test_a_rerun_trains_nothing_and_says_the_same(lesson, capsys):
@@ -161,3 +165,42 @@ def test_the_key_follows_imports_to_a_students_helpers(tmp_path):
         Path(name).write_text(text)
     found = source.sources(tmp_path / "a.py", tmp_path)
     assert {path.name for path in found} == {"a.py", "b.py", "c.py", "d.py"}
+
+
+def test_the_cache_drops_its_least_recently_used_entries_and_stray_drafts(monkeypatch):
+    store = cache.Cache("context")
+    for key in range(5):
+        store.save(key, {"x": np.zeros(1000)})
+        os.utime(store.path(key), (key, key))
+    for name in ("old.tmp", "new.tmp", "notes.txt"):
+        (store.folder / name).write_text("")
+    os.utime(store.folder / "old.tmp", (0, 0))
+    assert store.load(0)
+    monkeypatch.setattr(cache, "MAX_BYTES", 3 * store.path(0).stat().st_size)
+    store.tidy()
+    assert [key for key in range(5) if store.path(key).exists()] == [0, 3, 4]
+    assert {path.name for path in store.folder.glob("*.t*")} == {"new.tmp", "notes.txt"}
+    for key in range(5, 50):  # and it keeps to its size while it is written to
+        store.save(key, {"x": np.zeros(1000)})
+    assert len(list(store.folder.glob("*.npz"))) <= 4
+
+
+def test_a_cached_run_loads_neither_torch_nor_scikit_learn_and_saves_the_same_figures(tmp_path):
+    lines = [command(number, "--quick --no-show")[1:] for number in ("03", "04", "06")]
+    program = f"""
+import runpy, sys
+for sys.argv in {lines!r}:
+    runpy.run_path(sys.argv[0], run_name="__main__")
+print(sorted({{"torch", "sklearn"}} & sys.modules.keys()))"""
+    env = ENV | {"PYTHONPATH": str(ROOT), "CUDA_VISIBLE_DEVICES": ""}
+    runs = []
+    for _ in range(2):
+        out = subprocess.check_output([sys.executable, "-c", program], env=env, encoding="utf-8")
+        runs.append(
+            (out.splitlines()[-1], {p.name: p.read_bytes() for p in Path("out").glob("*.png")})
+        )
+        shutil.rmtree("out")
+    assert [loaded for loaded, _ in runs] == ["['sklearn', 'torch']", "[]"]
+    assert runs[0][1] == runs[1][1]
+    spawn("06", "--quick --lang zh --seed 0", tmp_path)
+    assert Path("out/06_curves.png").read_bytes() != runs[0][1]["06_curves.png"]

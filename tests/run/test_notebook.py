@@ -22,13 +22,17 @@ for name, old, new in [
 ]:
     Path(name).write_text(Path(name).read_text("utf-8").replace(old, new), "utf-8")"""
     notebook = nbformat.v4.new_notebook(
-        cells=[nbformat.v4.new_code_cell(c) for c in (run, edit, run)]
+        cells=[
+            nbformat.v4.new_code_cell(c)
+            for c in (f"import toy_reviews; toy_reviews.LABEL_NOISE = 0.4\n{run}", edit, run)
+        ]
     )
     nbclient.NotebookClient(notebook, timeout=300, kernel_name="python3").execute()
 
     first, _, second = ("".join(out.get("text", "") for out in c.outputs) for c in notebook.cells)
     assert "Distinct learning rates" in first and "stacked engine" in first
-    assert "diverged" not in first
+    assert "diverged" not in first and "about 60%" in first
+    assert "LABEL_NOISE = 0.4" in second and "classifiers.py was edited" in second
     assert "every trial diverged" in second and "In 2 repeats" in second
     for cell in notebook.cells[::2]:  # each figure comes with its own step
         parts = "".join(

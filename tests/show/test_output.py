@@ -24,7 +24,7 @@ def test_runs_from_another_folder_into_a_legacy_pipe(tmp_path, number, lang, enc
     run = spawn(number, f"--quick --details --lang {lang}", tmp_path, PYTHONIOENCODING=encoding)
     assert run.returncode == 0, run.stderr
     # A missing glyph is a warning or a log line, so nothing but progress may be here.
-    assert re.fullmatch(r"(\S+ \d+/\d+\n)*", run.stderr)
+    assert re.fullmatch(r"(\S+ \d+/\d+, .*\n|.*Ctrl-C.*\n)*", run.stderr)
     found = record(tmp_path, number)
     assert found["observations"] and found["figures"] and len(found["exercises"]) == 3
     for observation in found["observations"]:

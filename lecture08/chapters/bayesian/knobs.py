@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from lecture08.chapters.reviews.knobs import GRUKnobs, check_size
+from lecture08.chapters.reviews.knobs import GRUKnobs, check_size, middle_width
 from lecture08.errors import LessonError
+from lecture08.knobs import Planned
 
 
 class Knobs(GRUKnobs):
@@ -21,6 +22,9 @@ class Knobs(GRUKnobs):
     def presets(cls, given: dict[str, Any]) -> dict[str, Any]:
         slow = given.get("objective", cls.objective) == "gru"
         return (dict(repeats=4) if slow else {}) | super().presets(given)
+
+    def planned(self) -> list[Planned]:
+        return [Planned(3 * self.budget * self.repeats, middle_width(self), self.epochs)]
 
     def check(self) -> None:
         if self.initial >= self.budget:

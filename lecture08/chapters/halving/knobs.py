@@ -1,7 +1,7 @@
 """What lesson 06 allows. The script gives the knobs their values."""
 
-from lecture08.chapters.reviews.knobs import FileKnobs
-from lecture08.knobs import Range, at_most
+from lecture08.chapters.reviews.knobs import FileKnobs, middle_width
+from lecture08.knobs import Planned, Range, at_most
 
 
 class Knobs(FileKnobs):
@@ -25,6 +25,10 @@ class Knobs(FileKnobs):
     QUICK = dict(
         train_size=64, dev_size=100, test_size=200, hidden_range=(8, 16), replays=200, recorded=45
     )
+
+    def planned(self) -> list[Planned]:
+        finished = Planned(max(self.recorded, self.configs), middle_width(self), self.max_epochs)
+        return [finished, finished._replace(trials=self.configs // self.eta)]  # and the rungs
 
     def check(self) -> None:
         if not self.schedule_only:

@@ -74,6 +74,6 @@ def analyse(
         winners=winners,
         hindsight=replay.best_of(trials, np.arange(knobs.configs)),
         replay=replay.judge(search, cost, plans, trials, knobs.replays, knobs.seed),
-        **baseline(trainer.data, winners),
+        **baseline(trainer.data, winners, cached=not knobs.no_cache),
         **trainer.summary(),
     )

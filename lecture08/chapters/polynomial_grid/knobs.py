@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lecture08.knobs import Steps, TrainingKnobs, at_most
+from lecture08.knobs import Planned, Steps, TrainingKnobs, at_most
 from lecture08.search.space import MAX_CELLS, stepped
 
 
@@ -31,8 +31,15 @@ class Knobs(TrainingKnobs):
             presets["learning_rates"] = given.get("standardized_rates", default)
         return presets
 
-    def check(self) -> None:
+    def networks(self) -> int:
         widths = stepped("--widths", *self.widths)
         rates = stepped("--learning-rates", *self.learning_rates)
-        networks = len(widths) * len(rates) * len(self.batch_sizes) * len(self.epochs) * self.seeds
-        at_most(networks, MAX_CELLS, "--widths x --learning-rates x --seeds (all networks)")
+        return len(widths) * len(rates) * len(self.batch_sizes) * len(self.epochs) * self.seeds
+
+    def planned(self) -> list[Planned]:
+        """The grid, as many random cells, the finer grid, and the three winners again."""
+        networks = 2 * self.networks() + 25 * self.seeds + 3 * self.retrains
+        return [Planned(networks, 0.55 * sum(self.widths[:2]), sum(self.epochs) / len(self.epochs))]
+
+    def check(self) -> None:
+        at_most(self.networks(), MAX_CELLS, "--widths x --learning-rates x --seeds (all networks)")

@@ -7,7 +7,7 @@ that table, exactly: the grid over every placement of its rates, random search o
 from collections.abc import Sequence
 from typing import TypedDict
 
-from lecture08.chapters.real_search.knobs import Knobs
+from lecture08.chapters.real_search.knobs import NETWORKS, SMALL, Knobs
 from lecture08.engine.gru_plain import TrainOne
 from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.search import stats
@@ -16,8 +16,6 @@ from lecture08.search.stats import Estimate
 
 import numpy as np
 
-NETWORKS = 8  # at each rate; they differ in their other hyperparameters, as a grid's cells do
-SMALL = 16  # hidden units at most, which keeps the sweep cheap
 CLOSE = 0.05  # a search that ends this near the best network has found a good one
 WORTH_A_WIN = 0.01  # a smaller gap is a tie, however sure we are of it
 RESAMPLES = 400

@@ -2,9 +2,18 @@
 
 import math
 
-from lecture08.chapters.reviews.knobs import RATES, FileKnobs, SearchKnobs, check_size
+from lecture08.chapters.reviews.knobs import (
+    RATES,
+    FileKnobs,
+    SearchKnobs,
+    check_size,
+    planned_searches,
+)
 from lecture08.errors import LessonError
-from lecture08.knobs import Range
+from lecture08.knobs import Planned, Range, at_most
+
+NETWORKS = 8  # at each rate of the sweep; they differ as a grid's cells do
+SMALL = 16  # hidden units at most, which keeps the sweep cheap
 
 
 class Knobs(FileKnobs):
@@ -26,7 +35,15 @@ class Knobs(FileKnobs):
     def check(self) -> None:
         if self.sweep in (1, 2):
             raise LessonError(f"--sweep is {self.sweep}; it must be 0, or from 3 to 100")
-        axes = [values for name, values in vars(self).items() if name.startswith("grid_")]
-        cells = math.prod(len(values) for values in axes if isinstance(values, tuple | list))
-        trials = (cells + self.budget) * self.repeats
+        trials = (self.cells() + self.budget) * self.repeats
         check_size(trials, self.epochs, self.dev_size, "(the grid's cells + --budget) x --repeats")
+        marks = NETWORKS * self.sweep * self.epochs * self.dev_size
+        at_most(marks, 500_000_000, f"{NETWORKS} x --sweep x --epochs x --dev-size")
+
+    def cells(self) -> int:
+        axes = [values for name, values in vars(self).items() if name.startswith("grid_")]
+        return math.prod(len(values) for values in axes if isinstance(values, tuple | list))
+
+    def planned(self) -> list[Planned]:
+        sweep = Planned(NETWORKS * self.sweep, SMALL, self.epochs)
+        return [*planned_searches(self, self.cells()), sweep]

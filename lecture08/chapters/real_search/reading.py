@@ -60,6 +60,8 @@ def what_matters(r: Influence) -> Report:
     yield from details(table("correlations", rows), note("importance_note"))
     if r["matters"]:
         yield from details(say("knobs_matter", knobs=r["matters"]))
+    if minor := [name for name in r["matters"][1:] if r["importance"][name] < 0.1]:
+        yield say("knobs_minor", first=r["matters"][0], knobs=minor)
     if unclear := [name for name in r["importance"] if name not in r["matters"]]:
         yield say("knobs_unclear", knobs=unclear)
 

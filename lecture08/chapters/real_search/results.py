@@ -137,7 +137,7 @@ def analyse(
         unused=unused,
         held={name: DEFAULTS[name] for name in left_out if name in trainer.read},
         _space=space,
-        **baseline(trainer.data, winners),
+        **baseline(trainer.data, winners, cached=not knobs.no_cache),
         **found,
         **trainer.summary(),
     )

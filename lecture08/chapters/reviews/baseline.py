@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
 from typing import TypedDict
 
+from lecture08.engine.cache import Cache, Outcome
 from lecture08.engine.gru_trainer import Trial
 from lecture08.engine.trials import Training
 from lecture08.files.review_file import Facts
@@ -29,8 +32,8 @@ class Tuned(Baseline, Training):
     winners: Winners
 
 
-def baseline(data: Splits, winners: Mapping[str, Trial | None]) -> Baseline:
-    """A logistic regression on word counts, and each winner's lead over it on the test set."""
+def bag_of_words(data: Splits) -> Outcome:
+    """Which validation and test reviews a logistic regression on word counts gets right."""
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
@@ -39,12 +42,31 @@ def baseline(data: Splits, winners: Mapping[str, Trial | None]) -> Baseline:
         CountVectorizer(analyzer=data.vocab.encode), LogisticRegression(max_iter=1000)
     )
     model.fit(*zip(*data.train, strict=True))
-    dev, test = (
-        model.predict([text for text, _ in part]) == [label for _, label in part]
-        for part in (data.dev, data.test)
+    return {
+        name: model.predict([text for text, _ in part]) == [label for _, label in part]
+        for name, part in (("dev", data.dev), ("test", data.test))
+    }
+
+
+def baseline(data: Splits, winners: Mapping[str, Trial | None], cached: bool = False) -> Baseline:
+    """Bag-of-words, and each winner's lead over it on the test set."""
+    cache = Cache((Path(__file__).read_bytes(), version("scikit-learn")))
+    key = [data.encode(part) for part in (data.train, data.dev, data.test)]
+    correct = cache.load(key) if cached else None
+    if not correct:
+        correct = bag_of_words(data)
+        if cached:
+            cache.save(key, correct)
+    leads = {
+        method: stats.mean_interval(winner["_test"].astype(int) - correct["test"])
+        for method, winner in winners.items()
+        if winner
+    }
+    return Baseline(
+        baseline_dev=correct["dev"].mean(),
+        baseline_test=correct["test"].mean(),
+        lead_over_baseline=leads,
     )
-    leads = {m: stats.mean_interval(w["_test"].astype(int) - test) for m, w in winners.items() if w}
-    return Baseline(baseline_dev=dev.mean(), baseline_test=test.mean(), lead_over_baseline=leads)
 
 
 def beats_majority(accuracy: float, facts: Facts) -> bool:

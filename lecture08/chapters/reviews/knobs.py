@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from lecture08.engine.gru_trainer import MAX_GRUS
-from lecture08.knobs import Range, TrainingKnobs, at_most
+from lecture08.knobs import Planned, Range, TrainingKnobs, at_most
 from lecture08.search import space
 from lecture08.search.space import Linear, Log, Scale
 
@@ -93,8 +93,31 @@ class SearchKnobs(ReviewKnobs):
         """In both searches together."""
         return math.prod(map(len, self.grid().values())) + self.budget
 
+    def planned(self) -> list[Planned]:
+        return planned_searches(self, self.trials() - self.budget)
+
     def check(self) -> None:
-        check_size(self.trials(), self.epochs, self.dev_size, "the grid's cells + --budget")
+        """Lesson 03's released copies add `repeats`, and lesson 04 `draws` and `pool`."""
+        trials = self.trials() * getattr(self, "repeats", 1)
+        check_size(
+            trials, self.epochs, self.dev_size, "(the grid's cells + --budget) x any --repeats"
+        )
+        if not getattr(self, "theory_only", True):
+            at_most(trials * getattr(self, "draws", 1), 20_000_000, "the trials x --draws")
+            at_most(trials * getattr(self, "pool", 1), 200_000_000, "the trials x --pool")
+
+
+def middle_width(knobs: object) -> float:
+    low, high = getattr(knobs, "hidden_range", (64, 64))
+    return (low + high + 2 * math.sqrt(low * high)) / 4  # about the mean of log-uniform draws
+
+
+def planned_searches(knobs: Any, cells: int) -> list[Planned]:
+    """A grid and a random search, with any repeats of them and retraining of their winners."""
+    repeats, widths = getattr(knobs, "repeats", 1), getattr(knobs, "grid_hidden", [64])
+    drawn = knobs.budget * repeats + 2 * getattr(knobs, "retrains", 0)
+    grid = [Planned(cells * repeats // len(widths), width, knobs.epochs) for width in widths]
+    return [*grid, Planned(drawn, middle_width(knobs), knobs.epochs)]
 
 
 def check_size(trials: int, epochs: int, dev_size: int, what: str) -> None:

@@ -29,7 +29,7 @@ class Models(NamedTuple):
     trainer: GRUTrainer
     trials: list[Trial]
     finished: list[Trial]  # those that did not diverge
-    correct: np.ndarray  # [review of the pool, finished trial]
+    correct: np.ndarray  # [review of the pool, finished trial]: 1 or 0
 
 
 class Differences(TypedDict):
@@ -48,7 +48,8 @@ def train_models(knobs: Knobs, toy_reviews: ModuleType) -> Models:
     pool = data.test
     if not knobs.data:
         pool = toy_reviews.make_dataset(knobs.pool, seed_for(knobs.seed, "pool"))
-    return Models(trainer, trials, finished, np.ascontiguousarray(trainer.score(finished, pool).T))
+    correct = np.ascontiguousarray(trainer.score(finished, pool).T, np.float32)  # quick to average
+    return Models(trainer, trials, finished, correct)
 
 
 def differences(knobs: Knobs, folder: Path) -> Differences:

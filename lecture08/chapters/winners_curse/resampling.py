@@ -107,9 +107,9 @@ def epoch_choice(
     """
     every = np.asfortranarray(np.concatenate([model["_correct"] for model in models]))
     ends = np.cumsum([len(model["_correct"]) for model in models]) - 1
-    truth, gaps = every.mean(axis=1), []
+    by_review, truth, gaps = every.T, every.mean(axis=1), []
     for _ in range(draws):
-        scores = every.T[rng.integers(every.shape[1], size=n)].mean(axis=0)
+        scores = by_review.take(rng.integers(len(by_review), size=n), axis=0).sum(axis=0) / n
         lots = scores + rng.random(len(scores)) / (2 * n)  # only breaks ties
         chosen = [lots.argmax(), ends[lots[ends].argmax()]]
         gaps.append(scores[chosen] - truth[chosen])

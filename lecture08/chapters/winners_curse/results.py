@@ -103,7 +103,11 @@ def analyse(knobs: Knobs, experiment: Experiment, folder: Path) -> TheoryResults
     if not practice:
         return trained
 
-    rng, n, correct = np.random.default_rng([knobs.seed, 1]), min(practice.luck), models.correct.T
+    rng, n, correct = (
+        np.random.default_rng([knobs.seed, 1]),
+        min(practice.luck),
+        models.correct.T > 0,
+    )
     equal = float(exact(correct.mean(axis=1).max(), n, len(finished)))
     return Results(
         **trained,

@@ -1,0 +1,107 @@
+"""What a lecturer waits for after a tweak: whole commands, each beside the one it is judged by."""
+
+import io
+import shutil
+import statistics
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.workloads import timed
+from lecture08.files import catalogue
+from lecture08.knobs import CORES
+
+RELEASE = "71240bd"
+CLASSIFIERS, MLP = "classifiers.py", catalogue.script("05").name
+LAST_LAYER = "nn.Linear(width, 1),"
+Edit = tuple[str, str, str]  # a file, some text in it, and what replaces that
+
+
+@contextmanager
+def copy(*edits: Edit) -> Iterator[Path]:
+    """The scripts in a folder of their own, which starts with an empty cache."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for path in catalogue.FOLDER.glob("*.py"):
+            shutil.copy(path, folder)
+        for file, old, new in edits:
+            text = (folder / file).read_text("utf-8")
+            assert old in text
+            (folder / file).write_text(text.replace(old, new), "utf-8")
+        yield folder
+
+
+def seconds(folder: Path, *line: str) -> float:
+    command = [sys.executable, *line]
+    return timed(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))
+
+
+def lesson(folder: Path, number: str, *flags: str) -> float:
+    return seconds(folder, catalogue.script(number).name, "--no-show", *flags)
+
+
+def cold(number: str, flags: str, *edits: Edit) -> float:
+    with copy(*edits) as folder:
+        return lesson(folder, number, *flags.split())
+
+
+def against_unedited(number: str, flags: str, edits: dict[str, Edit]) -> None:
+    """The unedited lesson runs before and after each edited one, since a machine's speed drifts."""
+    before = cold(number, flags)
+    for name, edit in edits.items():
+        edited, after = cold(number, flags, edit), cold(number, flags)
+        usual = (before + after) / 2
+        print(f"{number}, {name}: {edited:.1f} s against {usual:.1f} s = {edited / usual:.2f}x")
+        before = after
+
+
+def constants_and_layers(device: str) -> None:
+    embedding = CLASSIFIERS, "EMBEDDING = 32", "EMBEDDING = 64"
+    batches = {
+        f"BATCH_SIZE = {n}": (CLASSIFIERS, "BATCH_SIZE = 32", f"BATCH_SIZE = {n}") for n in (64, 16)
+    }
+    against_unedited("03", f"--device {device}", {"EMBEDDING = 64": embedding, **batches})
+    layers = {name: (MLP, "nn.ReLU()", f"nn.{name}()") for name in ("SiLU", "Tanh")}
+    layers["a third layer"] = MLP, LAST_LAYER, f"nn.Linear(width, width), nn.ReLU(), {LAST_LAYER}"
+    against_unedited("05", f"--device {device}", layers)
+
+
+def cores(_: str) -> None:
+    lstm = CLASSIFIERS, "= nn.GRU(", "= nn.LSTM("
+    sgd = CLASSIFIERS, "optim.AdamW", "optim.SGD"
+    jobs = min(CORES, 8)
+    for name, edit in (("an LSTM", lstm), ("SGD", sgd)):
+        one, many = (cold("03", f"--device cpu --jobs {n}", edit) for n in (1, jobs))
+        print(f"03, {name}: {one:.1f} s on one core, {many:.1f} s on {jobs} = {one / many:.2f}x")
+
+
+def reruns(_: str) -> None:
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=catalogue.FOLDER, capture_output=True)
+    if archive.returncode:
+        print("reruns: not measured, as they need the git history")
+        return
+    with tempfile.TemporaryDirectory() as name, copy() as now:
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(name, filter="data")
+        for number in ("03", "04", "06"):
+            runs = [[lesson(each, number) for each in (Path(name), now)] for _ in range(6)]
+            old, new = map(
+                statistics.median, zip(*runs[1:], strict=True)
+            )  # the first fills the cache
+            print(f"{number} cached: {old:.1f} s at {RELEASE}, {new:.1f} s now = {old / new:.1f}x")
+
+
+def packed(device: str) -> None:
+    flags = f"--device {device} --sweep 0"
+    before = cold("03", flags)
+    theirs = seconds(catalogue.FOLDER, "-m", "benchmarks.packed")
+    ours = (before + cold("03", flags)) / 2
+    print(
+        f"03 --sweep 0: {ours:.1f} s against a packed loop's {theirs:.1f} s = {theirs / ours:.1f}x"
+    )
+    with_sweep = cold("03", f"--device {device}")
+    print(f"03 with its sweep: {with_sweep:.1f} s = {with_sweep / ours:.2f}x the time without")

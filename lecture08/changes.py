@@ -1,0 +1,78 @@
+"""What has changed since the last run that wrote to the same output folder."""
+
+import ast
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypedDict
+
+from lecture08.engine import loaded, source
+from lecture08.engine.cache import digest
+from lecture08.knobs import as_words, flag
+from lecture08.show.report import Rendered
+from lecture08.show.sentences import Text
+
+# Knobs that change how a run is shown or how fast it is, but none of its results.
+COSMETIC = {"lang", "out", "no_show", "step", "answers", "details", "live", "jobs", "no_cache"}
+
+
+class Since(TypedDict):
+    changed: dict[str, list[Any]]  # knob -> [old, new]
+    constants: dict[str, list[Any]]  # likewise, for "module.NAME"
+    files: list[str]  # whose code differs
+    takeaway: str | None  # the earlier run's
+
+
+def users_files(starts: Iterable[Path], folder: Path) -> dict[Path, bytes]:
+    """These files, and those of the user's own in `folder` that they import."""
+    found: dict[Path, bytes] = {}
+    for start in starts:
+        found |= source.sources(
+            start.resolve(), folder.resolve(), lambda p: loaded.is_local(str(p))
+        )
+    return found
+
+
+def fingerprints(texts: Mapping[Path, bytes]) -> dict[str, str]:
+    """Each file's code, apart from its knobs: a change to those is told by name."""
+    found = {}
+    for path, text in texts.items():
+        body = [node for node in ast.parse(text).body if getattr(node, "name", "") != "Knobs"]
+        name = f"{path.parent.name}/{path.name}" if path.name == "__init__.py" else path.name
+        found[name] = digest(source.structure(body))
+    return found
+
+
+def since_last_run(file: Path, now: Mapping[str, Any]) -> Since | None:
+    """Compare this run's record with the one in the file. None if there is nothing to say."""
+    try:
+        then = json.loads(file.read_text("utf-8"))
+        takeaway = then.get("takeaway")
+        found = Since(
+            changed=differences(then["knobs"], now["knobs"], COSMETIC),
+            constants=differences(then.get("constants", {}), now["constants"]),
+            files=list(differences(then.get("sources", {}), now["sources"])),
+            takeaway=takeaway if isinstance(takeaway, str) else None,
+        )
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return None  # a first run, or a damaged file
+    return found if found["changed"] or found["constants"] or found["files"] else None
+
+
+def differences(
+    then: Mapping[str, Any], now: Mapping[str, Any], ignored: Iterable[str] = ()
+) -> dict[str, list[Any]]:
+    shared = [name for name in now if name in then.keys() - set(ignored)]
+    return {name: [then[name], now[name]] for name in shared if then[name] != now[name]}
+
+
+def lines(since: Since, text: Text) -> Iterator[Rendered]:
+    def spelled(value: object) -> str:
+        return " ".join(as_words(value))[:60] or "–"
+
+    named = {flag(name): pair for name, pair in since["changed"].items()} | since["constants"]
+    parts = [f"{name} {spelled(old)} → {spelled(new)}" for name, (old, new) in named.items()]
+    parts += [text("file_edited", file=file) for file in since["files"]]
+    yield Rendered(kind="change", text=text("since_last_run", changes=parts))
+    if since["takeaway"]:
+        yield Rendered(kind="note", text=text("earlier_takeaway", takeaway=since["takeaway"][:600]))

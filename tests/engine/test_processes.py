@@ -1,0 +1,151 @@
+"""Helper processes: the same numbers, the user's prints and tracebacks, and none left behind."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+import time
+import types
+
+import classifiers
+import toy_reviews
+from helpers import ENV, TINY_03, command, copy_project, edit, script
+from lecture08.chapters.reviews.knobs import GRUKnobs
+from lecture08.engine import events, processes, trials
+from lecture08.engine.gru_trainer import GRUTrainer
+from lecture08.engine.mlp_trainer import MLPTrainer
+from lecture08.files import reviews
+
+import numpy as np
+import pytest
+from torch import nn
+
+CONFIGS = [
+    dict(lr=0.01, hidden=hidden, dropout=0.2, weight_decay=0.0) for hidden in (4, 20, 40, 60)
+]
+
+
+@pytest.fixture
+def helped(monkeypatch):
+    """However small the job, a helper takes part: this process waits for its first answer."""
+    answers, ask, take = [], processes.Helper.ask, processes.take
+
+    def counted(helper, request):
+        try:
+            return ask(helper, request)
+        finally:
+            answers.append(helper)
+
+    def polite(waiting):
+        while threading.current_thread() is threading.main_thread() and len(answers) < helped.needs:
+            time.sleep(0.05)
+        return take(waiting)
+
+    helped = types.SimpleNamespace(needs=2, answers=answers)  # its assignment, and one job
+    monkeypatch.setattr(trials, "WORTH_HELP", 0)
+    monkeypatch.setattr(processes.Helper, "ask", counted)
+    monkeypatch.setattr(processes, "take", polite)
+    yield helped
+    processes.stop_all()
+
+
+def gru(jobs, **options):
+    knobs = GRUKnobs(
+        train_size=64, dev_size=100, test_size=50, jobs=jobs, no_cache=True, device="cpu"
+    )
+    return GRUTrainer(knobs, "classifiers", reviews.load(knobs, toy_reviews), **options)
+
+
+def same(first, second):
+    for a, b in zip(first, second, strict=True):
+        assert np.array_equal(a["_correct"], b["_correct"])
+
+
+def test_stacks_and_their_pauses_give_the_same_numbers(helped):
+    shared, alone = gru(2, resumable=True), gru(1)
+    shared.train(CONFIGS, 1)
+    helped.needs = len(helped.answers) + 2
+    same(shared.train(CONFIGS, 3), alone.train(CONFIGS, 3))
+    assert not shared.pool.failed
+
+
+@pytest.mark.parametrize("engine", ["auto", "plain"])
+def test_so_do_networks_that_a_script_defines(helped, engine):
+    def make_mlp(width):
+        return nn.Sequential(nn.Linear(1, width), nn.SiLU(), nn.Linear(width, 1))
+
+    cells, found = [dict(width=w, lr=0.01, batch_size=16, epochs=3) for w in (4, 12, 20)], []
+    for jobs in (2, 1):
+        knobs = script("05")["Knobs"](jobs=jobs, no_cache=True, engine=engine, device="cpu")
+        trainer = MLPTrainer(knobs, script("05")["make_data"](knobs), make_mlp)
+        found.append([cell["val_mse"] for cell in trainer.map(cells, [0])])
+        assert not trainer.pool.failed
+    assert found[0] == found[1]
+
+
+def printing_train_one():
+    """As a notebook would define it: in no module that a helper could import."""
+    namespace = {"__name__": "__main__", "os": os, "classifiers": classifiers}
+    source = """
+def train_one(config, data, epochs, seed, device):
+    print("process", os.getpid())
+    classifiers.BATCH_SIZE *= 2  # which the next trial must not inherit
+    classifiers.set_seed(seed)
+    model = classifiers.GRUClassifier(len(data.vocab), config["hidden"])
+    return model, classifiers.train_classifier(model, data.train, data.vocab, epochs, dev=data.dev)
+"""
+    exec(source, namespace)
+    return namespace["train_one"]
+
+
+def test_edited_code_runs_in_helpers_with_this_processs_values(helped, monkeypatch, capsys):
+    monkeypatch.setattr(classifiers, "BATCH_SIZE", 3)
+    shared, alone, train_one = gru(2), gru(1), printing_train_one()
+    ours = shared.map(train_one, CONFIGS, 2)
+    pids = re.findall(r"process (\d+)", capsys.readouterr().out)
+    assert len(pids) == 4 and set(pids) - {str(os.getpid())}
+    theirs = alone.map(train_one, CONFIGS, 2)
+    same(ours, theirs)
+    helped.needs = len(helped.answers) + 2
+    assert np.array_equal(
+        shared.score(ours, shared.data.test), alone.score(theirs, alone.data.test)
+    )
+
+
+def test_code_that_a_helper_cannot_have_is_trained_here(helped, monkeypatch):
+    forward, notices = classifiers.GRUClassifier.forward, []
+    monkeypatch.setattr(classifiers.GRUClassifier, "forward", lambda *a: -forward(*a))
+    monkeypatch.setattr(events.listener, "notice", lambda key, **_: notices.append(key))
+    helped.needs = 1
+    same(gru(2).train(CONFIGS, 2), gru(1).train(CONFIGS, 2))
+    assert notices.count("one_process") == 1
+
+
+def test_an_error_in_a_helper_is_raised_at_the_users_own_line(helped):
+    with pytest.raises(KeyError, match="hidden") as error:
+        gru(2).map(lambda config, *_: dict(config)["hidden"], [{"a": 1}, {"a": 2}], 1)
+    assert error.traceback[-1].name == "<lambda>"
+    assert not any(helper.stop.alive for helper in processes.running)
+
+
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
+def test_no_helper_outlives_its_lesson(tmp_path, ending):
+    report = '    import os; print("process", os.getpid(), flush=True)\n    set_seed(seed)\n'
+    edit(copy_project(tmp_path) / "classifiers.py", "    set_seed(seed)\n", report)
+    line = command("03", f"{TINY_03} --budget 500 --jobs 2 --epochs 10", root=tmp_path)
+    pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+    with subprocess.Popen(line, env=ENV, start_new_session=True, **pipes) as run:
+        pids = (each.split()[1] for each in run.stdout if each.startswith("process"))
+        helper = next(pid for pid in pids if pid != str(run.pid))
+        os.killpg(run.pid, getattr(signal, ending))
+        errors = run.communicate(timeout=60)[1]
+    time.sleep(0.5)
+    assert not is_alive(helper) and "Traceback" not in errors
