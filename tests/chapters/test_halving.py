@@ -31,6 +31,17 @@ def test_replays_favour_halving_exactly_when_early_scores_tell_the_truth(reverse
         assert found["speedup"] == pytest.approx(27 * 9 / 63, rel=0.35)
 
 
+def test_the_saving_does_not_hang_on_the_test_luck_of_the_best_network():
+    trials = [
+        dict(curve=[final] * 9, _test=np.arange(4000) < 4000 * min(final, 1.88 - final))
+        for final in np.linspace(0.6, 0.95, 60)
+    ]
+    search, cost = script("06")["successive_halving"], script("06")["cost"]
+    trials[-1]["_test"] = np.arange(4000) < 3600
+    found = replay.judge(search, cost, PLANS, trials, 2000, seed=0)
+    assert found["speedup"] == pytest.approx(27 * 9 / 63, rel=0.15)
+
+
 def test_halving_never_promotes_a_diverged_trial():
     scores = np.array([np.nan, 0.2, 0.9, np.nan])
     ranked = script("06")["successive_halving"]([(4, 1), (2, 2)], lambda who, _: scores[who])

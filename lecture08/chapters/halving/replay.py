@@ -23,7 +23,7 @@ class Replay(TypedDict):
     verdict: str
     halving_good: float  # the share of searches that end CLOSE to the best network
     random_good: float
-    matching_epochs: int | None  # that random search needs to do as well; None if it never does
+    matching_epochs: int | None  # for random search to validate as well; None if it never does
     speedup: float | None  # those over halving's
     best_cut_rate: float
     best_cut: Estimate  # the same, with the uncertainty of having only these curves
@@ -112,10 +112,13 @@ def judge(
     halving, random = seen.test[ours].mean(), seen.test[theirs].mean()
     gap = stats.percentile_interval(halving - random, without_replay_noise(gaps))
     good = seen.test >= seen.test.max() - CLOSE
+    # On validation, which more trials can only raise. The test score levels off at that of one
+    # network, and the test set's noise would decide whether it ever got there.
+    target = seen.final[ours].mean() - stats.ROUNDS_TO_NOTHING
     enough = (
         n
         for n in range(1, PATIENCE * rivals + 1)
-        if seen.random_mean(n) >= halving - stats.ROUNDS_TO_NOTHING
+        if stats.chances_to_win(seen.final, n) @ seen.final >= target
     )
     matching = next(enough, 0) * epochs or None
 
