@@ -18,7 +18,7 @@ lint: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python -u -m benchmarks
 
-FIGURES = 01_points 02_samples 03_sweep 04_theory 05_dashboard 06_budget 07_steps 08_scores
+FIGURES = 01_points 02_samples 03_sweep 04_theory 05_dashboard 06_budget 07_steps 08_scores 09_top
 figures: .venv/.installed
 	for lesson in 0*.py; do $(BIN)/python $$lesson --no-show > /dev/null || exit; done
 	mkdir -p docs/figures

@@ -112,6 +112,7 @@ def branin_regrets() -> dict[str, float]:
         search = optuna.create_study(sampler=sampler)
         search.optimize(objective, n_trials=k.budget)
         regrets.append(search.best_value)
-    losses = script["experiment"](k, script["choose_problem"](k))
+    with warnings.catch_warnings(action="ignore"):  # that a length scale reached its bound
+        losses = script["experiment"](k, script["choose_problem"](k))
     ours = {method: float(np.median(np.min(runs, axis=1))) for method, runs in losses.items()}
     return ours | {"optuna_tpe": float(np.median(regrets))}

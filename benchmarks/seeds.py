@@ -37,6 +37,10 @@ SUMMARIES: dict[str, Callable[[dict[str, Any]], str]] = {
         f"{r['retrained']['grid']['ratio']['value']:.1f} times that of straight lines"
     ),
     "06": lesson_06,
+    "09": lambda r: (
+        f"{len(r['tied'])} tied; best {r['best']['score']:.3f}, corrected {r['corrected']:.3f}, "
+        f"held out {r['held_out']['winner']['value']:.3f}"
+    ),
     "07": lambda r: f"walk closed in: {r['walk_found']}; regret {r['median_regret']}",
 }
 

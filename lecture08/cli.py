@@ -1,4 +1,4 @@
-"""Lessons on hyperparameter search: list them, run one, copy them to edit, or make a handout."""
+"""Lessons on hyperparameter search: list, run or copy them, audit a search, or make a handout."""
 
 import argparse
 import sys
@@ -12,11 +12,16 @@ from lecture08.show.sentences import Text
 
 def parser() -> Parser:
     top = Parser(prog="lecture08", description=__doc__)
-    commands = top.add_subparsers(dest="command", required=True, metavar="list|run|copy|handout")
+    commands = top.add_subparsers(
+        dest="command", required=True, metavar="list|run|audit|copy|handout"
+    )
     listing = commands.add_parser("list", help="list the lessons")
     run = commands.add_parser("run", help="run a lesson, as in: run 03 --budget 8")
     run.add_argument("lesson", help="its number")
     run.add_argument("flags", nargs=argparse.REMAINDER, help="its flags; try: run 03 --help")
+    audit = commands.add_parser("audit", help="audit the log of your own search")
+    audit.add_argument("file", metavar="FILE", help="CSV, TSV, JSON lines or .xlsx")
+    audit.add_argument("flags", nargs=argparse.REMAINDER, help="lesson 09's; try: run 09 --help")
     copy = commands.add_parser("copy", help="copy the scripts to edit; never overwrites a file")
     copy.add_argument("folder", metavar="DIR")
     page = commands.add_parser("handout", help="run every lesson and write one HTML file")
@@ -52,6 +57,9 @@ def main() -> None:
         elif args.command == "run":
             path = catalogue.script(args.lesson)
             sys.exit(catalogue.launch(path, args.flags, f"lecture08 run {path.name[:2]}"))
+        elif args.command == "audit":
+            flags = [f"--log={args.file}", *args.flags]
+            sys.exit(catalogue.launch(catalogue.script("09"), flags, "lecture08 run 09"))
         elif args.command == "copy":
             copy(Path(args.folder))
         else:

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
+UNSEEN = "Cc", "Cs", "Cf", "Zl", "Zp"  # controls, and marks that turn text round or break its line
+
 
 class LessonError(ValueError):
     """A bad knob or file. The message names it and says what is allowed."""
@@ -22,7 +24,7 @@ class Parser(argparse.ArgumentParser):
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot steer the terminal."""
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in UNSEEN else c for c in text)
 
 
 @contextmanager

@@ -1,21 +1,25 @@
-"""A CSV or TSV file, as people really save one, read into a header and rows."""
+"""A table as people really save one, read into a header and rows: CSV, TSV, JSON lines or .xlsx."""
 
 import csv
 import io
+import json
 import re
+import zipfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from lecture08.errors import LessonError
 
-import charset_normalizer
-
-MAX_BYTES = 20_000_000
-ENCODINGS = ["utf_8", "utf_16", "gb18030"]
-LABEL, SENTENCE = r"-?\d([.,]\d+)?", r"[.!?。，！？]$|(\S+\s+){4}|[\u3400-\u9fff]{9}"
+MAX_BYTES = 200_000_000
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+SEPARATORS = "\t;,|"  # in a tie, the first
+LABEL = r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?"  # a number, which no column is called
+SENTENCE = r"[.!?。，！？]$|(\S+\s+){4}|[\u3400-\u9fff]{9}"
 PREAMBLE = 20  # a title and a header are looked for in this many rows
+SAMPLE = 200_000  # characters from which the separator is chosen
+MAX_CELLS = 50_000_000
 
 
 class Row(NamedTuple):
@@ -23,84 +27,194 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def decode(path: Path) -> str:
+def contents(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
+            raw = b"" if path.stat().st_size > MAX_BYTES else file.read(MAX_BYTES + 1)
+            check_size(max(len(raw), path.stat().st_size))
     except OSError as error:
         raise LessonError(f"cannot be read: {error.strerror}") from None
-    if len(raw) > MAX_BYTES:
+    return raw
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
         raise LessonError(f"is larger than the limit of {MAX_BYTES // 10**6} MB; give a sample")
-    match = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=1).best()
+
+
+def decode(path: Path) -> str:
+    return as_text(contents(path))
+
+
+def as_text(raw: bytes) -> str:
+    import charset_normalizer
+
+    # Of the encodings that fit, steps=1 goes by the start, where the header may be all the Chinese.
+    match = charset_normalizer.from_bytes(raw, steps=1, cp_isolation=ENCODINGS, threshold=1).best()
     if match is None or "\0" in str(match):
-        raise LessonError("is not text in UTF-8, UTF-16 or GBK; save it as CSV UTF-8")
+        raise LessonError("is not text in UTF-8, UTF-16, GBK or Windows-1252; save it as CSV UTF-8")
     return str(match).removeprefix("\ufeff")
 
 
-def parse(text: str, delimiter: str, quoted: bool) -> list[Row]:
-    """The rows that hold anything. Raises csv.Error if `quoted` and the quotes do not pair up."""
+def records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[range, list[str]]]:
+    """Each record's lines and cells. A line whose quotes do not pair up is read as it stands."""
     csv.field_size_limit(MAX_BYTES)
-    lines = io.StringIO(text, newline="")
-    if quoted:
-        reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-    else:
-        reader = csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_NONE)
-    rows = (Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
-    return [row for row in rows if any(row.cells)]
+    start = first = 0
+    while start < len(lines):
+        rest = (lines[i] for i in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
+        try:
+            for cells in reader:
+                yield range(first, start + reader.line_num), cells
+                first = start + reader.line_num
+            return
+        except csv.Error:
+            yield range(first, first + 1), lines[first].split(delimiter)
+            start = first = first + 1
+
+
+def parse(text: str, delimiter: str, quoted: bool = True) -> list[Row]:
+    """The rows that hold anything.
+
+    Two stray quotes look like one cell of several lines. It is not, if each line is a whole row,
+    with the labels that other rows have.
+    """
+    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    literal = [
+        (range(i, i + 1), line.split(delimiter)) for i, line in enumerate(lines) if not quoted
+    ]
+    found = literal or list(records(lines, delimiter))
+    plain = [cells for span, cells in found[:5000] if len(span) == 1]
+    width = usual_width(plain)
+    columns = zip(*(cells for cells in plain if len(cells) == width), strict=True)
+    values = {i: {cell.strip() for cell in column} for i, column in enumerate(columns)}
+    labels = {i: each - {""} for i, each in values.items() if 1 < len(each) < len(plain) / 4}
+
+    def is_row(cells: list[str]) -> bool:
+        return len(cells) == width and any(cells[i].strip() in labels[i] for i in labels)
+
+    rows = []
+    for span, cells in found:
+        apart = [Row(i + 1, lines[i].split(delimiter)) for i in span] if len(span) > 1 else []
+        swallowed = apart and all(is_row(row.cells) for row in apart if lines[row.line - 1].strip())
+        rows += apart if swallowed else [Row(span.start + 1, cells)]
+    return filled(rows)
+
+
+def filled(rows: Sequence[Row]) -> list[Row]:
+    stripped = (Row(line, [cell.strip() for cell in cells]) for line, cells in rows)
+    return [row for row in stripped if any(row.cells)]
+
+
+def usual_width(rows: Sequence[list[str]]) -> int:
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    return widths.most_common(1)[0][0] if widths else 1
 
 
 def fit(rows: list[Row]) -> tuple[float, int]:
-    """How well a reading fits: the share of rows that hold a label-like cell where the others
-    do, and in a tie the number of rows, since stray quotes swallow some."""
-    rows_by_width = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-    if not rows_by_width:
-        return 0, 0
-    [(width, _)] = rows_by_width.most_common(1)
-    columns = zip(*(row.cells for row in rows if len(row.cells) == width), strict=True)
-    counts = (Counter(filter(None, column)).most_common(12) for column in columns)
-    return max(sum(n for _, n in top) for top in counts) / len(rows), len(rows)
+    """How well a separator fits: the right one gives rows of one width, and whole values."""
+    width = usual_width([row.cells for row in rows])
+    regular = [row.cells for row in rows if len(row.cells) == width > 1]
+    whole = sum(
+        bool(re.fullmatch(rf"{LABEL}|[\w.+-]{{1,20}}", c)) for cells in regular for c in cells
+    )
+    return (len(regular) + whole / width) / max(len(rows), 1), len(rows)
 
 
 def best_reading(text: str) -> list[Row]:
-    """Try each separator. Tab-separated files often use quotes as plain text."""
-    readings = []
-    for delimiter in (each for each in "\t;," if each in text):
-        try:
-            readings.append(parse(text, delimiter, quoted=True))
-            literal = delimiter == "\t" and not re.search(r'^"[^"\t]*"\t', text.lstrip())
-        except csv.Error:
-            literal = True
-        if literal:
-            readings.append(parse(text, delimiter, quoted=False))
-    rows = max(readings, key=fit, default=[])
-    if not fit(rows)[0]:
-        raise LessonError(
-            "needs a review and a label in each row, split by comma, semicolon or tab"
-        )
+    delimiter = max(SEPARATORS, key=lambda each: fit(parse(text[:SAMPLE], each))[0])
+    rows = parse(text, delimiter)
+    if sum(len(row.cells) == 1 for row in rows) > 4 + len(rows) / 5:  # lines, and no columns
+        return parse(text, "\0", quoted=False)
     return rows
 
 
-def find_header(rows: list[Row], known: Callable[[str], object]) -> tuple[list[str], int]:
-    """The column names, if any, and where the data start. Rows above those are titles."""
-    seen = Counter((i, cell.casefold()) for row in rows for i, cell in enumerate(row.cells) if cell)
-    wide = [i for i, row in enumerate(rows[:PREAMBLE]) if sum(map(bool, row.cells)) > 1]
-    header: list[str] = []
-    # With no header, a title may stand above the data, but so may a review that lacks its label.
-    unlabelled = (
-        i for i, (_, c) in enumerate(rows) if len(c) > 1 and re.search(SENTENCE, max(c, key=len))
+def flattened(record: Mapping[str, object], prefix: str = "") -> dict[str, object]:
+    """{"config": {"lr": 1}} as {"config/lr": 1}."""
+    flat: dict[str, object] = {}
+    for key, value in record.items():
+        name = f"{prefix}{key}"
+        flat |= flattened(value, f"{name}/") if isinstance(value, dict) else {name: value}
+    return flat
+
+
+def json_lines(text: str) -> tuple[list[str], list[Row]]:
+    found = {}
+    for number, line in enumerate(text.split("\n"), start=1):
+        try:
+            if line.strip():
+                found[number] = flattened(json.loads(line))
+        except (ValueError, AttributeError, RecursionError):
+            raise LessonError(f"line {number} is not one JSON object, as JSON lines need") from None
+    header = list({name: None for record in found.values() for name in record})
+    check_cells(len(header), len(found))
+    rows = (
+        Row(number, [cell_of(record.get(name)) for name in header])
+        for number, record in found.items()
     )
-    start = min([*wide[:1], next(unlabelled, PREAMBLE)]) if wide else 0
-    for i in wide:
-        cells = [cell.casefold() for cell in rows[i].cells]
-        if any(seen[place] > 2 or re.fullmatch(LABEL, place[1]) for place in enumerate(cells)):
-            break  # a label: a value that recurs, or a small number
-        if any(map(known, cells)):
-            header, start = rows[i].cells, i + 1
-            if sum(bool(known(cell)) for cell in cells) > 1:
-                break
-        elif not any(map(known, header)) and not any(re.search(SENTENCE, c) for c in cells):
-            header, start = rows[i].cells, i + 1
-    return header, start
+    return header, list(rows)
+
+
+def cell_of(value: object) -> str:
+    return "" if value is None else str(value).strip()
+
+
+def check_cells(columns: int, rows: int) -> None:
+    if columns * rows > MAX_CELLS:
+        raise LessonError(f"has {rows:,} rows of {columns:,} columns; at most {MAX_CELLS:,} cells")
+
+
+def workbook(raw: bytes) -> list[Row]:
+    """The sheet that was open when the file was saved. A formula gives its last value."""
+    import openpyxl
+
+    try:
+        check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()))
+        sheet = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True).active
+        sheet.reset_dimensions()  # what a file claims of its size is often wrong
+        rows = [Row(line, list(map(cell_of, cells))) for line, cells in enumerate(sheet.values, 1)]
+    except LessonError:
+        raise
+    except Exception:
+        raise LessonError(
+            "is not an .xlsx workbook that can be read; save it as CSV UTF-8"
+        ) from None
+    rows = filled(rows)
+    width = max((len(row.cells) for row in rows), default=0)
+    check_cells(width, len(rows))
+    return [Row(line, cells + [""] * (width - len(cells))) for line, cells in rows]
+
+
+def find_header(rows: list[Row], known: Callable[[str], object]) -> tuple[list[str], int]:
+    """The column names, if any, and where the data start. Rows above those are titles.
+
+    Data begin at the first row with a number, or with a value that recurs in its column, unless
+    usual names follow. The header is the likeliest row above that.
+    """
+    seen = Counter((i, c.casefold()) for row in rows[:5000] for i, c in enumerate(row.cells) if c)
+    fewest = min(usual_width([row.cells for row in rows]), 2)
+    top = [cells for _, cells in rows[:PREAMBLE]]
+    numbered = [any(re.fullmatch(LABEL, cell) for cell in cells) for cells in top]
+    usual = [sum(bool(known(cell)) for cell in cells) for cells in top]
+    full = [sum(map(bool, cells)) >= fewest for cells in top]
+    named = next((i for i in range(len(top)) if usual[i] and full[i] and not numbered[i]), 0)
+    names, start = [], None
+    for i, cells in enumerate(top):
+        sentence = not usual[i] and any(re.search(SENTENCE, cell) for cell in cells)
+        if start is None and len(cells) >= fewest and (full[i] or sentence):
+            start = i  # a review may lack its label, and is no title for that
+        if not full[i]:
+            continue
+        recurs = any(seen[j, cell.casefold()] > 2 for j, cell in enumerate(cells))
+        if numbered[i] and i < named:  # a title such as "Reviews, 2026"
+            continue
+        if numbered[i] or (recurs and not usual[i]):
+            break
+        if not sentence:
+            names.append((usual[i], sum(map(bool, cells)), i))
+        if usual[i] > 1:
+            break
+    return (rows[max(names)[2]].cells, max(names)[2] + 1) if names else ([], start or 0)
 
 
 def read(path: Path, known: Callable[[str], object]) -> tuple[list[str], list[Row]]:
@@ -108,16 +222,26 @@ def read(path: Path, known: Callable[[str], object]) -> tuple[list[str], list[Ro
 
     `known` recognises the usual column names.
     """
-    rows = best_reading(decode(path))
-    [(width, _)] = Counter(len(row.cells) for row in rows if len(row.cells) > 1).most_common(1)
+    raw = contents(path)
+    if raw.startswith(b"PK\x03\x04"):
+        rows = workbook(raw)
+    else:
+        text = as_text(raw)
+        del raw
+        if re.match(r'\s*(\[\s*)?\{\s*"', text):
+            return json_lines(text)
+        rows = best_reading(text)
     header, start = find_header(rows, known)
     body = [row for row in rows[start:] if row.cells != header]
-    width = max(width, len(header))
+    width = len(header) if len(header) > 1 else usual_width([row.cells for row in body])
+    if sum(any(row.cells[width:]) for row in body) == len(body) > 0:  # a column with no name
+        width = usual_width([row.cells for row in body])
+    check_cells(width, len(body))
     for line, cells in body:
         if any(cells[width:]):
             raise LessonError(
-                f"line {line} has {len(cells)} cells where the others have {width}; "
-                "put a review that contains the separator or a quote in double quotes"
+                f"line {line} has {len(cells)} cells where the others have {width}; put text that "
+                'contains the separator in double quotes, and write a quote inside it as ""'
             )
     padding = [""] * width
     return (header + padding)[:width], [Row(line, (c + padding)[:width]) for line, c in body]

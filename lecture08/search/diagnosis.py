@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypedDict
 
 from lecture08.knobs import Range
 from lecture08.search import stats
-from lecture08.search.space import Axis, Config, Listed, Log, Scale, label_of
+from lecture08.search.space import Axis, Config, Listed, Log, Scale, is_number, label_of
 
 import numpy as np
 import scipy
@@ -59,7 +59,7 @@ def shapes(values: Sequence[object], axis: Axis) -> np.ndarray:
 
 def positions(values: Sequence[object], axis: Scale) -> np.ndarray:
     """Where each value lies on the axis. NaN where the knob has no number."""
-    return np.array([axis.position(v) if isinstance(v, int | float) else math.nan for v in values])
+    return np.array([axis.position(v) if is_number(v) else math.nan for v in values])
 
 
 def without(columns: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -112,6 +112,10 @@ def influence(
     rng = np.random.default_rng(seed)
     known = newest = np.full((len(y), 1), 1 / math.sqrt(len(y)))  # at first, only the mean
     bases = {name: shapes(values[name], axis) for name, axis in axes.items()}
+    for name, basis in bases.items():
+        applies = np.array([name in config for config in configs])
+        if applies.any():  # whether it applies is the doing of another knob, which gets the credit
+            bases[name] = (basis - basis[applies].mean(axis=0)) * applies[:, None]
     y = without(y / np.abs(y).max(), known)
     y /= np.linalg.norm(y)
     while bases and (size := np.linalg.norm(left := without(y, known))) > 1e-7:

@@ -56,7 +56,7 @@ def narrowest(header: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
 def block(content: Rendered) -> str:
     if content["kind"] == "table":
         return table(content["header"], content["rows"])
-    name = {"question": "h3", "command": "pre"}.get(content["kind"], "p")
+    name = {"question": "h3", "command": "pre", "code": "pre"}.get(content["kind"], "p")
     return tag(name, content["text"], f' class="{escape(content["kind"])}"')
 
 

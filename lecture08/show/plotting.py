@@ -5,7 +5,10 @@ from __future__ import annotations
 import io
 import math
 import os
+import re
 import sys
+import warnings
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -113,11 +116,13 @@ def percent_y(ax: Axes) -> None:
     ax.yaxis.set_major_formatter(lambda y, _: f"{round(100 * y, 2):g}%")
 
 
-def legend_below(ax: Axes, columns: int = 4) -> None:
+def legend_below(ax: Axes, columns: int = 4, others: Sequence[Axes] = ()) -> None:
     """One key for each label on the axes, under the whole figure."""
-    handles, labels = ax.get_legend_handles_labels()
-    keys = dict(zip(labels, handles, strict=True))
-    ax.figure.legend(keys.values(), keys, loc="outside lower center", ncols=columns)
+    keys: dict[str, Any] = {}
+    for each in (ax, *others):
+        handles, labels = each.get_legend_handles_labels()
+        keys.update(zip(labels, handles, strict=True))
+    ax.figure.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=columns)
 
 
 def hide_answers(figure: Figure, hidden: bool) -> None:
@@ -138,10 +143,17 @@ class Figures(ExitStack):
         self.knobs = knobs
         self.words = words or Text(knobs.lang, number, vars(knobs))
         self.made: dict[str, Figure] = {}
+        self.users_chinese = False
         self.album: Album | None = None
         self.recalled: dict[str, bytes] = {}
         self.saved: set[str] = set()
         self.displayed: set[str] = set()
+
+    def allow_for(self, *users_text: object) -> None:
+        """Labels will hold this text, in whatever script. What no font has is drawn as a box."""
+        self.users_chinese = bool(re.search("[\u3400-\u9fff]", str(users_text)))
+        self.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", "Glyph .* missing")
 
     @cached_property
     def text(self) -> Text:
@@ -149,7 +161,7 @@ class Figures(ExitStack):
         import matplotlib
 
         lang, fonts = self.knobs.lang, ["DejaVu Sans"]
-        if lang == "zh" and (font := chinese_font()):
+        if (lang == "zh" or self.users_chinese) and (font := chinese_font()):
             fonts.append(font)
         elif lang == "zh":
             print(Text(lang)("no_font"))

@@ -79,6 +79,11 @@ def command(flags: str) -> Block:
     return Block("command", "command", {"flags": flags})
 
 
+def code(lines: Sequence[str]) -> Block:
+    """Python to paste."""
+    return Block("code", "code", {"lines": lines})
+
+
 def figure(
     name: str, draw: Callable[..., object], reveal: Callable[[], None] = lambda: None
 ) -> Block:
@@ -111,6 +116,8 @@ def render(block: Block, text: Text, program: str = "") -> Rendered:
         found["text"] = (" " if text.lang == "en" else "").join(sentences)
     elif block.kind == "figure":
         found["text"] = text.caption(block.id)
+    elif block.kind == "code":
+        found["text"] = "\n".join(map(printable, block.values["lines"]))
     elif block.kind == "command":
         found["text"] = printable(f"{program} {block.values['flags']}")
     elif block.kind == "table":

@@ -42,7 +42,11 @@ class Panel:
         self.ax, self.name, self.axis = ax, name, axis
         values = [config[name] for config in configs if name in config]
         numeric = not isinstance(axis, Listed) and all(v is None or is_number(v) for v in values)
-        self.choices = [] if numeric else sorted(set(map(label_of, values)))
+        if None in values and len(set(map(label_of, values))) <= 2 * MOST_CHOICES:
+            numeric = False  # as with max_depth: None is a choice like the others
+        ordered = sorted(values, key=lambda v: (0, v, "") if is_number(v) else (1, 0, label_of(v)))
+        labels = [] if numeric else list(dict.fromkeys(map(label_of, ordered)))
+        self.choices = {label: place for place, label in enumerate(labels)}
         self.log = numeric and isinstance(axis, Log) and all(v is None or v > 0 for v in values)
 
     def place(self, config: Config) -> float:
@@ -50,23 +54,23 @@ class Panel:
             return math.nan
         value = config[self.name]
         if self.choices:
-            return self.choices.index(label_of(value))
+            return self.choices[label_of(value)]
         return math.nan if value is None else value
 
     def plot(self, configs: Sequence[Config], scores: Sequence[float], **style: Any) -> None:
         self.ax.plot([self.place(config) for config in configs], scores, ls="", **style)
 
-    def mark_failed(self, configs: Sequence[Config], **style: Any) -> None:
-        """Crosses along the bottom edge, for trials with no score."""
+    def mark_failed(self, configs: Sequence[Config], height: float = 0.02, **style: Any) -> None:
+        """Crosses along an edge, for trials with no score."""
         if configs:
             bottom: Mapping[str, Any] = {"transform": self.ax.get_xaxis_transform(), "marker": "x"}
-            self.plot(configs, [0.02] * len(configs), **bottom, **style)
+            self.plot(configs, [height] * len(configs), **bottom, **style)
 
     def label(self, title: str) -> None:
         self.ax.set_xlabel(short(title, 22))
         if self.choices:
             shown = range(len(self.choices))[:: math.ceil(len(self.choices) / MOST_CHOICES)]
-            labels = [short(self.choices[i], 10) for i in shown]
+            labels = [short(label, 10) for label, place in self.choices.items() if place in shown]
             tilt: dict[str, Any] = (
                 {"rotation": 30, "ha": "right"} if len("".join(labels)) > 16 else {}
             )

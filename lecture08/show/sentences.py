@@ -91,6 +91,8 @@ class Text(string.Formatter):
         if spec == "times":  # a ratio
             spec = ",.0f" if 20 <= value < 1e6 else ".1f" if 2 <= value < 20 else ".3g"
             spec = ".2f" if 0.1 <= value < 2 else spec
+        if spec == "score":  # of any size
+            spec = ",.0f" if 1e4 <= abs(value) < 1e9 else ".4g"
         if spec == "mse":
             spec = ",.0f" if 100 <= value < 1e9 else ".3g"
         if spec in ("pts", "+pts"):
@@ -100,8 +102,9 @@ class Text(string.Formatter):
         if spec == "ci":
             ends = (points(value[part], "+") for part in ("value", "low", "high"))
             return "{} [{}, {}]".format(*ends)
-        if spec.startswith("#"):
-            return f"{value:,} {spec[1:]}{'' if value == 1 else 's'}"
+        if spec.startswith(("#", "~")):
+            noun = spec[1:] + "s" * (value != 1)
+            return f"{value:,} {noun}" if spec[0] == "#" else noun
         if not spec and isinstance(value, int | float):
             spec = "," if isinstance(value, int) else ".4g"
         return printable(format(value, spec))

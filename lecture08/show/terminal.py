@@ -39,7 +39,11 @@ class Terminal:
                 self.console.print()
             line = BEFORE.get(kind, "") + block["text"]
             # Breaking at spaces suits neither Chinese nor a command to paste.
-            if self.console.is_terminal and self.text.lang == "en" and kind != "command":
+            if (
+                self.console.is_terminal
+                and self.text.lang == "en"
+                and kind not in ("command", "code")
+            ):
                 indent = " " * (3 if kind == "exercise" else len(BEFORE.get(kind, "")))
                 width = max(self.console.width, 20)
                 line = textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False)

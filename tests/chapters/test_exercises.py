@@ -113,6 +113,14 @@ CLAIMS = {
         lambda r: bias(r, "coin_flips") == approx(0.05, abs=0.012),
         lambda r: abs(bias(r, "real_signal")) < 0.01,
     ],
+    "09": [
+        lambda r: (
+            r["next_ranges"]["param_svc__gamma"]["edge"] == "low"
+            and r["next_ranges"]["param_svc__gamma"]["values"][0] < 0.01
+        ),
+        lambda r: r["best"]["score"] - r["corrected"] < 0.015,
+        lambda r: (r["matters"], r["budget_verdict"]) == ([], "too_few"),
+    ],
 }
 
 

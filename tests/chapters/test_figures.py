@@ -116,6 +116,23 @@ def test_08(lesson):
             assert lines_of(ax)[label] == [(column(r[case], "configs"), column(r[case], key))]
 
 
+def test_09(lesson):
+    r = lesson("09")["results"]
+    top, best = lesson.figures["top"].axes[0], r["best"]["score"]
+    assert lines_of(top)["winner"] == [([0], [best])]
+    assert [label.get_text() for label in top.get_xticklabels()] == [
+        str(t["row"]) for t in r["top"]
+    ]
+    bars = [line.get_ydata() for line in top.lines if line.get_marker() == "_"]
+    assert [end >= best - 1e-12 for _, end in bars] == [t["row"] in r["tied"] for t in r["top"][1:]]
+    curve = r["expected_best"]
+    assert lines_of(lesson.figures["budget"].axes[0])["expected best"] == [
+        (column(curve, "n"), column(curve, "value"))
+    ]
+    scales = {ax.get_xlabel(): ax.get_xscale() for ax in lesson.figures["knobs"].axes}
+    assert scales == {"svc__C": "log", "svc__gamma": "log", "svc__class_weight": "linear"}
+
+
 @pytest.mark.parametrize("number", NUMBERS)
 def test_every_figure_has_a_question_and_an_answer_to_hide(lesson, number):
     report = lesson(number, "--quick")["report"]

@@ -113,7 +113,7 @@ def test_ambiguous_columns_are_named_and_can_be_chosen():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "needs a review and a label"),
+        ("", "too few rows"),
         (text_of(ROWS[:10]), "too few rows"),
         (text_of(ROWS[:20] * 3), "too few usable rows"),
         (text_of(labelled("pos")), "only one class"),
@@ -141,8 +141,10 @@ def test_unusable_files(content, cause):
 
 
 def test_a_file_past_the_limit_is_refused():
-    with pytest.raises(LessonError, match="20 MB"):
-        read(b"a" * (tables.MAX_BYTES + 1))
+    with pytest.raises(LessonError, match="200 MB"):
+        with open("r.csv", "wb") as file:
+            file.truncate(tables.MAX_BYTES + 1)
+        review_file.read("r.csv", "", "", toy_reviews.tokenize)
 
 
 @pytest.mark.parametrize("seed", range(20))

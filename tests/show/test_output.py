@@ -51,6 +51,7 @@ def test_the_same_seed_gives_the_same_numbers(lesson, number):
 
 def test_lessons_that_train_nothing_never_load_torch(tmp_path):
     cases = {"01": "", "02": "", "04": "--theory-only", "06": "--schedule-only", "07": "", "08": ""}
+    cases |= {"09": ""}
     lines = [command(number, f"--quick {flags}")[1:] for number, flags in cases.items()]
     program = f"""
 import runpy, sys
@@ -79,7 +80,7 @@ def test_both_languages_say_the_same_numbers(name):
         return {
             (f, re.sub("#.*|name", lambda m: "word" * (m[0] == "name"), s))
             for _, f, s, _ in parts
-            if f
+            if f and not s.startswith("~")  # a noun alone, which Chinese does not inflect
         }
 
     for entry in entries(sentences.load(name)):

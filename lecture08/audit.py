@@ -1,0 +1,76 @@
+"""Audit your own hyperparameter search, from a script or a notebook.
+
+    from lecture08.audit import audit
+    results = audit(search)
+
+docs/audit.md has recipes for scikit-learn, Optuna and a plain loop.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from lecture08.chapters.own_search.knobs import AuditKnobs
+from lecture08.chapters.own_search.report import report
+from lecture08.chapters.own_search.results import analyse
+from lecture08.errors import prepare
+from lecture08.files.search_log import as_arguments
+from lecture08.lesson import strict
+from lecture08.show.plotting import Figures
+from lecture08.show.report import Rendered, render
+from lecture08.show.sentences import Text
+from lecture08.show.steps import Presenter
+from lecture08.show.terminal import Terminal
+
+
+def audit(
+    search: Any,
+    *,
+    score: str = "",
+    minimize: bool = False,
+    maximize: bool = False,
+    hyperparameters: Sequence[str] = (),
+    group: str = "",
+    dev_size: int | None = None,
+    cv_folds: int | None = None,
+    lang: str = "en",
+    details: bool = False,
+    show: bool = True,
+    out: str | os.PathLike[str] | None = None,
+) -> dict[str, Any]:
+    """Print the report on a search, show its figures, and return its results.
+
+    `search` is a fitted scikit-learn search, an Optuna study, a data frame, a list of dicts with
+    one for each trial, or a file's path. The keywords are lesson 09's flags. Figures are saved only
+    if `out` names a folder. If the search is not understood, a ValueError says what to add.
+    """
+    options: dict[str, Any] = {"hyperparameters": hyperparameters, "lang": lang, "out": out or ""}
+    knobs = AuditKnobs(
+        score=score,
+        minimize=minimize,
+        maximize=maximize,
+        group=group,
+        dev_size=dev_size,
+        cv_folds=cv_folds,
+        details=details,
+        no_show=not show,
+        **options,
+    )
+    results = analyse(search, knobs, "the search", as_arguments)
+    text = Text(knobs.lang, "09", vars(knobs))
+    *blocks, last = report(results)
+    takeaway, terminal = render(last, text)["text"], Terminal(text)
+    with Figures("09", knobs, text) as figures:
+        figures.allow_for(results["hyperparameters"], results["score"], results["top"])
+        if not (out or figures.windowed or figures.inline):
+            blocks = [block for block in blocks if block.kind != "figure"]
+        Presenter(terminal, figures).present(blocks, [render(block, text) for block in blocks])
+        terminal.show([Rendered(kind="takeaway", text=text("takeaway_line", takeaway=takeaway))])
+        if out:
+            prepare(knobs.out)
+            files = [figure["file"] for figure in figures.save()]
+            terminal.show([Rendered(kind="note", text=text("saved", files=files))])
+        elif show and not figures.made:
+            terminal.show([Rendered(kind="note", text=text("no_display"))])
+        figures.show()
+    return strict(results) | {"takeaway": takeaway}

@@ -1,0 +1,110 @@
+"""The figures of an audit. Every name in them comes from the log, and is only ever plain text."""
+
+from lecture08.chapters.own_search.results import Results
+from lecture08.files.search_log import short_name
+from lecture08.show import scatter
+from lecture08.show.plotting import (
+    ANSWER,
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    Figures,
+    legend_below,
+    log_x,
+)
+from lecture08.show.scatter import short
+
+import numpy as np
+
+MOST_PANELS = 8
+
+
+def top(results: Results, figures: Figures) -> None:
+    """A trial's bar reaches the winner's line if the two cannot be told apart."""
+    ax, text, sign = figures.new("top"), figures.text, results["_log"].sign
+    tied = set(results["tied"] or ())
+    for place, trial in enumerate(results["top"]):
+        kind, color, marker = "told_apart", GREY, "s"
+        if not place:
+            kind, color, marker = "the_winner", ORANGE, "*"
+        elif trial["row"] in results["better"]:
+            kind, color, marker = "better_on_average", GREEN, "^"
+        elif results["tied"] is None or trial["row"] in tied:
+            kind, color, marker = "is_tied" if tied else "other_trial", BLUE, "o"
+        size = 20 if marker == "*" else 10
+        ax.plot(place, trial["score"], marker, color=color, ms=size, label=text(kind), gid=ANSWER)
+        level = trial["mean"]  # repeats are compared by their means, not one by one
+        if results["evidence"]["kind"] == "repeats":
+            ax.plot(place, level, "x", color=BLACK, label=text("repeats_mean"), gid=ANSWER)
+        if trial["margin"] is not None:
+            ends = level, level + sign * trial["margin"]
+            ax.plot([place, place], ends, "_-", color=color, lw=1.5, markevery=[1], gid=ANSWER)
+    ax.axhline(results["best"]["mean"], color=ORANGE, ls="--", lw=1)
+    if results["corrected"] is not None:
+        ax.axhline(
+            results["corrected"], color=BLACK, ls=":", label=text("without_luck"), gid=ANSWER
+        )
+    ax.set_xticks(range(len(results["top"])), [str(trial["row"]) for trial in results["top"]])
+    ax.set(xlabel=text("row_axis"), ylabel=short(results["score"], 30))
+    legend_below(ax)
+
+
+def knobs(results: Results, figures: Figures) -> None:
+    """The knobs that matter come first. Trials that blew up are drawn at the edge."""
+    log, text = results["_log"], figures.text
+    _, configs, scores = log.first_rung or log.trials
+    names = sorted(
+        results["hyperparameters"],
+        key=lambda n: (n not in results["matters"], -results["importance"][n]),
+    )
+    axes, best = (
+        scatter.panels(figures, "knobs", len(names[:MOST_PANELS])),
+        np.argmax(log.sign * scores),
+    )
+    low, high = np.quantile(scores, [0.25, 0.75])
+    fence = (low if log.sign > 0 else high) - log.sign * 20 * (high - low)
+    wild = (log.sign * (scores - fence) < 0) & (high > low)
+    for ax, name in zip(axes, names, strict=False):
+        panel = scatter.Panel(ax, name, results["_axes"][name], configs)
+        color = BLUE if name in results["matters"] else GREY
+        label = text("does_matter" if name in results["matters"] else "cannot_tell")
+        dots = dict(
+            marker="o", ms=7 if len(scores) < 300 else 3, alpha=0.7, color=color, gid=ANSWER
+        )
+        panel.plot(configs, np.where(wild, np.nan, scores).tolist(), label=label, **dots)
+        lost = [config for config, off in zip(configs, wild, strict=True) if off]
+        panel.mark_failed(
+            lost, 0.02 if log.sign > 0 else 0.98, color=BLACK, label=text("off_scale"), gid=ANSWER
+        )
+        panel.plot([configs[best]], [scores[best]], marker="*", ms=20, color=ORANGE, gid=ANSWER)
+        panel.label(short_name(name))
+    axes[0].set_ylabel(short(results["score"], 20))
+    legend_below(axes[0], others=axes[1:])
+
+
+def budget(results: Results, figures: Figures) -> None:
+    ax, text = figures.new("budget"), figures.text
+    curves = results["groups"] or {text("mean_best"): results["expected_best"]}
+    for i, (name, curve) in enumerate(curves.items()):
+        color, dash = (BLUE, ORANGE, GREEN, PINK)[i % 4], ("-", "--", ":")[i % 3]
+        trials, means = [point["n"] for point in curve], [point["value"] for point in curve]
+        label = " " * name.startswith("_") + short(name, 24)  # a legend skips a leading "_"
+        ax.plot(
+            trials,
+            means,
+            color=color,
+            ls=dash,
+            marker="." * (len(curve) < 9) or None,
+            label=label,
+            gid=ANSWER,
+        )
+        band = [point["low"] for point in curve], [point["high"] for point in curve]
+        ax.fill_between(trials, *band, fc=(color, 0.15), gid=ANSWER)
+    ax.set(xlabel=text("trials"), ylabel=short(results["score"], 30))
+    if results["kind"] != "random":
+        ax.set_title(text("not_random"))
+    log_x(ax)
+    legend_below(ax)
