@@ -93,7 +93,8 @@ def propose(
     for name, axis in axes.items():
         good, matters = good_ones(configs, scores, name), name in found["matters"]
         tried = list({label_of(c[name]): c[name] for c in configs if name in c}.values())
-        kept = [v for v in tried if not matters or label_of(v) in map(label_of, good)]
+        worth_keeping = set(map(label_of, good if matters else tried))
+        kept = [value for value in tried if label_of(value) in worth_keeping]
         if isinstance(axis, Listed):
             proposals[name] = as_choices(kept, "narrower" if len(kept) < len(tried) else "same")
             continue
