@@ -28,6 +28,10 @@ CLOSERS = ["", "", "today", "again", "throughout", "this time"]
 
 PAD, UNKNOWN = 0, 1  # the two token numbers that stand for no word
 CHINESE = "\u3400-\u9fff"
+# Accents and vowel signs, as in Hindi. They belong to their word, though they are not letters.
+MARKS = "".join(chr(i) for i in range(0x3400) if unicodedata.category(chr(i)).startswith("M"))
+WORD = rf"[^\W{CHINESE}]+(?:[{MARKS}]+[^\W{CHINESE}]*)*"
+TOKEN = rf"[{CHINESE}]|{WORD}(?:'{WORD})?"  # a Chinese character, or a word such as "don't"
 
 
 def clause(positive: bool, rng: random.Random) -> str:
@@ -57,8 +61,7 @@ def make_dataset(n: int, seed: int = 0) -> list[Review]:
 def tokenize(text: str) -> list[str]:
     """Lower-case words and numbers. Chinese is split by character."""
     text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
-    word = rf"[^\W{CHINESE}]+"
-    return re.findall(rf"[{CHINESE}]|{word}(?:'{word})?", text)
+    return re.findall(TOKEN, text)
 
 
 class Vocab:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from benchmarks.files import files
 from benchmarks.what_ifs import constants_and_layers, cores, packed, reruns
 from benchmarks.workloads import command, drag, gru, mlp
 from lecture08.files import catalogue
@@ -110,6 +111,7 @@ def main() -> None:
             peers,
             commands,
             scaling,
+            files,
             sliders,
         )
     }

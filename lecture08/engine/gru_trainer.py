@@ -66,8 +66,7 @@ class GRUTrainer(Trainer[GRUTrial]):
         self.encoded = data.encode(data.train), data.encode(data.dev)
         super().__init__(k, classifiers, (data.train, data.dev, *self.encoded, len(data.vocab)))
         self.data, self.resumable = data, resumable
-        train, dev = (sum(len(tokens) for tokens, _ in part) for part in self.encoded)
-        self.words = train + dev / 8  # read in an epoch; scoring them is the lighter work
+        self.words = self.words_with(len(data.train))
         self.configs: dict[GRUTrial, Config] = {}
         self.read: set[str] = set()  # the hyperparameters that training has looked at
         self.engines: dict[str, StackedGRU] = {}
@@ -247,6 +246,11 @@ class GRUTrainer(Trainer[GRUTrial]):
             for trial, pause in zip(trials, finished, strict=False):
                 self.paused[self.code.key, trial._replace(epochs=0)] = pause
         return [pause.outcome for pause in finished]
+
+    def words_with(self, train_size: int) -> float:
+        """The words that an epoch reads. Scoring the validation set is the lighter work."""
+        train, dev = (sum(len(tokens) for tokens, _ in part) for part in self.encoded)
+        return train * train_size / len(self.data.train) + dev / 8
 
     def cost(self, trial: GRUTrial) -> float:
         return self.seconds_for(padded(trial.hidden), trial.epochs)

@@ -79,6 +79,7 @@ class Trainer(ABC, Generic[T]):
         self.stop = threading.Event()
         self.trained = self.reused = 0
         self.seconds = 0.0
+        self.busy = 0.0  # those of them that went into training, and not into loading torch
         self.pool = Pool()
         self.asked = 0.0  # the work in every trial that has been asked for so far
         self.tally = Tally(0, 0)
@@ -177,6 +178,7 @@ class Trainer(ABC, Generic[T]):
         if reused and self.edited:
             self.notice("edit_cached")
         self.trained += computed
+        self.busy += self.tally.elapsed() if computed else 0
         self.reused += reused
         self.seconds += time.perf_counter() - started
         return [self.done[trial, ""] for trial in trials]
@@ -298,6 +300,17 @@ class Trainer(ABC, Generic[T]):
     def tick(self, share: float) -> None:
         """The stack in hand has done this share more of its work."""
         self.tally.part += share * self.tally.running
+
+    def time_from_scratch(self) -> float:
+        """Seconds to train all that has been asked for: as measured, if it ever was."""
+        cache, key = self.cache, ("seconds", f"{self.asked:.6g}", self.k.jobs)
+        if self.trained > self.reused:
+            seconds = self.busy * (self.trained + self.reused) / self.trained
+            if cache:
+                cache.save(key, {"seconds": np.array(seconds)})
+            return seconds
+        kept = cache.load(key) if cache else None
+        return float(kept["seconds"]) if kept else self.asked / min(self.k.jobs, CORES)
 
     def summary(self) -> Training:
         return {

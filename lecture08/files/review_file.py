@@ -1,27 +1,27 @@
 """--data: find the reviews and the labels in a user's file, clean them, and split them."""
 
+import html
 import random
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from lecture08.errors import LessonError
-from lecture08.files import tables
+from lecture08.files import review_columns, review_labels, tables
+from lecture08.files.review_columns import Column, choices
+from lecture08.files.review_labels import Classes, Labels, label_of
+from lecture08.knobs import shell
 
 Review = tuple[str, int]
 Tokenize = Callable[[str], list[str]]
 
 MAX_TOKENS = 100  # of a review; the rest is cut
 MIN_REVIEWS, MIN_CLASS = 40, 4
-USUAL_NAMES = {
-    "text": r"(review|comment|sentence)s?|((review|comment) ?)?(text|body|content)"
-    "|评论(内容)?|评价内容|内容|文本",
-    "label": r"(label|sentiment|class|polarity|rating|star|score|target)s?|标签|情感|评分|星级",
-}
-POSITIVE = {"1", "pos", "positive", "good", "yes", "true", "好评", "正面", "积极", "正", "好"}
+TAG = re.compile(r"</?[a-z][a-z0-9]*(\s+[\w-]+=[^<>]*)?\s*/?>", re.I)
+A_ROW = 'each row should hold a review and its label, such as: "The soup was cold",negative'
 
 
 class Facts(TypedDict, total=False):
@@ -46,90 +46,65 @@ class Facts(TypedDict, total=False):
     example: str
 
 
-def label_of(cell: str) -> str:
-    """One spelling for each label: POS is pos, 5.0 or 5,0 is 5, and N/A is no label."""
-    label = unicodedata.normalize("NFKC", cell).casefold()
-    if re.fullmatch(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?", label):
-        return f"{float(label.replace(',', '.')):g}"
-    return "" if label in ("n/a", "#n/a", "na", "nan", "null") else label
+class Told(NamedTuple):
+    """What the user's flags say."""
+
+    text_column: str
+    label_column: str
+    negative: Sequence[str]
+    positive: Sequence[str]
 
 
-def name_of(cell: str) -> str:
-    return re.sub(r"[\s_-]+", " ", cell.strip().casefold())
+def unclear(labels: Labels, column: Column, lines: Sequence[int]) -> str:
+    problem = f"has {len(labels):,} different labels in column {column}"
+    problem += f": {review_labels.listed(labels)}"
+    for stray in review_labels.strays(labels)[:1]:
+        line = next(n for n, c in zip(lines, column.cells, strict=True) if label_of(c) == stray)
+        problem += f", with {stray[:40]!r} on line {line}"
+    return f"{problem}; say which are negative and which positive, and any others are dropped"
 
 
-def is_usual(cell: str) -> bool:
-    return any(re.fullmatch(names, name_of(cell)) for names in USUAL_NAMES.values())
+def flag_for(name: str, labels: Sequence[str]) -> list[str]:
+    dashed = labels[0].startswith("-") and not review_labels.are_numbers(labels[:1])
+    return [f"{name}={labels[0]}"] if dashed else [name, *labels]
 
 
-def are_stars(labels: set[str]) -> bool:
-    return all(re.fullmatch(r"[1-4](\.\d+)?|5", label) for label in labels)
+def understand(
+    columns: list[Column], lines: Sequence[int], told: Told
+) -> tuple[Column, Column, Classes]:
+    """The reviews, the labels and what they mean. All doubts about those go into one message."""
+    if told.text_column:
+        texts = review_columns.called(columns, told.text_column, "text")
+    elif not (texts := review_columns.for_text(columns)):
+        raise LessonError(f"has no text column that can be recognised; {choices(columns, 'text')}")
+    others = [column for column in columns if column is not texts[0]]
+    if told.label_column:
+        found = review_columns.called(others, told.label_column, "label")
+    elif not (found := review_columns.for_labels(others, [*told.negative, *told.positive])):
+        if len(others) != 1 or review_columns.has_words(others[0].sample()):
+            or_choose = f"; or {choices(others, 'label')}" if others else ""
+            raise LessonError(f"has no labels that can be found; {A_ROW}{or_choose}")
+        found = others  # so that the message is about its labels
 
-
-def could_be(role: str, cells: Sequence[str]) -> bool:
-    distinct = set(cells) - {""}
-    if role == "text":
-        worded = sum(bool(re.search(r"[^\W\d_]", cell)) for cell in distinct)
-        return worded > max(5, len(distinct) / 2)
-    labels = set(map(label_of, distinct)) - {""}
-    return len(labels) == 2 or (len(labels) > 2 and are_stars(labels))
-
-
-def are_sentences(cells: Sequence[str]) -> bool:
-    """Reviews, unlike identifiers or user names, mostly have several words."""
-    return 2 * sum(bool(re.search(r"\s|[\u3400-\u9fff]{2}", c)) for c in cells) > sum(
-        map(bool, cells)
-    )
-
-
-def shown(header: Sequence[str], column: int) -> str:
-    return f"{column + 1} ({header[column][:40]})" if header[column] else str(column + 1)
-
-
-def find(
-    role: str, asked: str, header: list[str], columns: list[Sequence[str]], taken: int = -1
-) -> int:
-    """The column that was asked for, or has a usual name, or is the only one that could be it."""
-    names = [name_of(name) for name in header]
-    free = [i for i, column in enumerate(columns) if i != taken and any(column)]
-    if asked:
-        found = [i for i in free if names[i] == name_of(asked)]
-        found = found or [i for i in free if str(i + 1) == asked]
-    else:
-        likely = [i for i in free if could_be(role, columns[i])]
-        named = [i for i in free if re.fullmatch(USUAL_NAMES[role], names[i])]
-        found = [i for i in named if i in likely] or (named if role == "label" else []) or likely
-        if role == "text" and len(found) > 1:
-            found = [i for i in found if are_sentences(columns[i])] or found
-        if not found and role == "label" and len(free) == 1:
-            found = free  # so that the error is about its labels
-    if len(found) == 1:
-        return found[0]
-    options = ", ".join(shown(header, i) for i in (found or free)[:30]) or "none"
-    problem = f"has {len(found) or 'no'} {role} column{'s' if found else ''}"
-    problem += f" called {asked!r}" if asked else " that can be recognised" * (not found)
-    raise LessonError(f"{problem}; choose with --{role}-column from: {options}")
-
-
-def classes(cells: Sequence[str], lines: Sequence[int]) -> tuple[list[str], dict[str, int | None]]:
-    """The names of classes 0 and 1, and each label's class. Three stars have none."""
-    counts = Counter(filter(None, map(label_of, cells)))
-    if are_stars(set(counts)) and set(counts) != {"1"}:
-        sides = {s: None if s == "3" else int(float(s) > 3) for s in counts}
-        return ["1–2 ★", "4–5 ★"], sides
-    if len(counts) == 1:
-        raise LessonError(f"has only one class ({next(iter(counts))[:40]!r}); two are needed")
-    if len(counts) > 2:
-        rare = min(
-            counts, key=lambda label: (are_stars({label}) and len(counts) > 3, counts[label])
-        )
-        line = next(n for n, cell in zip(lines, cells, strict=True) if label_of(cell) == rare)
-        raise LessonError(
-            f"has {len(counts)} different labels, such as {rare[:40]!r} on line {line}; "
-            "allowed are two labels, or stars from 1 to 5"
-        )
-    names = sorted(counts, key=lambda label: (label in POSITIVE, label))
-    return [name[:40] for name in names], {name: i for i, name in enumerate(names)}
+    doubts, flags = [], []
+    for role, likely in (("text", texts), ("label", found)):
+        if len(likely) > 1:
+            doubts.append(f"has {len(likely)} {role} columns; {choices(sorted(likely), role)}")
+            flags += [f"--{role}-column", str(likely[0].number)]
+    labels = review_labels.labels_in(found[0].cells)
+    if len(labels) < 2:
+        what = f"only one class ({next(iter(labels))[:40]!r})" if labels else "no labels"
+        raise LessonError(f"has {what} in column {found[0]}; two classes are needed")
+    if told.negative or told.positive:
+        classes: Classes | None = review_labels.as_told(labels, told.negative, told.positive)
+    elif not (classes := review_labels.understood(labels, found[0].name)):
+        doubts.append(unclear(labels, found[0], lines))
+        negative, positive = review_labels.guess(labels)
+        flags += ["--label-column", str(found[0].number)] * (len(found) == 1 < len(others))
+        flags += [*flag_for("--negative", negative), *flag_for("--positive", positive)]
+    if doubts or not classes:
+        raise LessonError(f"{'. It also '.join(doubts)}. For example, add: {shell(flags)}")
+    return texts[0], found[0], classes
 
 
 def enough(names: list[str], counts: list[int], dropped: dict[str, int]) -> None:
@@ -142,40 +117,51 @@ def enough(names: list[str], counts: list[int], dropped: dict[str, int]) -> None
 
 
 def read(
-    file: str, text_column: str, label_column: str, tokenize: Tokenize
+    file: str,
+    text_column: str,
+    label_column: str,
+    tokenize: Tokenize,
+    negative: Sequence[str] = (),
+    positive: Sequence[str] = (),
 ) -> tuple[list[Review], Facts]:
     """The file's distinct labelled reviews, and an account of what was understood."""
     try:
-        header, rows = tables.read(Path(file).expanduser(), is_usual)
+        header, rows = tables.read(Path(file).expanduser(), review_columns.is_usual)
+        cells = zip(*(row.cells for row in rows), strict=True)
+        columns = [Column(i + 1, header[i], each) for i, each in enumerate(cells) if any(each)]
+        if not text_column and review_columns.is_search_log(columns):
+            audit = shell(["lecture08", "audit", file])
+            raise LessonError(f"looks like the log of a search, not reviews; to audit it: {audit}")
         if len(rows) < MIN_REVIEWS:
             raise LessonError(f"has too few rows ({len(rows)}); at least {MIN_REVIEWS} are needed")
-        columns: list[Sequence[str]] = list(zip(*(row.cells for row in rows), strict=True))
-        text = find("text", text_column, header, columns)
-        label = find("label", label_column, header, columns, taken=text)
-        names, sides = classes(columns[label], [row.line for row in rows])
-        reviews, facts = clean(columns[text], columns[label], sides, tokenize)
+        told = Told(text_column, label_column, negative, positive)
+        text, label, (names, sides) = understand(columns, [row.line for row in rows], told)
+        reviews, facts = clean(text.cells, label.cells, sides, tokenize)
         counts = [sum(label == side for _, label in reviews) for side in (0, 1)]
         enough(names, counts, facts["dropped"])
     except LessonError as error:
         raise LessonError(f"--data {file} {error}") from None
-    facts |= Facts(text_name=shown(header, text), label_name=shown(header, label))
+    facts |= Facts(text_name=str(text), label_name=str(label))
     return reviews, facts | Facts(file=Path(file).name, classes=names, counts=counts)
 
 
 def clean(
     texts: Sequence[str], labels: Sequence[str], sides: dict[str, int | None], tokenize: Tokenize
 ) -> tuple[list[Review], Facts]:
-    """Reviews with the same words are duplicates, whatever their case or punctuation."""
+    """Reviews with the same words are duplicates, whatever their case, punctuation or HTML."""
     dropped: Counter[str] = Counter()
     copies, long = defaultdict(list), set()
-    for text, label in zip(texts, map(label_of, labels), strict=True):
-        tokens = tokenize(text)
-        if not tokens or not label or sides[label] is None:
-            dropped["no_text" if not tokens else "neutral" if label else "no_label"] += 1
-            continue
-        copies[words := " ".join(tokens[:MAX_TOKENS])].append(sides[label] == 1)
-        if len(tokens) > MAX_TOKENS:
-            long.add(words)
+    for text, label in zip(texts, map(cache(label_of), labels), strict=True):
+        tokens = tokenize(TAG.sub(" ", html.unescape(text)))
+        if not tokens or not label:
+            dropped["no_label" if tokens else "no_text"] += 1
+        elif sides.get(label) is None:
+            dropped["neutral" if label in sides else "other_label"] += 1
+        else:
+            words = " ".join(tokens[:MAX_TOKENS])
+            copies[words].append(sides[label] == 1)
+            if len(tokens) > MAX_TOKENS:
+                long.add(words)
     reviews = []
     for words, found in copies.items():
         if len(set(found)) > 1:
@@ -201,9 +187,7 @@ def split(reviews: Sequence[Review], most: Sequence[int], seed: int) -> list[lis
     rare = int(2 * sum(label for _, label in reviews) < len(reviews))
     few, many = ([r for r in shuffled if (r[1] == rare) == side] for side in (True, False))
     parts = []
-    for later, size in enumerate(
-        reversed(sizes)
-    ):  # the test set first: it stays as the others grow
+    for later, size in enumerate(sizes[::-1]):  # the test set first: it stays as the others grow
         share = round(size * len(few) / (len(few) + len(many)))
         count = max(1, min(share, len(few) - (2 - later)), size - len(many))
         parts.append(sorted(few[:count] + many[: size - count]))

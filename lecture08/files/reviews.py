@@ -48,13 +48,18 @@ def load(k: Sizes, toy_reviews: ModuleType) -> Splits:
     """The toy reviews, or those in --data, as training, validation and test sets."""
     sizes = k.train_size, k.dev_size, k.test_size
     text_column, label_column = getattr(k, "text_column", ""), getattr(k, "label_column", "")
+    negative, positive = getattr(k, "negative", ()), getattr(k, "positive", ())
     if file := getattr(k, "data", ""):
-        reviews, facts = review_file.read(file, text_column, label_column, toy_reviews.tokenize)
+        reviews, facts = review_file.read(
+            file, text_column, label_column, toy_reviews.tokenize, negative, positive
+        )
         parts = review_file.split(reviews, sizes, k.seed)
         vocab = toy_reviews.Vocab(text for text, _ in parts[0])
         facts |= {"ceiling": None, "unused": len(reviews) - sum(map(len, parts))}
-    elif text_column or label_column:
-        raise LessonError("--text-column and --label-column need --data FILE")
+    elif text_column or label_column or negative or positive:
+        raise LessonError(
+            "--text-column, --label-column, --positive and --negative need --data FILE"
+        )
     else:
         for name in ("LABEL_NOISE", "NEGATION", "BUT"):
             if not 0 <= (share := getattr(toy_reviews, name, 0)) <= 1:

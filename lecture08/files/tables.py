@@ -1,4 +1,8 @@
-"""A table as people really save one, read into a header and rows: CSV, TSV, JSON lines or .xlsx."""
+"""A table as people really save one, read into a header and rows: CSV, TSV, JSON lines or .xlsx.
+
+csv.Sniffer and CleverCSV choose one dialect for a whole file. Real review files mix quoted cells
+with stray quotes, and both then misread some without a word, so the separator is chosen here.
+"""
 
 import csv
 import io
@@ -17,6 +21,7 @@ ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 SEPARATORS = "\t;,|"  # in a tie, the first
 LABEL = r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?"  # a number, which no column is called
 SENTENCE = r"[.!?。，！？]$|(\S+\s+){4}|[\u3400-\u9fff]{9}"
+JSON = r'\s*(\[\s*)?\{\s*"|.*\n\{\s*".*\}\r?\n'  # on the first line, or under a title
 PREAMBLE = 20  # a title and a header are looked for in this many rows
 SAMPLE = 200_000  # characters from which the separator is chosen
 MAX_CELLS = 50_000_000
@@ -140,7 +145,7 @@ def flattened(record: Mapping[str, object], prefix: str = "") -> dict[str, objec
 
 def json_lines(text: str) -> tuple[list[str], list[Row]]:
     found = {}
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
         try:
             if line.strip():
                 found[number] = flattened(json.loads(line))
@@ -228,7 +233,7 @@ def read(path: Path, known: Callable[[str], object]) -> tuple[list[str], list[Ro
     else:
         text = as_text(raw)
         del raw
-        if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        if re.match(JSON, text):
             return json_lines(text)
         rows = best_reading(text)
     header, start = find_header(rows, known)

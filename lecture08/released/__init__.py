@@ -59,6 +59,11 @@ NAMES = {
     "replay": {"released.code": "cost spending compare"},
     "report": {"show.terminal": "Terminal", "released.code": "Results"},
     "resampling": {"released.code": "validation_scores"},
+    "review_file": {
+        "files.review_columns": "USUAL_NAMES name_of is_usual are_sentences",
+        "files.review_labels": "POSITIVE are_stars",
+        "released.review_file": "could_be shown find classes",
+    },
     "review_knobs": {"chapters.reviews.knobs": "MAX_TRIALS=MAX_GRUS"},
     "reviews": {"chapters.reviews.baseline": "baseline compare describe"},
     "space": {"search.space": "MAX_TRIALS=MAX_CELLS"},

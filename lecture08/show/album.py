@@ -12,7 +12,7 @@ from lecture08.engine.cache import Cache
 import numpy as np
 
 PACKAGE = Path(__file__).parents[1]
-OF_THE_RUN = "seconds", "trained", "reused"  # results that no figure shows
+OF_THE_RUN = "seconds", "trained", "reused", "more_data"  # results that no figure shows
 
 
 class Album:

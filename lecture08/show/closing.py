@@ -28,14 +28,14 @@ def exercises_of(text: Text, knobs: BaseKnobs, program: str) -> list[Exercise]:
     entries = [] if getattr(knobs, "log", "") else text.entries.get("exercises", [])
     possible = [entry for entry in entries if hasattr(knobs, entry.get("needs", "lang"))]
     language = "" if text.lang == "en" else f" --lang {text.lang}"
-    return [
-        Exercise(
-            question=entry["question"][text.lang],
-            command=f"{program} {entry['flags']}{language}",
-            answer=entry["answer"][text.lang],
-        )
-        for entry in possible[:EXERCISES]
-    ]
+    exercises = []
+    for entry in possible[:EXERCISES]:
+        question, answer = entry["question"][text.lang], entry["answer"][text.lang]
+        if entry.get("toy_reviews") and getattr(knobs, "data", ""):
+            question = text("on_toy_reviews", question=question)
+        command = f"{program} {entry['flags']}{language}"
+        exercises.append(Exercise(question=question, command=command, answer=answer))
+    return exercises
 
 
 def closing(

@@ -21,14 +21,6 @@ LONG = 60  # seconds; a job that will take longer says so
 showing = threading.Lock()
 
 
-def duration(seconds: float, text: Text) -> str:
-    if seconds < 100:
-        return text("n_seconds", n=max(round(seconds), 1))
-    if seconds < 6000:
-        return text("n_minutes", n=round(seconds / 60))
-    return text("n_hours", n=seconds / 3600)
-
-
 class Announcer(Listener):
     """Puts what the engine reports into words, and shows one bar for the outermost job."""
 
@@ -71,11 +63,11 @@ class Announcer(Listener):
             next_line = float(SETTLED)
             while not over.wait(0.25):
                 left, in_all = self.estimate(tally)
-                words = "" if left is None else self.text("left", time=duration(left, self.text))
+                words = "" if left is None else self.text("left", time=left)
                 bar.update(task, completed=tally.count, left=words)
                 if in_all and in_all + tally.elapsed() > LONG and not self.warned:
                     self.warned = True
-                    line = self.text("long_job", time=duration(in_all, self.text))
+                    line = self.text("long_job", time=in_all)
                     print(line, file=sys.stderr, flush=True)
                 if words and not console.is_interactive and tally.elapsed() > next_line:
                     next_line = tally.elapsed() + SECONDS_A_LINE

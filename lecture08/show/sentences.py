@@ -67,6 +67,13 @@ class Text(string.Formatter):
         word = self(name)
         return word.capitalize() if title and self.lang == "en" else word
 
+    def duration(self, seconds: float) -> str:
+        if seconds < 100:
+            return self("n_seconds", n=max(round(seconds), 1))
+        if seconds < 6000:
+            return self("n_minutes", n=round(seconds / 60))
+        return self("n_hours", n=seconds / 3600)
+
     def fill(self, template: str, values: Mapping[str, Any]) -> str:
         return self.vformat(template, (), {**self.knobs, **values})
 
@@ -84,6 +91,8 @@ class Text(string.Formatter):
             return printable(label_of(value))
         if spec == "name":  # a method, inside a sentence
             return self(f"{value}_name")
+        if spec == "duration":
+            return self.duration(value)
         if spec == "%":
             return percent(value)
         if spec == "g%":

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import random
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from lecture08.chapters.reviews.knobs import ReviewKnobs
 from lecture08.errors import LessonError
 from lecture08.files import review_file, reviews, tables
 
+import openpyxl
 import pytest
 
 ROWS = made_up_reviews()
@@ -66,6 +68,19 @@ FORMS = {
     "letter case": text_of(labelled("neg", "pos", "NEG", "Pos")),
     "any two words": text_of(labelled("meh", "wow")),
     "stars": text_of(labelled("1", "5", "2.0", "4.0")),
+    "HTML": text_of(
+        [(f'<p class="a">{t}</p>'.replace(", ", "<br /><BR>&nbsp;"), y) for t, y in ROWS]
+    ),
+    "escaped HTML": text_of([(t.replace(", ", "&lt;br&gt;&#33;"), y) for t, y in ROWS]),
+    "JSON lines": "".join(
+        json.dumps({"reviewerID": f"R{y}{t[6]}", "reviewText": t, "overall": 1.0 + 4 * y}) + "\n"
+        for t, y in ROWS
+    ),
+    "two stray quotes": "label,text\n"
+    + "".join(
+        f"{y},{chr(34) * (i == 9)}{t.replace(',', '')}{chr(34) * (i == 19)}\n"
+        for i, (t, y) in enumerate(ROWS)
+    ),
     "two files joined": text_of(ROWS[:30]) + text_of(ROWS[30:]),
 }
 
@@ -84,6 +99,40 @@ def test_encodings(encoding, chinese):
     content = text_of([(text, ["差评", "好评"][y]) for text, y in rows], ("评论", "标签"))
     found, facts = read(content.encode(encoding))
     assert (found, facts["classes"]) == (expected(rows), ["差评", "好评"])
+
+
+def test_windows_1252_keeps_its_accents():
+    rows = [
+        (f"{text}, and it’s from the café" if i % 9 == 0 else text, y)
+        for i, (text, y) in enumerate(ROWS)
+    ]
+    found, _ = read(text_of(rows).encode("cp1252"))
+    assert found == expected(rows) and found[0][0].endswith("it's from the café")
+
+
+def test_a_workbook():
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [("March",), (), ("Review", "Stars"), *labelled(1, 5.0)]:
+        book.active.append(row)
+    book.save(saved)
+    assert read(saved.getvalue())[0] == expected(ROWS)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("काम कीमी, कम!", ["काम", "कीमी", "कम"]),
+        ("ไม่ดี", ["ไม่ดี"]),
+        ("cafe\u0301 don’t ❤\ufe0f 好吃", ["café", "don't", "好", "吃"]),
+    ],
+)
+def test_marks_stay_in_their_words(text, words):
+    assert toy_reviews.tokenize(text) == words
+
+
+def test_what_only_looks_like_html_is_kept():
+    found, _ = read(text_of([("I <3 it, as 2<x and y>1 at R&D", 1), *ROWS]))
+    assert found[0][0] == "i 3 it as 2 x and y 1 at r d"
 
 
 def test_dropped_rows_are_counted_by_reason():
@@ -114,12 +163,12 @@ def test_ambiguous_columns_are_named_and_can_be_chosen():
     ("content", "cause"),
     [
         ("", "too few rows"),
+        ("# March\n" + FORMS["JSON lines"], "line 1 is not one JSON object"),
         (text_of(ROWS[:10]), "too few rows"),
         (text_of(ROWS[:20] * 3), "too few usable rows"),
         (text_of(labelled("pos")), "only one class"),
         (text_of(labelled(1), None), "only one class"),
-        (text_of(labelled(4, 5)), "only one class"),
-        (text_of(labelled("pos", "neg", "neutral")), "3 different labels"),
+        (text_of(labelled("pos", "neg", "spam")), "3 different labels"),
         (text_of([*ROWS, ("a typo here", "l")]), "'l' on line 62"),
         (text_of([("a typo here", "l"), *ROWS]), "'l' on line 2"),
         (text_of([("A typo in the first row.", "l"), *ROWS], None), "'l' on line 1"),
@@ -127,7 +176,15 @@ def test_ambiguous_columns_are_named_and_can_be_chosen():
             text_of([*labelled(1, 2, 3, 4, 5), ("too good", 11)], ("text", "stars")),
             "'11' on line 62",
         ),
-        (text_of(labelled("")), "no label column"),
+        (text_of(labelled("")), "no labels.*each row should hold"),
+        ("".join(f"Dish {i} was cold{', sadly' * (i % 3)}\n" for i in range(60)), "no labels"),
+        (text_of([(t, t[::-1]) for t, _ in ROWS], ("review", "reply")), "no labels"),
+        (text_of([(i / 7, i / 99) for i in range(9)], ("lr", "val_acc")), "lecture08 audit r.csv"),
+        (
+            text_of([(i, f"{{'C': {i}}}", 0.5) for i in range(60)], ("param_C", "params", "score")),
+            "lecture08 audit r.csv",
+        ),
+        (text_of(ROWS[:39]) + '"A 27" screen, sadly, broke",0\n' + text_of(ROWS, None), "line 41"),
         (text_of([(i, i % 2) for i in range(60)]), "no text column"),
         (text_of([("", i % 2) for i in range(60)]), "no text column"),
         (text_of(ROWS) + "good, really,1\n", "line 62 has 3 cells"),

@@ -6,7 +6,7 @@ from lecture08.chapters.halving import figures
 from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import CLOSE, PATIENCE, Replay
 from lecture08.chapters.halving.results import Results, Schedule
-from lecture08.chapters.reviews import baseline
+from lecture08.chapters.reviews import baseline, more_data
 from lecture08.show.report import (
     Block,
     Report,
@@ -41,6 +41,8 @@ def one_run(knobs: Knobs, results: Results) -> Report:
         yield table("winners", winners)
         for block in baseline.compare(results):
             yield from details(block) if block.id == "ceiling" else [block]
+    if results["more_data"]:
+        yield from more_data.advise(knobs, results["more_data"])
     if len(results["schedule"]) == 1:
         yield say("no_cut")
     elif (best := results["hindsight"]) and (found := results["winners"]["halving"]):
@@ -90,7 +92,9 @@ def conclude(results: Results) -> Block:
     sentences = [say(f"takeaway_{replay['verdict']}", **replay, spent=spent)]
     if replay["verdict"] == "halving" and replay["speedup"]:
         sentences.append(say("takeaway_saving", **replay))
-    if not any(baseline.has_learned(results, method) for method in results["winners"]):
+    if results["more_data"]:
+        sentences.append(say("takeaway_more_data", **results["data"]))
+    elif not any(baseline.has_learned(results, method) for method in results["winners"]):
         sentences.append(say("takeaway_nothing_learned"))
     return takeaway(*sentences)
 

@@ -6,8 +6,10 @@ from typing import NamedTuple, TypedDict
 from lecture08.chapters.halving import replay
 from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import Replay, Search
+from lecture08.chapters.reviews import more_data
 from lecture08.chapters.reviews.baseline import Tuned, baseline
 from lecture08.chapters.reviews.knobs import axes_of
+from lecture08.chapters.reviews.more_data import MoreData
 from lecture08.engine.gru_trainer import GRUTrainer, Trial
 from lecture08.search.space import Config, sample, seed_for
 
@@ -36,6 +38,7 @@ class Results(Brackets, Tuned):
     survivors: list[list[int]]
     hindsight: Trial | None  # the best of halving's starters, had all been finished
     replay: Replay | None
+    more_data: MoreData | None
 
 
 def random_configs(knobs: Knobs) -> list[Config]:
@@ -63,7 +66,7 @@ def analyse(
         "halving": replay.best_of(trials, np.array(rankings[-1])),
         "random": replay.best_of(trials, np.arange(rivals)),
     }
-    return Results(
+    results = Results(
         **brackets,
         data=trainer.data.facts,
         schedule=schedule,
@@ -74,6 +77,9 @@ def analyse(
         winners=winners,
         hindsight=replay.best_of(trials, np.arange(knobs.configs)),
         replay=replay.judge(search, cost, plans, trials, knobs.replays, knobs.seed),
+        more_data=None,
         **baseline(trainer.data, winners, cached=not knobs.no_cache),
         **trainer.summary(),
     )
+    results["more_data"] = more_data.propose(knobs, trainer, results)
+    return results

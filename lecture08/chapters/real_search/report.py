@@ -6,7 +6,7 @@ from lecture08.chapters.real_search import figures, reading
 from lecture08.chapters.real_search.fair import CLOSE, Fair
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.results import Results
-from lecture08.chapters.reviews import baseline
+from lecture08.chapters.reviews import baseline, more_data
 from lecture08.search import stats
 from lecture08.show.report import (
     Block,
@@ -64,6 +64,8 @@ def fair_question(results: Results, fair: Fair) -> Report:
 def conclude(knobs: Knobs, results: Results) -> Block:
     if not any(results["winners"].values()):
         first = say("takeaway_diverged")
+    elif results["more_data"]:
+        first = say("takeaway_more_data", **results["data"])
     elif not any(baseline.has_learned(results, method) for method in results["winners"]):
         first = say("takeaway_nothing_learned")
     elif knobs.repeats > 1:
@@ -105,7 +107,10 @@ def report(knobs: Knobs, results: Results) -> Report:
     yield from reading.what_matters(results)
     yield from details(table("random_trials", by_rate, list(space.axes)))
 
-    if results["winners"]["random"]:
+    if results["more_data"]:
+        yield ask("what_next")
+        yield from more_data.advise(knobs, results["more_data"])
+    elif results["winners"]["random"]:
         yield ask("what_next")
         yield from reading.where_next(
             knobs, space, results, baseline.has_learned(results, "random")

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, TypedDict
 from lecture08.chapters.real_search.fair import Fair, sweep
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.space import Space, space_of
+from lecture08.chapters.reviews import more_data
 from lecture08.chapters.reviews.baseline import Tuned, Winners, baseline
+from lecture08.chapters.reviews.more_data import MoreData
 from lecture08.engine.gru_plain import DEFAULTS, TrainOne
 from lecture08.engine.gru_trainer import GRUTrainer, Trial
 from lecture08.search import diagnosis, stats
@@ -53,6 +55,7 @@ class Results(Tuned, Influence):
     climbing: dict[str, End]  # the knobs whose score still rises at an end of random search's range
     unused: list[str]  # hyperparameters that are searched, but that train_one never reads
     held: Config  # those that it reads, but that a search leaves out
+    more_data: MoreData | None
     _space: Space
 
 
@@ -126,7 +129,7 @@ def analyse(
     if knobs.sweep and "lr" in space.axes and "lr" in space.grid:
         fair = sweep(knobs, trainer, train_one, draws, len(space.grid["lr"]))
     found = influence(space, randoms[0].trials, knobs.seed)
-    return Results(
+    results = Results(
         data=trainer.data.facts,
         trials=grids[0].trials + randoms[0].trials,
         winners=winners,
@@ -136,8 +139,11 @@ def analyse(
         climbing=climbing(space, randoms[0].trials, found),
         unused=unused,
         held={name: DEFAULTS[name] for name in left_out if name in trainer.read},
+        more_data=None,
         _space=space,
         **baseline(trainer.data, winners, cached=not knobs.no_cache),
         **found,
         **trainer.summary(),
     )
+    results["more_data"] = more_data.propose(knobs, trainer, results)
+    return results

@@ -1,7 +1,7 @@
 """The knobs that the lessons on reviews share. A lesson restates those it is about."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 from lecture08.engine.gru_trainer import MAX_GRUS
@@ -30,9 +30,12 @@ class GRULimits(TrainingKnobs):
 class FileKnobs(GRULimits):
     """The user's own reviews."""
 
-    data: str = ""  # a CSV or TSV file of labelled reviews, in place of the toy ones
+    data: str = ""  # your own labelled reviews: CSV, TSV, JSON lines or .xlsx
     text_column: str = ""  # the file's column of reviews: its name, or its number from 1
     label_column: str = ""  # the file's column of labels: its name, or its number from 1
+    _: KW_ONLY
+    positive: tuple[str, ...] = ()  # the file's labels that count as positive
+    negative: tuple[str, ...] = ()  # and as negative; with both given, any others are dropped
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,126 @@
+"""--data: which column holds the labels, and what they mean."""
+
+import csv
+import random
+import shlex
+
+import toy_reviews
+from helpers import made_up_reviews
+from lecture08.chapters.reviews.knobs import ReviewKnobs
+from lecture08.errors import LessonError
+from lecture08.files import catalogue, reviews
+from lecture08.flags import parse
+
+import pytest
+
+TEXTS = [text for text, _ in made_up_reviews(120)]
+
+
+def save(columns, header=True):
+    """Beside the reviews, columns that each go through their values in turn."""
+    rows = [[*(v[i % len(v)] for v in columns.values()), text] for i, text in enumerate(TEXTS)]
+    with open("r.csv", "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([[*columns, "text"]] * header + rows)
+
+
+def load(flags=""):
+    knobs = parse(ReviewKnobs, catalogue.script("03"), ["--data", "r.csv", *shlex.split(flags)])
+    return reviews.load(knobs, toy_reviews)
+
+
+def meanings(data, values):
+    """The class that each value was given, or None if its rows were dropped."""
+    found = {int(text.split()[1]): y for text, y in [*data.train, *data.dev, *data.test]}
+    classes = [{found.get(i) for i in range(j, 120, len(values))} for j in range(len(values))]
+    assert all(len(each) == 1 for each in classes)
+    return [each.pop() for each in classes]
+
+
+def refusal(flags=""):
+    with pytest.raises(LessonError) as error:
+        load(flags)
+    return str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "classes"),
+    [
+        ("label", [2, 1], [1, 0]),
+        ("label", [4, 5], [0, 1]),
+        ("stars", [3, 5], [0, 1]),
+        ("label", [10, 2], [1, 0]),
+        ("label", ["negative", "great"], [0, 1]),
+        ("label", ["__label__1", "__label__2"], [0, 1]),
+        ("label", ["Positive", "neutral", "NEG"], [1, None, 0]),
+        ("label", [-1, 0, 1], [0, None, 1]),
+        ("标签", ["差评", "中评", "好评"], [0, None, 1]),
+        ("mood", ["very negative", "negative", "neutral", "positive"], [0, 0, None, 1]),
+        ("label", [1, 2, 3, 4, 5], [0, 0, None, 1, 1]),
+        ("Star_Rating", [1, 2, 3, 4], [0, 0, None, 1]),
+        ("verdict", ["1 star", "3 stars", "4.0 out of 5 stars"], [0, None, 1]),
+    ],
+)
+def test_labels_that_leave_no_doubt(name, values, classes):
+    save({name: values})
+    assert meanings(load(), values) == classes
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "classes"),
+    [
+        ("class", [1, 2, 3, 4], [0, 0, 1, 1]),
+        ("topic", [1, 2, 3, 4, 5], [0, 0, None, 1, 1]),
+        ("label", [0, 1, 2], [0, None, 1]),
+        ("rating", range(1, 11), [0] * 5 + [1] * 5),
+        ("label", ["R&D", "-ve", "world news"], [0, 1, None]),
+    ],
+)
+def test_other_labels_are_asked_about_and_the_flags_in_the_message_work(name, values, classes):
+    save({name: values})
+    assert meanings(load(refusal().partition("add: ")[2]), values) == classes
+
+
+def test_one_message_settles_a_file_with_no_header():
+    dates = [f"Mon May {i % 28 + 1} 03:{i % 60:02}:40 UTC 2009" for i in range(120)]
+    columns = dict(a=[0, 2, 4], b=range(120), c=dates, d=["shop"], e=["yes", "no"], f=TEXTS[::-1])
+    save(columns, header=False)
+    message = refusal()
+    assert "2 text columns" in message and "2 label columns" in message
+    data = load(message.partition("add: ")[2])
+    assert (data.facts["counts"], data.facts["dropped"]) == ([40, 40], {"other_label": 40})
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_topics_can_be_chosen(seed):
+    topics = [f"Topic {letter}" for letter in "abcdefghij"]
+    chosen = random.Random(seed).sample(topics, 5)
+    save({"branch": ["north", "south", "south"], "kind": topics})
+    flags = shlex.join(["--negative", *chosen[:2], "--positive", *map(str.upper, chosen[2:])])
+    classes = [int(t in chosen[2:]) if t in chosen else None for t in topics]
+    assert meanings(load(flags), topics) == classes
+
+
+def test_one_flag_alone_sets_its_labels_against_the_rest():
+    save({"label": ["a", "b", "c"]})
+    assert meanings(load("--positive b"), "abc") == [0, 1, 0]
+    assert meanings(load("--negative b"), "abc") == [1, 0, 1]
+    assert "'d' for --positive" in refusal("--positive d")
+    assert "both" in refusal("--positive a --negative A")
+    with pytest.raises(LessonError, match="need --data"):
+        reviews.load(ReviewKnobs(positive=("a",)), toy_reviews)
+
+
+@pytest.mark.parametrize("two", [["north", "south"], [0, 1], ["true", "false"]])
+@pytest.mark.parametrize(
+    "likelier",
+    [
+        {"shop_sentiment": ["positive", "neutral", "negative"], "sentiment_confidence": [0.6, 1]},
+        {"x": ["positive", "neutral", "negative"]},
+        {"userRating": [1, 3, 5]},
+    ],
+)
+def test_two_values_do_not_make_a_column_the_label(two, likelier):
+    save({"branch": two} | likelier)
+    assert load().facts["label_name"].startswith("2 ")
+    save({"branch": two, "x": [0, 2, 4]})
+    assert "--label-column" in refusal()
