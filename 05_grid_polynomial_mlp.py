@@ -46,7 +46,8 @@ def polynomial(x: np.ndarray) -> np.ndarray:
 def make_data(knobs: Knobs) -> dict[str, Points]:
     """The training points, and two sets of fresh x in the same interval: to choose, to judge."""
     rng = np.random.default_rng(knobs.seed)
-    train_x = np.sort(TRAIN_X)
+    train_x = np.sort(np.array(TRAIN_X, dtype=float))
+    chapter.check_points(train_x, polynomial)  # a clear error if an edit has left them unusable
     val_x = np.sort(rng.uniform(train_x[0], train_x[-1], 200))
     test_x = rng.uniform(train_x[0], train_x[-1], 200)
     return {

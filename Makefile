@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint bench figures
+.PHONY: demo test lint platforms bench figures
 
 demo: .venv/.installed
 	$(BIN)/python 03_hyperparameter_search.py
@@ -14,6 +14,9 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+platforms: .venv/.dev
+	bash .ci/platforms
 
 bench: .venv/.bench
 	$(BIN)/python -u -m benchmarks

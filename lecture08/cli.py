@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from lecture08.errors import Parser, command_line, printable, writing
+from lecture08.errors import Parser, command_line, printable, replacing, writing
 from lecture08.files import catalogue
 from lecture08.show import handout
 from lecture08.show.sentences import Text
@@ -40,12 +40,12 @@ def copy(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for source in [*catalogue.scripts().values(), *helpers]:
             target = folder / source.name
-            try:
-                with target.open("xb") as file:
-                    file.write(source.read_bytes())
-                print(printable(f"copied  {target}"))
-            except FileExistsError:
+            if target.exists() or target.is_symlink():
                 print(printable(f"kept    {target} (it already exists)"))
+                continue
+            with replacing(target) as draft:
+                draft.write_bytes(source.read_bytes())
+            print(printable(f"copied  {target}"))
 
 
 def main() -> None:

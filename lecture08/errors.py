@@ -1,16 +1,22 @@
 """How bad input ends a run: one line on standard error, and exit status 2."""
 
 import argparse
+import errno
 import io
+import os
 import sys
-import tempfile
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
 UNSEEN = "Cc", "Cs", "Cf", "Zl", "Zp"  # controls, and marks that turn text round or break its line
+
+NO_TORCH = (
+    "training networks needs PyTorch, which is not installed (Intel Macs and Windows on ARM have "
+    "none); lessons 01, 02, 07, 08, 09, 04 --theory-only and 06 --schedule-only run without it"
+)
 
 
 class LessonError(ValueError):
@@ -27,6 +33,11 @@ def printable(text: str) -> str:
     return "".join(ascii(c)[1:-1] if unicodedata.category(c) in UNSEEN else c for c in text)
 
 
+def refuse(message: str) -> NoReturn:
+    print(f"error: {printable(message)}", file=sys.stderr)
+    raise SystemExit(2) from None
+
+
 @contextmanager
 def command_line() -> Iterator[None]:
     """Run a command: UTF-8 output, one-line errors, and a quiet Ctrl-C."""
@@ -35,9 +46,19 @@ def command_line() -> Iterator[None]:
             stream.reconfigure(encoding="utf-8")
     try:
         yield
+        print(end="", flush=True)
     except LessonError as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
-        raise SystemExit(2) from None
+        refuse(str(error))
+    except ModuleNotFoundError as error:
+        if error.name != "torch":
+            raise
+        refuse(NO_TORCH)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        with suppress(OSError):  # or Python would try the rest again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        refuse(f"cannot write {error.filename or 'the output'}: {error.strerror}")
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         raise SystemExit(130) from None
@@ -53,8 +74,22 @@ def writing(place: object) -> Iterator[None]:
         raise LessonError(message) from None
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a draft to write, which then takes the file's place. A full disk loses nothing."""
+    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    draft.touch()
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def prepare(out: str) -> None:
     """Find out now, not after the work, whether the output folder can be written."""
     with writing(f"--out {out}"):
         Path(out).mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
+        probe = Path(out, f".{os.getpid()}")  # where this is denied, tempfile may retry for ever
+        probe.touch()
+        probe.unlink()

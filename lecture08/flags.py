@@ -22,6 +22,21 @@ from lecture08.knobs import (
     without_none,
 )
 
+CONSOLES = r"ipython|kernel|pydevconsole"  # programs that run pasted code
+
+
+def started_by_console(script: Path) -> bool:
+    program = Path(sys.argv[0])
+    return program.name != script.name and bool(re.search(CONSOLES, str(program.parts[-2:])))
+
+
+def own_arguments(script: Path) -> list[str]:
+    """The command line, without what a notebook's kernel or PyCharm's console was started with."""
+    words = [] if started_by_console(script) else sys.argv[1:]
+    if "--mode=client" in words:
+        return [word for word in words if not re.match("--(mode|host|port)=", word)]
+    return words
+
 
 def parse(knobs: type[K], script: Path, argv: Sequence[str]) -> K:
     """The knobs as written in the script, with the flags applied."""

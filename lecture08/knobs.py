@@ -2,8 +2,8 @@
 
 import numbers
 import os
+import re
 import shlex
-import subprocess
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, MISSING, Field, dataclass, fields, replace
 from types import NoneType, UnionType
@@ -123,7 +123,15 @@ def flag(name: str) -> str:
 
 
 def shell(words: Sequence[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return " ".join(map(quoted_for_windows if os.name == "nt" else shlex.quote, words))
+
+
+def quoted_for_windows(word: str) -> str:
+    """subprocess would quote only for spaces, but cmd and PowerShell also act on & ( ; and more."""
+    if re.fullmatch(r"[\w./\\:=+-]+", word):
+        return word
+    doubled = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word)  # backslashes count only before a quote
+    return '"' + doubled.replace('"', '""') + '"'
 
 
 def as_words(value: object) -> list[str]:

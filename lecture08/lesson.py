@@ -11,8 +11,8 @@ from typing import Any, Generic
 
 from lecture08 import changes, released
 from lecture08.engine import events, processes, reloading
-from lecture08.errors import command_line, prepare, writing
-from lecture08.flags import parse
+from lecture08.errors import command_line, prepare, replacing, writing
+from lecture08.flags import own_arguments, parse, started_by_console
 from lecture08.knobs import K, TrainingKnobs, shell
 from lecture08.search.space import label_of
 from lecture08.show import report
@@ -39,7 +39,7 @@ class Lesson(Generic[K]):
         # A script under another name must not overwrite a lesson's files.
         numbered = self.chapter and script.name.startswith(self.chapter)
         self.number = self.chapter if numbered else script.stem
-        self.program = os.environ.get("LECTURE08_COMMAND") or shell(["python", sys.argv[0]])
+        self.program = os.environ.get("LECTURE08_COMMAND") or program_of(script, self.chapter)
         self.text = Text(knobs.lang, self.chapter, vars(knobs))
         if not self.chapter:
             self.text.own_lesson(script.stem, sys.modules["__main__"].__doc__ or "")
@@ -130,11 +130,18 @@ class Lesson(Generic[K]):
 
         record["figures"] = figures = self.figures.save()
         content = json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False)
-        with writing(f"--out {knobs.out}"):
-            file.write_text(content, "utf-8", "backslashreplace")
+        with writing(f"--out {knobs.out}"), replacing(file) as draft:
+            draft.write_text(content, "utf-8", "backslashreplace")
         files = [*(figure["file"] for figure in figures), file.name]
         self.terminal.show([Rendered(kind="note", text=text("saved", files=files))])
         self.figures.show()
+
+
+def program_of(script: Path, chapter: str) -> str:
+    """How the commands to paste begin."""
+    if chapter and not script.is_file():
+        return f"lecture08 run {chapter}"
+    return shell(["python", str(script) if started_by_console(script) else sys.argv[0]])
 
 
 def strict(value: object) -> Any:
@@ -151,9 +158,10 @@ def strict(value: object) -> Any:
 
 
 def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None], chapter: str = "") -> None:
-    """Run a lesson's `main` from the command line, or from %run in a notebook."""
+    """Run a lesson's `main` from the command line, a notebook or a console."""
     with command_line():
-        lesson = Lesson(Path(script), parse(knobs, Path(script), sys.argv[1:]), chapter)
+        path = Path(script)
+        lesson = Lesson(path, parse(knobs, path, own_arguments(path)), chapter)
         prepare(lesson.knobs.out)
         if getattr(lesson.knobs, "device", "") == "cuda":  # refuse before any work is done
             from lecture08.engine.devices import pick_device
@@ -171,4 +179,7 @@ def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None], chapter:
 
 def run_chapter(chapter: str, knobs: type[K], main: Callable[[Lesson[K]], None]) -> None:
     """Run the script that defines `knobs`, with a chapter's sentences."""
-    run(sys.modules[knobs.__module__].__file__ or "", knobs, main, chapter)
+    home = vars(sys.modules[knobs.__module__])
+    file = home.get("__file__") or ""
+    pasted = knobs.__name__ not in home or not os.path.isfile(file)
+    run(f"{chapter}_pasted" if pasted else file, knobs, main, chapter)

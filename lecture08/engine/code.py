@@ -6,15 +6,17 @@ import importlib.util
 import inspect
 import sys
 import textwrap
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from lecture08.engine import loaded, source
 from lecture08.engine.cache import Outcome, digest
 from lecture08.errors import LessonError
+from lecture08.files import catalogue
 
 
 @dataclass
@@ -80,14 +82,22 @@ def alike(first: object, second: object) -> bool:
         return False
 
 
+def sources_of(function: Callable[..., Any]) -> Iterator[ast.Module]:
+    """A console keeps no source of what is pasted into it. That may be a lesson's own function."""
+    try:
+        yield ast.parse(textwrap.dedent(inspect.getsource(function.__code__)))
+    except (OSError, SyntaxError):
+        for script in catalogue.scripts().values():
+            with suppress(SyntaxError):
+                yield from (ast.Module([node], []) for node in source.parse(script).body)
+
+
 def as_shipped(function: Callable[..., Any], fingerprint: str) -> bool:
     """Whether the function's source has this fingerprint, and is what is loaded."""
-    try:
-        text = textwrap.dedent(inspect.getsource(function.__code__))
-        tree = ast.parse(text)
-    except (AttributeError, OSError, SyntaxError, TypeError):  # no plain function, or no source
+    if not isinstance(function, FunctionType) or function.__defaults__:
         return False
-    if digest(source.structure(tree)) != fingerprint or function.__defaults__:
+    trees = (tree for tree in sources_of(function) if digest(source.structure(tree)) == fingerprint)
+    if not (tree := next(trees, None)):
         return False
     # Python compiles a call on a module differently if the file also imports it at the top.
     imports = [n for n in ast.walk(tree) if isinstance(n, ast.Import | ast.ImportFrom)]

@@ -54,6 +54,7 @@ NAMES = {
     "handout": {"changes": "NOT_KNOBS=COSMETIC"},
     "knobs": {"flags": "parse flag_shape"},
     "mlp_trainer": {"released.code": "Record"},
+    "plotting": {"show.screens": "ipython"},
     "polynomial": {"released.code": "make_mlp"},
     "progress": {"released.code": "display"},
     "replay": {"released.code": "cost spending compare"},

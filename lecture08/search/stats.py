@@ -141,7 +141,7 @@ def lattice(rank: int) -> np.ndarray:
     stride, n = 1, 1
     for _ in range(rank - 2):
         stride, n = n, stride + n
-    i = np.arange(n)
+    i = np.arange(n, dtype=np.int64)  # NumPy 1 on Windows would count in 32 bits, and overflow
     return (np.stack([i, i * stride % n]) + 0.5) / n
 
 

@@ -9,11 +9,12 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from lecture08.changes import COSMETIC
-from lecture08.errors import prepare, writing
+from lecture08.errors import NO_TORCH, prepare, replacing, writing
 from lecture08.files import catalogue
 from lecture08.show.plotting import chinese_font
 from lecture08.show.report import Rendered
@@ -22,6 +23,7 @@ from lecture08.show.sentences import Text
 from rich.cells import cell_len
 
 STYLE = Path(__file__).with_name("handout.css")
+WITHOUT_TORCH = {"03": None, "04": ["--theory-only"], "05": None, "06": ["--schedule-only"]}
 Record = dict[str, Any]  # a lesson's JSON file
 
 
@@ -155,10 +157,14 @@ def write(out: str, lang: str, flags: Sequence[str], answers: bool = True) -> Pa
     prepare(out)
     if lang == "zh" and not chinese_font():
         print(Text(lang)("no_font"))
-    records = {}
+    records, reduced = {}, {} if find_spec("torch") else WITHOUT_TORCH
+    if reduced:
+        print(f"The handout is shorter: {NO_TORCH}.", file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
         for number, path in catalogue.scripts().items():
-            options = [*flags, "--lang", lang, "--out", scratch, "--no-show"]
+            if (own := reduced.get(number, [])) is None:
+                continue
+            options = [*flags, *own, "--lang", lang, "--out", scratch, "--no-show"]
             if status := catalogue.launch(
                 path, options, f"python {path.name}", stdout=subprocess.DEVNULL
             ):
@@ -167,6 +173,6 @@ def write(out: str, lang: str, flags: Sequence[str], answers: bool = True) -> Pa
             print(number, records[number]["title"], file=sys.stderr, flush=True)
         html = page(records, Path(scratch), lang, answers)
     target = Path(out, f"handout-{lang}.html")
-    with writing(f"--out {out}"):
-        target.write_text(html, "utf-8")
+    with writing(f"--out {out}"), replacing(target) as draft:
+        draft.write_text(html, "utf-8")
     return target

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import io
 import math
-import os
 import re
-import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -14,8 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lecture08.errors import writing
+from lecture08.errors import replacing, writing
 from lecture08.knobs import BaseKnobs
+from lecture08.show import screens
 from lecture08.show.album import Album
 from lecture08.show.sentences import Text
 
@@ -34,7 +32,6 @@ METHODS: dict[str, dict[str, Any]] = {
     "bayesian": {"color": BLUE, "marker": "s"},
     "zoom": {"color": GREEN, "marker": "^"},
 }
-SCREENS = "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"  # a Linux with none of these set has none
 ANSWER = "answer"  # the gid of what --step hides until Enter
 WINDOW = 1240, 590  # pixels at most, which with its frame and toolbar fit 1280 x 720
 STYLE: dict[Any, Any] = {
@@ -62,9 +59,7 @@ CHINESE_FONTS = (
 )
 
 
-def ipython() -> Any:
-    """The IPython shell or notebook kernel that is running the lesson, if any."""
-    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+screens.survive_unknown_backend()  # before a script can import matplotlib
 
 
 def chinese_font() -> str | None:
@@ -170,23 +165,13 @@ class Figures(ExitStack):
         return self.words.speaking(lang)
 
     @cached_property
+    def screen(self) -> screens.Screen:
+        return "none" if self.knobs.no_show else screens.find()
+
+    @cached_property
     def windowed(self) -> bool:
         """Whether figures open in windows."""
-        if self.knobs.no_show:
-            return False
-        if (
-            sys.platform == "linux"
-            and not any(map(os.environ.get, SCREENS))
-            and "matplotlib" not in sys.modules
-        ):
-            return False  # without loading matplotlib to find that out
-        from matplotlib import backends, pyplot
-
-        try:
-            pyplot.switch_backend(pyplot.get_backend())
-        except ImportError:  # MPLBACKEND names a window system that is not there
-            return False
-        return backends.backend_registry.resolve_backend(pyplot.get_backend())[1] is not None
+        return self.screen == "window"
 
     def blank(self, name: str, height: float, layout: Any = "constrained") -> Figure:
         from matplotlib.figure import Figure
@@ -221,13 +206,15 @@ class Figures(ExitStack):
         return name in self.recalled
 
     def write(self, name: str) -> None:
-        with writing(f"--out {self.knobs.out}"):
+        if name in self.saved:
+            return
+        with writing(f"--out {self.knobs.out}"), replacing(self.path(name)) as draft:
             if name in self.recalled:
-                self.path(name).write_bytes(self.recalled[name])
-            elif name not in self.saved:
-                self.made[name].savefig(self.path(name))
+                draft.write_bytes(self.recalled[name])
+            else:
+                self.made[name].savefig(draft)
                 if self.album and self.text.lang == self.knobs.lang:  # not for want of a font
-                    self.album.add(name, self.path(name))
+                    self.album.add(name, draft)
 
     def save(self) -> list[dict[str, str]]:
         names = list({**self.recalled, **self.made})
@@ -237,8 +224,8 @@ class Figures(ExitStack):
 
     @property
     def inline(self) -> bool:
-        """Whether figures go between the lines of a notebook."""
-        return hasattr(ipython(), "kernel") and not self.knobs.no_show and not self.windowed
+        """Whether figures are shown as still pictures, each with its own step."""
+        return self.screen in ("notebook", "pane")
 
     def display(self, name: str) -> None:
         """Show one figure now, and carry on."""
@@ -246,13 +233,10 @@ class Figures(ExitStack):
         if self.windowed:
             self.made[name].show()
             self.refresh(name)
-        elif self.inline:
-            from IPython.display import Image, display
-
-            picture = io.BytesIO()
-            self.made[name].savefig(picture, format="png")
-            sys.stdout.flush()
-            display(Image(picture.getvalue()))
+        elif self.screen == "notebook":
+            screens.show_in_notebook(self.made[name])
+        elif self.screen == "pane":
+            screens.show_in_pane(self.made[name])
 
     def is_open(self, name: str) -> bool:
         from matplotlib import pyplot

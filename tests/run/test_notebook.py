@@ -1,7 +1,8 @@
 import os
 import re
 
-from helpers import TINY_03, copy_project
+from helpers import TINY_03, copy_project, record
+from lecture08.files import catalogue
 
 import pytest
 
@@ -47,3 +48,16 @@ for name, old, new in [
             "<figure>",
             "Takeaway",
         ]
+
+
+def test_a_script_pasted_into_a_cell(tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    monkeypatch.setenv("IPYTHONDIR", os.fspath(tmp_path / "ipython"))
+    text = catalogue.script("03").read_text("utf-8")
+    text = text.replace("    repeats: int = 1", "    quick: bool = True\n    repeats: int = 1")
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(text)])
+    nbclient.NotebookClient(notebook, timeout=300, kernel_name="python3").execute()
+    found = record(tmp_path, "03")
+    assert (found["knobs"]["epochs"], found["results"]["engine"]) == (2, "stacked")
+    pictures = [out for out in notebook.cells[0].outputs if "image/png" in out.get("data", {})]
+    assert len(pictures) == len(found["figures"]) == 3

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from lecture08.chapters.polynomial_grid import dashboard as pictures
-from lecture08.chapters.polynomial_grid.knobs import Knobs
+from lecture08.chapters.polynomial_grid.knobs import Knobs, check_points
 from lecture08.chapters.polynomial_grid.noise import Axes
 from lecture08.chapters.polynomial_grid.report import report
 from lecture08.chapters.polynomial_grid.results import Experiment, Search, analyse, random_cells
@@ -23,6 +23,7 @@ __all__ = [
     "Network",
     "Search",
     "Watch",
+    "check_points",
     "present",
     "random_cells",
 ]

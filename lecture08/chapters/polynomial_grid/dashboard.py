@@ -133,8 +133,8 @@ class Dashboard:
         if self.redraw and self.open() and self.drawing < FILM_SECONDS * self.tried.mean():
             started = time.perf_counter()
             norm = error_scale(self.errors)  # in whole decades, so that it seldom changes
-            norm.vmin = 10 ** math.floor(math.log10(norm.vmin))
-            norm.vmax = 10 ** math.ceil(math.log10(norm.vmax))
+            norm.vmin = 10.0 ** math.floor(math.log10(norm.vmin))
+            norm.vmax = 10.0 ** math.ceil(math.log10(norm.vmax))
             self.draw(cell, norm)
             self.redraw([self.loss, self.fit, self.map, self.header])
             self.figure.canvas.flush_events()
@@ -175,7 +175,7 @@ class Dashboard:
         margin, start = 0.1 * np.ptp(y) + 1, 1 + np.mean(y**2)
         self.fit.set(xlim=(x[0] - 0.3, x[-1] + 0.3), ylim=(y.min() - margin, y.max() + margin))
         lows = [np.nanmin([start / 1e4, *cell["_losses"][0]]) for _, cell, *_ in shown if cell]
-        floor = 10 ** math.floor(math.log10(max(min(lows), 1e-12)))
+        floor = 10.0 ** math.floor(math.log10(max(min(lows), 1e-12)))
         self.loss.set(xlim=(0, current["epochs"] + 1), ylim=(floor, 4 * start))
         log_ticks(self.loss.yaxis, floor, 4 * start)
         image = paint_map(self.map, self.errors, self.tried, norm)

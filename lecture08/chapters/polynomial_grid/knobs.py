@@ -1,9 +1,15 @@
 """What lesson 05 allows. The script gives the knobs their values."""
 
+from collections.abc import Callable
 from typing import Any
 
+from lecture08.errors import LessonError
 from lecture08.knobs import Planned, Steps, TrainingKnobs, at_most
 from lecture08.search.space import MAX_CELLS, stepped
+
+import numpy as np
+
+LARGEST = 1e17  # of x and y: the squares of larger ones would overflow torch's float32
 
 
 class Knobs(TrainingKnobs):
@@ -43,3 +49,15 @@ class Knobs(TrainingKnobs):
 
     def check(self) -> None:
         at_most(self.networks(), MAX_CELLS, "--widths x --learning-rates x --seeds (all networks)")
+
+
+def check_points(x: np.ndarray, polynomial: Callable[[np.ndarray], np.ndarray]) -> None:
+    if x.ndim != 1 or len(np.unique(x)) < 2:
+        raise LessonError("TRAIN_X must be a list of at least two different numbers")
+    with np.errstate(all="ignore"):
+        sizes = np.maximum(np.abs(x), np.abs(polynomial(x)))
+    if len(bad := x[~(sizes < LARGEST)]):
+        raise LessonError(
+            f"TRAIN_X has {bad[0]:g}; each x, and its y from COEFFICIENTS, must be a number "
+            f"between {-LARGEST:g} and {LARGEST:g}"
+        )

@@ -1,0 +1,71 @@
+"""Where figures can be shown: in windows, in a notebook, in an editor's pane, or nowhere."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Screen = Literal["window", "notebook", "pane", "none"]
+SETTINGS = "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"  # a Linux with none of these set has none
+
+
+def survive_unknown_backend() -> None:
+    """matplotlib cannot even be imported while MPLBACKEND names a backend that is not installed."""
+    asked = os.environ.get("MPLBACKEND", "agg")
+    if asked.lower() == "agg" or "matplotlib" in sys.modules:
+        return
+    del os.environ["MPLBACKEND"]
+    import matplotlib
+
+    try:
+        matplotlib.rcParams["backend"] = os.environ["MPLBACKEND"] = asked
+    except ValueError:
+        return  # matplotlib then chooses, as it does with no MPLBACKEND
+
+
+def ipython() -> object:
+    """The IPython shell or notebook kernel that is running the lesson, if any."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def find() -> Screen:
+    without_windows: Screen = "notebook" if hasattr(ipython(), "kernel") else "none"
+    bare = sys.platform == "linux" and not any(map(os.environ.get, SETTINGS))
+    if bare and "matplotlib" not in sys.modules:
+        return without_windows  # without loading matplotlib to find that out
+    from matplotlib import pyplot
+    from matplotlib.backends import backend_registry
+
+    try:
+        backend = pyplot.get_backend()
+        pyplot.switch_backend(backend)
+    except ImportError:  # the backend's module or its window system is not there
+        return without_windows
+    if backend_registry.resolve_backend(backend)[1] is not None:
+        return "window"
+    # Jupyter's backend is also handed down to programs that a cell starts, where it shows nothing.
+    foreign = backend.lower() not in backend_registry.list_builtin() and "inline" not in backend
+    return "pane" if foreign and without_windows == "none" else without_windows
+
+
+def show_in_notebook(figure: Figure) -> None:
+    from IPython.display import Image, display
+
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png")
+    sys.stdout.flush()
+    display(Image(picture.getvalue()))
+
+
+def show_in_pane(figure: Figure) -> None:
+    """Such a backend shows whatever pyplot holds, so pyplot holds the figure for a moment."""
+    from matplotlib import pyplot
+
+    pyplot.figure(FigureClass=lambda **_: figure)  # type: ignore[arg-type]
+    pyplot.show()
+    pyplot.close(figure)
