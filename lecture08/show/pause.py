@@ -13,11 +13,16 @@ if TYPE_CHECKING:
     from matplotlib.backend_bases import KeyEvent
     from matplotlib.figure import Figure
 
-entered = threading.Event()
-reading = threading.Lock()  # held while a thread waits for a line
+# A read cannot be called off. After Enter in a window it goes on, and serves the next pause.
+reader = threading.Thread()
 
 
 def wait_for_enter(prompt: str) -> None:
+    if reader.is_alive():
+        print(prompt, end="", flush=True)
+        while reader.is_alive():
+            reader.join(0.1)  # on Windows, Ctrl-C would not end a wait with no limit
+        return
     try:
         input(prompt)
     except (EOFError, OSError, RuntimeError, ValueError):  # there is no keyboard: carry on
@@ -29,17 +34,15 @@ def read_line(keyboard: int) -> None:
     with suppress(OSError):
         while os.read(keyboard, 1) not in (b"\n", b""):
             pass
-    reading.release()
-    entered.set()
 
 
 def wait_beside(window: Figure, prompt: str) -> None:
     """Enter counts in the terminal, and in the window, which may have taken the keyboard."""
+    global reader
     try:
         keyboard = sys.stdin.fileno()
     except (AttributeError, OSError, ValueError):  # an editor's console, or none at all
         return wait_for_enter(prompt)
-    entered.clear()
     pressed, interrupted, canvas = threading.Event(), threading.Event(), window.canvas
 
     def on_key(event: KeyEvent) -> None:
@@ -50,16 +53,18 @@ def wait_beside(window: Figure, prompt: str) -> None:
     # A window system would swallow the KeyboardInterrupt, so it is raised here instead.
     usual = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
     try:
+        if not reader.is_alive():
+            reader = threading.Thread(target=read_line, args=[keyboard], daemon=True)
+            reader.start()
         print(prompt, end="", flush=True)
-        if reading.acquire(blocking=False):
-            threading.Thread(target=read_line, args=[keyboard], daemon=True).start()
-        while not (entered.wait(0.02) or pressed.is_set() or interrupted.is_set()):
+        while reader.is_alive() and not (pressed.is_set() or interrupted.is_set()):
+            reader.join(0.02)
             with suppress(Exception):  # the window may have been closed
                 canvas.flush_events()
     finally:
         signal.signal(signal.SIGINT, usual)
         canvas.mpl_disconnect(listener)
-    if not (entered.is_set() and sys.stdin.isatty()):  # where nothing echoed the Enter
+    if reader.is_alive() or not sys.stdin.isatty():  # where nothing echoed the Enter
         print()
     if interrupted.is_set():
         raise KeyboardInterrupt

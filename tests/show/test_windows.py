@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 
 from helpers import ENV, ROOT, command
 
@@ -143,7 +144,10 @@ def stepping(display, number):
         def until(words):
             seen = b""
             while words.encode() not in seen:
-                seen += os.read(ours, 1)
+                try:
+                    seen += os.read(ours, 1)
+                except OSError:
+                    pytest.fail(f"ended with {run.wait()} before {words!r}, after: {seen.decode()}")
             return seen.decode()
 
         try:
@@ -173,16 +177,18 @@ def test_a_step_opens_its_figure_and_hides_the_answer_until_enter(display, tmp_p
     assert (tmp_path / "out" / "05_dashboard.png").stat().st_size > 50_000
 
 
-def test_enter_in_the_window_counts_too_and_the_run_ends(display):
+@pytest.mark.parametrize("twice", [False, True])
+def test_enter_in_the_window_counts_too_and_the_run_ends(display, twice):
     with stepping(display, "02") as (run, until, enter):
         until("Guess")
         geometry(display, "02 samples")
         press = (
             "xdotool mousemove 300 300 click 1 search --name samples windowfocus --sync key Return"
         )
-        subprocess.run(press.split(), env=ENV | {"DISPLAY": display}, check=True)
+        in_window = partial(subprocess.run, press.split(), env=ENV | {"DISPLAY": display})
+        in_window()
         until("go on")
-        enter()
+        (in_window if twice else enter)()  # the next question has no window, and takes one Enter
         until("Guess")
         enter()
         until("02.json")
