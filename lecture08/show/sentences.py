@@ -112,7 +112,7 @@ class Text(string.Formatter):
             ends = (points(value[part], "+") for part in ("value", "low", "high"))
             return "{} [{}, {}]".format(*ends)
         if spec.startswith(("#", "~")):
-            noun = spec[1:] + "s" * (value != 1)
+            noun = spec[1:] if value == 1 else f"{spec[1:]}s"
             return f"{value:,} {noun}" if spec[0] == "#" else noun
         if not spec and isinstance(value, int | float):
             spec = "," if isinstance(value, int) else ".4g"

@@ -138,7 +138,8 @@ def test_a_script_under_another_name_says_its_own_remark(edited, capsys, name):
     assert found["title"] == "The log scale"
     assert {"My own {remark}", "Drew 2"} < {each["text"] for each in found["observations"]}
     assert capsys.readouterr().out.count("My own {remark}") == 1
-    assert {path.name for path in Path("out").iterdir()} == {name.replace(".py", ".json")}
+    files = {name.replace(".py", ending) for ending in (".json", "_samples.png")}
+    assert {path.name for path in Path("out").iterdir()} == files
 
 
 MINE = """

@@ -91,7 +91,7 @@ def test_the_handout_is_whole_and_fits_a_phone(site, tmp_path, lesson):
     assert not re.search(r"<script|url\(|@import", html) and "--out" not in html
     for observation in lesson("01", "--quick --lang zh")["observations"]:
         assert escape(observation["text"]) in html
-    assert html.count('class="takeaway"') == html.count('class="code"') == len(NUMBERS)
+    assert html.count('class="takeaway"') == html.count('class="code"><code>') == len(NUMBERS)
     assert escape("return 10 ** rng.uniform(log10(low), log10(high))") in html
     assert re.search(r"谁会赢？</h3>\s*<img", html)  # a figure stands with its question
 
