@@ -69,7 +69,9 @@ def experiment(knobs: Knobs) -> Experiment:
     # We test every trial, but only to check the audit. Nothing is chosen by these scores.
     test_scores = []
     for config in track(search.cv_results_["params"], knobs.lang):  # track shows a progress bar
-        model = make_model().set_params(**config).fit(search_x, search_y)
+        model = make_model()
+        model.set_params(**config)
+        model.fit(search_x, search_y)
         test_scores.append(model.score(test_x, test_y))
     return Experiment(search, test_scores, held_out_rows=len(test_y))
 

@@ -30,7 +30,8 @@ PAD, UNKNOWN = 0, 1  # the two token numbers that stand for no word
 CHINESE = "\u3400-\u9fff"
 # Accents and vowel signs, as in Hindi. They belong to their word, though they are not letters.
 MARKS = "".join(chr(i) for i in range(0x3400) if unicodedata.category(chr(i)).startswith("M"))
-WORD = rf"[^\W{CHINESE}]+(?:[{MARKS}]+[^\W{CHINESE}]*)*"
+LETTER = rf"[^\W{CHINESE}]"  # a letter or a digit, in any script but Chinese
+WORD = rf"{LETTER}+(?:[{MARKS}]+{LETTER}*)*"  # letters, with any marks among or after them
 TOKEN = rf"[{CHINESE}]|{WORD}(?:'{WORD})?"  # a Chinese character, or a word such as "don't"
 
 

@@ -15,7 +15,7 @@ from benchmarks.files import files
 from benchmarks.what_ifs import constants_and_layers, cores, packed, reruns
 from benchmarks.workloads import command, drag, gru, mlp
 from lecture08.files import catalogue
-from lecture08.knobs import CORES
+from lecture08.knobs import CORES, as_flag
 
 import torch
 
@@ -92,11 +92,6 @@ def sliders(_: str) -> None:
             print(f"lesson {number} --live, median update: {times}")
     except SystemExit:
         print("--live: not measured, as there is no display")
-
-
-def as_flag(name: str, value: object) -> list[str]:
-    values = value if isinstance(value, tuple) else (value,)
-    return ["--" + name.replace("_", "-"), *map(str, values)]
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from lecture08.errors import LessonError, Parser
 from lecture08.knobs import (
+    NEGATIVE,
     K,
     as_words,
     count_of,
@@ -52,7 +53,7 @@ def parse(knobs: type[K], script: Path, argv: Sequence[str]) -> K:
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
-    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf)")  # -1e-3 is a value, not a flag
+    parser._negative_number_matcher = NEGATIVE
     helps = comments(knobs, script)
     for field in sorted(knobs_of(knobs), key=lambda field: field.name not in own):
         if item_type(field.type) is None:

@@ -26,6 +26,7 @@ Range = tuple[float, float]  # low, high
 Steps = tuple[float, float, float]  # start, stop, step
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 MAX_VALUES = 32  # in a knob that lists values
+NEGATIVE = re.compile(r"-(\.?\d|inf)")  # -1e-3 is a value, not a flag
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,9 @@ class BaseKnobs:
     def check(self) -> None:
         """Raise LessonError if knobs that are each allowed do not fit together."""
 
+    def sets_exercises(self) -> bool:
+        return True
+
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)
 
@@ -81,7 +85,7 @@ class BaseKnobs:
             if field.name == "out" or isinstance(value, bool) or item_type(field.type) is None:
                 continue
             if as_words(value) != as_words(default_of(field)):
-                words += [flag(field.name), *as_words(value)]
+                words += as_flag(field.name, value)
         return shell(words)
 
 
@@ -120,6 +124,14 @@ def knobs_of(knobs: type[BaseKnobs]) -> tuple[Field, ...]:
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def as_flag(name: str, value: object) -> list[str]:
+    """The words that set a knob. A value that looks like a flag itself needs an equals sign."""
+    words = as_words(value)
+    if len(words) == 1 and words[0].startswith("-") and not NEGATIVE.match(words[0]):
+        return [f"{flag(name)}={words[0]}"]
+    return [flag(name), *words]
 
 
 def shell(words: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from lecture08.errors import LessonError
 from lecture08.files import review_columns, review_labels, tables
 from lecture08.files.review_columns import Column, choices
 from lecture08.files.review_labels import Classes, Labels, label_of
-from lecture08.knobs import shell
+from lecture08.knobs import as_flag, shell
 
 Review = tuple[str, int]
 Tokenize = Callable[[str], list[str]]
@@ -64,11 +64,6 @@ def unclear(labels: Labels, column: Column, lines: Sequence[int]) -> str:
     return f"{problem}; say which are negative and which positive, and any others are dropped"
 
 
-def flag_for(name: str, labels: Sequence[str]) -> list[str]:
-    dashed = labels[0].startswith("-") and not review_labels.are_numbers(labels[:1])
-    return [f"{name}={labels[0]}"] if dashed else [name, *labels]
-
-
 def understand(
     columns: list[Column], lines: Sequence[int], told: Told
 ) -> tuple[Column, Column, Classes]:
@@ -90,7 +85,7 @@ def understand(
     for role, likely in (("text", texts), ("label", found)):
         if len(likely) > 1:
             doubts.append(f"has {len(likely)} {role} columns; {choices(sorted(likely), role)}")
-            flags += [f"--{role}-column", str(likely[0].number)]
+            flags += as_flag(f"{role}_column", likely[0].number)
     labels = review_labels.labels_in(found[0].cells)
     if len(labels) < 2:
         what = f"only one class ({next(iter(labels))[:40]!r})" if labels else "no labels"
@@ -100,8 +95,9 @@ def understand(
     elif not (classes := review_labels.understood(labels, found[0].name)):
         doubts.append(unclear(labels, found[0], lines))
         negative, positive = review_labels.guess(labels)
-        flags += ["--label-column", str(found[0].number)] * (len(found) == 1 < len(others))
-        flags += [*flag_for("--negative", negative), *flag_for("--positive", positive)]
+        if len(found) == 1 and len(others) > 1:
+            flags += as_flag("label_column", found[0].number)
+        flags += as_flag("negative", negative) + as_flag("positive", positive)
     if doubts or not classes:
         raise LessonError(f"{'. It also '.join(doubts)}. For example, add: {shell(flags)}")
     return texts[0], found[0], classes

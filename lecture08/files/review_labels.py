@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from lecture08.errors import LessonError
+from lecture08.files import tables
 
-NUMBER = r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?"
 POSITIVE = {"1", "pos", "positive", "good", "yes", "true", "好评", "正面", "积极", "正", "好"}
 NEGATIVE = {"-1", "neg", "negative", "bad", "no", "false", "差评", "负面", "消极", "负", "差"}
 NEUTRAL = {"0", "neu", "neutral", "mixed", "中评", "中性", "中立", "中", "一般"}
@@ -27,7 +27,7 @@ class Classes(NamedTuple):
 def label_of(cell: str) -> str:
     """One spelling for each label: POS is pos, 5.0 or 5,0 is 5, and N/A is no label."""
     label = unicodedata.normalize("NFKC", cell).casefold()
-    if re.fullmatch(NUMBER, label):
+    if re.fullmatch(tables.LABEL, label):
         return f"{float(label.replace(',', '.')):.15g}"
     return "" if label in ("n/a", "#n/a", "na", "nan", "null") else label
 
@@ -41,12 +41,7 @@ def labels_in(cells: Sequence[str]) -> Labels:
 
 
 def are_numbers(labels: Collection[str]) -> bool:
-    return all(re.fullmatch(NUMBER, label) for label in labels)
-
-
-def are_stars(labels: Collection[str]) -> bool:
-    """Whether they could be."""
-    return all(re.fullmatch(STARS, label) for label in labels)
+    return all(re.fullmatch(tables.LABEL, label) for label in labels)
 
 
 def tone(label: str) -> int | None:
@@ -108,7 +103,8 @@ def listed(labels: Labels) -> str:
 
 def strays(labels: Labels) -> list[str]:
     """Labels so rare that they may be typing errors, the rarest first."""
-    rare = [label for label, n in labels.items() if n < max(labels.values()) / 10]
+    most = max(labels.values(), default=0)
+    rare = [label for label, count in labels.items() if count < most / 10]
     return sorted(rare, key=labels.__getitem__)
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lecture08.errors import LessonError
 from lecture08.files import log_columns as names
 from lecture08.files.log_sources import Source
-from lecture08.knobs import at_most, flag, shell
+from lecture08.knobs import as_flag, at_most, flag, shell
 from lecture08.search.space import Config, is_number, label_of
 
 import numpy as np
@@ -22,12 +22,7 @@ def as_flags(**options: object) -> str:
     """Options as they are typed on a command line."""
     words = []
     for name, value in options.items():
-        if value is True:
-            words.append(flag(name))
-        elif str(value).startswith("-"):
-            words.append(f"{flag(name)}={value}")
-        else:
-            words += [flag(name), str(value)]
+        words += [flag(name)] if value is True else as_flag(name, value)
     return shell(words)
 
 

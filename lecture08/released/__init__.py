@@ -62,8 +62,8 @@ NAMES = {
     "resampling": {"released.code": "validation_scores"},
     "review_file": {
         "files.review_columns": "USUAL_NAMES name_of is_usual are_sentences",
-        "files.review_labels": "POSITIVE are_stars",
-        "released.review_file": "could_be shown find classes",
+        "files.review_labels": "POSITIVE",
+        "released.review_file": "are_stars could_be shown find classes",
     },
     "review_knobs": {"chapters.reviews.knobs": "MAX_TRIALS=MAX_GRUS"},
     "reviews": {"chapters.reviews.baseline": "baseline compare describe"},

@@ -1,6 +1,7 @@
 """Released functions for review files, on top of those that read them today."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
 from lecture08.errors import LessonError
 from lecture08.files import review_columns, review_labels
@@ -8,11 +9,15 @@ from lecture08.files.review_columns import Column
 from lecture08.files.review_file import unclear
 
 
+def are_stars(labels: Collection[str]) -> bool:
+    return all(re.fullmatch(review_labels.STARS, label) for label in labels)
+
+
 def could_be(role: str, cells: Sequence[str]) -> bool:
     if role == "text":
         return review_columns.has_words(cells)
     labels = review_labels.labels_in(cells)
-    return len(labels) == 2 or (len(labels) > 2 and review_labels.are_stars(labels))
+    return len(labels) == 2 or (len(labels) > 2 and are_stars(labels))
 
 
 def shown(header: Sequence[str], column: int) -> str:

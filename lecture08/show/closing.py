@@ -21,11 +21,8 @@ def advice_of(text: Text) -> list[str]:
 
 
 def exercises_of(text: Text, knobs: BaseKnobs, program: str) -> list[Exercise]:
-    """The first three that the script can run: a copy may lack the knob that one `needs`.
-
-    The audit of a user's own log sets none.
-    """
-    entries = [] if getattr(knobs, "log", "") else text.entries.get("exercises", [])
+    """The first three that the script can run: a copy may lack the knob that one `needs`."""
+    entries = text.entries.get("exercises", []) if knobs.sets_exercises() else []
     possible = [entry for entry in entries if hasattr(knobs, entry.get("needs", "lang"))]
     language = "" if text.lang == "en" else f" --lang {text.lang}"
     exercises = []

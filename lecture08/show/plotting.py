@@ -168,7 +168,7 @@ class Figures(ExitStack):
     def screen(self) -> screens.Screen:
         return "none" if self.knobs.no_show else screens.find()
 
-    @cached_property
+    @property
     def windowed(self) -> bool:
         """Whether figures open in windows."""
         return self.screen == "window"

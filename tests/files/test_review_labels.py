@@ -100,6 +100,11 @@ def test_any_topics_can_be_chosen(seed):
     assert meanings(load(flags), topics) == classes
 
 
+def test_a_command_to_paste_keeps_a_label_that_looks_like_a_flag():
+    knobs = ReviewKnobs(data="r.csv", negative=("-ve",), positive=("-1", "2"))
+    assert parse(ReviewKnobs, catalogue.script("03"), shlex.split(knobs.flags())) == knobs
+
+
 def test_one_flag_alone_sets_its_labels_against_the_rest():
     save({"label": ["a", "b", "c"]})
     assert meanings(load("--positive b"), "abc") == [0, 1, 0]

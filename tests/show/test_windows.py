@@ -185,7 +185,9 @@ def test_enter_in_the_window_counts_too_and_the_run_ends(display, twice):
         press = (
             "xdotool mousemove 300 300 click 1 search --name samples windowfocus --sync key Return"
         )
-        in_window = partial(subprocess.run, press.split(), env=ENV | {"DISPLAY": display})
+        in_window = partial(
+            subprocess.run, press.split(), env=ENV | {"DISPLAY": display}, check=True
+        )
         in_window()
         until("go on")
         (in_window if twice else enter)()  # the next question has no window, and takes one Enter

@@ -94,7 +94,7 @@ def conclude(results: Results) -> Block:
         sentences.append(say("takeaway_saving", **replay))
     if results["more_data"]:
         sentences.append(say("takeaway_more_data", **results["data"]))
-    elif not any(baseline.has_learned(results, method) for method in results["winners"]):
+    elif not baseline.any_has_learned(results):
         sentences.append(say("takeaway_nothing_learned"))
     return takeaway(*sentences)
 

@@ -25,6 +25,9 @@ class AuditKnobs(BaseKnobs):
         if self.minimize and self.maximize:
             raise LessonError("give --minimize or --maximize, not both")
 
+    def sets_exercises(self) -> bool:
+        return not self.log  # they are about the lesson's own search
+
 
 class Knobs(AuditKnobs):
     trials: int

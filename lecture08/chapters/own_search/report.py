@@ -105,21 +105,21 @@ def shown(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else label_of(value)
 
 
-def luck_of(results: Results) -> float | None:
-    """By how much the winner's score flatters it, by the estimate."""
-    if results["corrected"] is None:
-        return None
-    return results["_log"].sign * (results["best"]["score"] - results["corrected"])
+def luck_of(results: Results) -> float:
+    """By how much the winner's score flatters it, by the estimate. 0 if no luck shows."""
+    best, corrected = results["best"]["score"], results["corrected"]
+    amount = 0 if corrected is None else results["_log"].sign * (best - corrected)
+    return amount if amount > 1e-9 * abs(best) else 0
 
 
 def luck(results: Results) -> Report:
-    amount = luck_of(results)
     if results["used"] == 1:
         yield say("no_choice")
-    elif amount is None:
+    elif results["corrected"] is None:
         yield say("luck_unknown")
     else:
-        key = "luck" if amount > 1e-9 * abs(results["best"]["score"]) else "no_luck"
+        amount = luck_of(results)
+        key = "luck" if amount else "no_luck"
         yield say(key, corrected=results["corrected"], best=results["best"]["score"], amount=amount)
 
 
@@ -193,7 +193,7 @@ def check(results: Results, held_out: HeldOut) -> Report:
 
 
 def conclude(results: Results) -> Block:
-    best, tied, amount = results["best"], results["tied"], luck_of(results)
+    best, tied = results["best"], results["tied"]
     if results["used"] == 1:
         return takeaway(say("one_trial"))
     if not np.ptp(results["_log"].trials.scores):
@@ -203,7 +203,7 @@ def conclude(results: Results) -> Block:
     if results["better"]:
         key = "takeaway_lucky_run"
     sentences = [say(key, row=best["row"], best=best["score"], n=len(tied or ()))]
-    if amount and amount > 1e-9 * abs(best["score"]):
+    if luck_of(results):
         sentences.append(say("takeaway_luck", corrected=results["corrected"]))
     if results["leads"]:
         last = results["leads"][-1]

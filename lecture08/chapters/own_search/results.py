@@ -140,6 +140,26 @@ def compare(log: SearchLog, best: int, knobs: AuditKnobs) -> tuple[Comparison | 
     return None, Evidence(kind="none")
 
 
+def top_trials(
+    log: SearchLog, order: np.ndarray, comparison: Comparison | None, repeats: list[Hashable] | None
+) -> list[Ranked]:
+    """The first of `order`. `repeats` are the trials' settings, where their means are compared."""
+    rows, configs, scores = log.trials
+    top = []
+    for i in order[:SHOWN]:
+        runs = [each == repeats[i] for each in repeats] if repeats else i
+        mean = np.mean(scores[runs])
+        t = p = margin = None
+        if comparison and i != order[0]:
+            t, p, margin = comparison.t[i], comparison.p[i], comparison.margin[i]
+        top.append(
+            Ranked(
+                row=rows[i], score=scores[i], mean=mean, config=configs[i], t=t, p=p, margin=margin
+            )
+        )
+    return top
+
+
 def tamed(scores: np.ndarray, groups: Sequence[str] | None) -> np.ndarray:
     """For the diagnosis: one trial that blew up must not be all of the variance, nor the groups."""
     low, high = np.quantile(scores, [0.25, 0.75])
@@ -200,26 +220,13 @@ def analyse(
     options = Options(knobs.score, direction, knobs.hyperparameters, knobs.group, spell)
     log = read(search, name, options)
     check_options(log, knobs, spell)
-    rows, configs, scores = log.trials
+    rows, _, scores = log.trials
     order = np.argsort(-log.sign * scores, kind="stable")
     best = int(order[0])
 
     comparison, evidence = compare(log, best, knobs)
-    settings, top = settings_of(log), []
-    tests = comparison and (comparison.t, comparison.p, comparison.margin)
-    for i in order[:SHOWN]:
-        t, p, margin = (float(each[i]) for each in tests) if tests and i != best else [None] * 3
-        runs = [each == settings[i] for each in settings] if evidence["kind"] == "repeats" else i
-        trial = Ranked(
-            row=rows[i],
-            score=scores[i],
-            mean=np.mean(scores[runs]),
-            config=configs[i],
-            t=t,
-            p=p,
-            margin=margin,
-        )
-        top.append(trial)
+    settings = settings_of(log)
+    top = top_trials(log, order, comparison, settings if evidence["kind"] == "repeats" else None)
     corrected = None
     if log.folds is not None:
         corrected = log.sign * winner.chosen_elsewhere(log.sign * log.folds, evidence["folds"])

@@ -66,7 +66,7 @@ def conclude(knobs: Knobs, results: Results) -> Block:
         first = say("takeaway_diverged")
     elif results["more_data"]:
         first = say("takeaway_more_data", **results["data"])
-    elif not any(baseline.has_learned(results, method) for method in results["winners"]):
+    elif not baseline.any_has_learned(results):
         first = say("takeaway_nothing_learned")
     elif knobs.repeats > 1:
         first = say(f"takeaway_repeats_{repeats_verdict(results)}", **results["repeats"])

@@ -84,6 +84,10 @@ def has_learned(r: Tuned, method: str) -> bool:
     return stats.verdict(r["lead_over_baseline"][method], "beaten", "wins") == "beaten"
 
 
+def any_has_learned(r: Tuned) -> bool:
+    return any(has_learned(r, method) for method in r["winners"])
+
+
 def compare(r: Tuned) -> Report:
     """The winners beside the baseline, the majority class and the ceiling."""
     facts = r["data"]

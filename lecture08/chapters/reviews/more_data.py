@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from lecture08.chapters.reviews.baseline import Tuned, has_learned
+from lecture08.chapters.reviews.baseline import Tuned, any_has_learned
 from lecture08.chapters.reviews.knobs import FileKnobs
 from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.show.report import Report, command, say
@@ -19,8 +19,7 @@ def propose(knobs: FileKnobs, trainer: GRUTrainer, results: Tuned) -> MoreData |
     facts, winners = results["data"], results["winners"]
     most = int(knobs.limits()["train_size"][1])
     size = min(facts["train"] + facts.get("unused", 0), GROWTH * facts["train"], most)
-    learned = any(has_learned(results, method) for method in winners)
-    if learned or not any(winners.values()) or size < 1.1 * facts["train"]:
+    if any_has_learned(results) or not any(winners.values()) or size < 1.1 * facts["train"]:
         return None
     slower = trainer.words_with(size) / trainer.words
     return MoreData(train_size=size, seconds=slower * trainer.time_from_scratch())

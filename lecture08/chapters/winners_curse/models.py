@@ -11,7 +11,7 @@ from lecture08.engine import source
 from lecture08.engine.cache import digest
 from lecture08.engine.gru_trainer import GRUTrainer, Trial
 from lecture08.files import reviews
-from lecture08.knobs import as_words, flag, knobs_of, shell
+from lecture08.knobs import as_flag, as_words, knobs_of, shell
 from lecture08.search.space import seed_for
 
 import numpy as np
@@ -76,7 +76,7 @@ def differences(knobs: Knobs, folder: Path) -> Differences:
                 code.append(name)
             elif name in shared:
                 ours = as_words(shared[name]), as_words(getattr(knobs, name))
-                words += [] if as_words(theirs) in ours else [flag(name), *as_words(theirs)]
+                words += [] if as_words(theirs) in ours else as_flag(name, theirs)
     return Differences(flags=shell(words), code=code)
 
 
