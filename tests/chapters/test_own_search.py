@@ -122,6 +122,14 @@ def test_a_grid_keeps_its_none_and_its_lists_and_names_a_value_that_fails(lesson
     assert found["results"]["left_out"]["summary"] == [17]
 
 
+@pytest.mark.parametrize(("peak", "missed"), [(10, False), (30, True)])
+def test_the_takeaway_says_when_the_range_missed_the_best_values(lesson, peak, missed):
+    tried = [{"depth": d, "acc": 0.9 - (d - peak) ** 2 / 2000} for d in range(1, 21)]
+    found = lesson("09", save(tried))
+    assert ("depth is at the upper edge" in found["takeaway"]) == missed
+    assert ("clearest effect is depth" in found["takeaway"]) != missed
+
+
 def test_the_code_for_optuna_runs():
     table = (
         pd.DataFrame(trials()).add_prefix("params_").rename(columns={"params_val_loss": "value"})

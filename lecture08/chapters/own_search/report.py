@@ -209,7 +209,12 @@ def conclude(results: Results) -> Block:
         last = results["leads"][-1]
         sentences.append(say("takeaway_lead", name=last["group"], n=last["start"]))
     elif results["matters"]:
-        sentences.append(say("takeaway_matters", name=short_name(results["matters"][0])[:60]))
+        column = results["matters"][0]
+        name, proposal = short_name(column)[:60], results["next_ranges"].get(column)
+        if proposal and proposal["change"] == "wider":
+            sentences.append(say(f"edge_{proposal['edge']}", name=name))
+        else:
+            sentences.append(say("takeaway_matters", name=name))
     return takeaway(*sentences)
 
 
