@@ -1,9 +1,10 @@
-"""With the same number of trials, does a grid or random search find the better setting?
+"""With the same number of trials, does a grid or random search find the better configuration?
 
-A hyperparameter, or "knob", is a setting that you choose before training. A trial trains and scores
-one choice of them. A grid tries every combination of a few values of each knob, so 25 trials over
-two knobs see only 5 values of each. Random search draws each knob afresh in every trial, and sees
-25. That pays when one knob matters much more than the other, and you do not know which.
+A hyperparameter is a value that you choose before training, and a configuration is one value for
+each. A trial trains and scores one configuration. Grid search tries every combination of a few
+values, so 9 trials over two hyperparameters see only 3 values of each. Random search draws both
+afresh in every trial, and sees 9. That pays when one hyperparameter matters much more than the
+other, and you do not know which.
 
     python 01_grid_vs_random.py
     python 01_grid_vs_random.py --peak 0.9    # what if the peak lies on the grid?
@@ -29,15 +30,15 @@ class Knobs(chapter.Knobs):
     peak: float = 0.73  # the best x
     width: float = 0.005  # a larger number makes the peak broader
     grid_range: tuple[float, float] = (0.1, 0.9)  # the grid's first and last value on each axis
-    sides: tuple[int, ...] = (3, 4, 5)  # the grids in the table: side 3 means 3 * 3 trials
+    sides: tuple[int, ...] = (3, 4, 5)  # 3 means 3 * 3 trials; the later ones are for --details
     repeats: int = 1000  # random searches for each budget
-    top: float = 0.05  # the report asks how many trials reach this best share of all settings
+    top: float = 0.05  # the report asks how many trials reach this best share of configurations
     chance: float = 0.95  # and how sure of that we want to be
     live: bool = False  # open a window with sliders
 
 
 def objective(x: float, y: float, peak: float, width: float) -> float:
-    """Stands in for training a model with knobs x and y, both from 0 to 1, and scoring it."""
+    """Stands in for training a model with hyperparameters x and y, from 0 to 1, and scoring it."""
     bump = 0.3 * np.exp(-((x - peak) ** 2) / width)  # x matters a lot
     ripple = 0.01 * np.sin(6 * y)  # and y hardly at all
     return 0.6 + bump + ripple

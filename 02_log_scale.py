@@ -1,8 +1,9 @@
 """Should learning rates be drawn uniformly, or uniformly in their logarithm?
 
-A learning rate acts by factors: 0.001 is as far from 0.01 as 0.01 is from 0.1. A uniform draw does
-not know that. From 0.00001 to 1, it lands above 0.1 nine times in ten. To give every factor of ten
-the same chance, draw the exponent uniformly instead.
+The learning rate is the hyperparameter that sets the size of each training step. It acts by
+factors: going from 0.001 to 0.01 changes training as much as going from 0.01 to 0.1. A uniform draw
+does not know that. From 0.00001 to 1, it lands above 0.1 nine times in ten. To give every factor of
+ten the same chance, draw the exponent uniformly instead. That is called searching on a log scale.
 
     python 02_log_scale.py
     python 02_log_scale.py --good 0.1 1    # what if the good rates are the large ones?

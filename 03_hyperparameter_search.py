@@ -1,4 +1,8 @@
-"""Tune a real model: a grid search and a random search over the hyperparameters of a GRU.
+"""Tune a real model: a grid search and a random search over a small network's hyperparameters.
+
+The network, a GRU, reads a review word by word and says whether it is positive. We search its
+learning rate, its hidden size (the number of units), and two guards against overfitting: dropout,
+which switches off random units in training, and weight decay, which shrinks the parameters.
 
 A search has three steps. List some configurations, train a model for each, and keep the one that
 scores best on the validation ("dev") set. Grid and random search differ only in the first step.
@@ -44,7 +48,7 @@ class Knobs(chapter.Knobs):
     hidden_range: tuple[int, int] = (16, 181)  # its hidden sizes
     dropout_range: tuple[float, float] = (0.0, 0.5)  # its dropouts
     weight_decay_range: tuple[float, float] = (1e-5, 1e-1)  # its weight decays
-    epochs: int = 10  # a trial keeps its best epoch
+    epochs: int = 10  # passes through the training set; a trial keeps its best
     train_size: int = 500  # training reviews
     dev_size: int = 1000  # validation reviews, which choose
     test_size: int = 2000  # test reviews, which judge

@@ -1,8 +1,9 @@
 """The best of many validation scores is too good to be true. By how much?
 
 A validation score is the model's true accuracy plus luck. Pick the highest of K scores, and you
-tend to pick a model that was lucky. Its score minus its truth is the "optimism". On a test set
-that had no part in the choice the luck is drawn afresh, so on average it is zero.
+tend to pick a model that was lucky: that is the winner's curse. Its score minus its true accuracy
+is the "optimism". On a test set that had no part in the choice, the luck is drawn afresh, so on
+average it is zero.
 
     python 04_winners_curse.py
     python 04_winners_curse.py --theory-only --dev-sizes 20 5000

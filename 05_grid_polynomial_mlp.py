@@ -1,8 +1,12 @@
-"""Grid search over the width and the learning rate of a small network. How much is signal?
+"""A grid over two hyperparameters gives a map of the error. How much of that map can we trust?
 
-A network learns a polynomial from 20 points. We train one for every cell of a grid, which maps
-the error, and take the lowest cell. But a network's error also depends on its random seed. So each
-cell is trained with several seeds, to see how much of the map would come out the same again.
+A small network learns a curve from 20 points. We train one for every cell of a grid over its hidden
+size (here called its width) and its learning rate, and take the cell with the lowest validation
+error. But a network's error also depends on its random seed. So each cell is trained with several
+seeds, to see how much of the map would come out the same again. Last, we hold the winner against a
+baseline, because the best cell of a grid may still be a poor model.
+
+The code uses the mean squared error (MSE). The report quotes its square root, as lesson 00 does.
 
     python 05_grid_polynomial_mlp.py
     python 05_grid_polynomial_mlp.py --standardize    # change what the grid does not search
@@ -29,7 +33,7 @@ TRAIN_X = np.arange(-5, 5, 0.5)
 class Knobs(chapter.Knobs):
     """Edit these, or give them as flags. --help also lists the shared ones, such as --seed."""
 
-    widths: tuple[int, int, int] = (8, 64, 6)  # start, stop (left out), step
+    widths: tuple[int, int, int] = (8, 64, 6)  # hidden sizes: start, stop (left out), step
     learning_rates: tuple[float, float, float] = (0.035, 0.35, 0.03)  # likewise
     batch_sizes: tuple[int, ...] = (16,)  # give several values and this is an axis too
     epochs: tuple[int, ...] = (200,)  # likewise

@@ -1,9 +1,10 @@
 """A bad trial usually shows it early. What do we gain by stopping it, and what do we risk?
 
-Successive halving starts many configurations of lesson 03's classifier, and trains each a little.
-With eta = 3 it keeps the best third, trains those three times as long, and so on. Each stage is a
-"rung". The risk is cutting a slow starter. Hyperband hedges that risk by running halving several
-times, from bold to cautious.
+Successive halving starts many configurations of lesson 03's network, and trains each a little.
+With eta = 3 it keeps the best third, trains those three times as long, and so on. Each stage is
+called a rung, and the budget is counted in epochs, which are passes through the training set. The
+risk is stopping a slow starter that would have ended best. Hyperband spreads that risk by running
+halving several times, from a bold plan to a cautious one.
 
     python 06_successive_halving.py
     python 06_successive_halving.py --warmup 3    # what if the best ones start slowly?

@@ -1,15 +1,16 @@
 """Random search learns nothing from its own trials. Can a model of the trials so far do better?
 
-Bayesian search fits a cheap model to the losses that it has seen. The model, a Gaussian process,
-predicts the loss anywhere, and also says how unsure it is. The next trial goes where the expected
-improvement is highest: where the loss looks low, or where the model knows little.
+Bayesian search fits a cheap model, called the surrogate, to the losses that it has seen. Ours is a
+Gaussian process, which predicts the loss anywhere and also says how unsure it is. The next trial
+goes where the expected improvement is highest: where the loss looks low (exploiting), or where the
+surrogate knows little (exploring).
 
     python 07_bayesian_optimization.py
     python 07_bayesian_optimization.py --objective peak    # lesson 01's narrow peak
     python 07_bayesian_optimization.py --objective gru     # the real classifier; takes minutes
 
-Every objective here is minimised. It takes points[trial, knob], each knob scaled to run from 0
-to 1, and returns one loss for each trial.
+An objective stands in for training, and is minimised. It takes points[trial, hyperparameter], each
+scaled to run from 0 to 1, and returns one loss for each trial.
 
 Expected improvement: Jones, Schonlau and Welch (1998).
 """
@@ -64,7 +65,7 @@ def expected_improvement(mean: np.ndarray, std: np.ndarray, best: float) -> np.n
 
 def new_model(dimensions: int, noise: float) -> GaussianProcessRegressor:
     """`noise` is the share of the losses' variance that the model may put down to luck."""
-    # The "kernel" is what the model assumes: how far the loss swings, and how far along each knob
+    # The "kernel" is what the model assumes: how far the loss swings, and how far along each axis
     # it stays similar. Both start from a guess, and are learned from the trials within bounds.
     swing = ConstantKernel(constant_value=1, constant_value_bounds=(0.01, 1000))
     reach = Matern(length_scale=[0.3] * dimensions, length_scale_bounds=(0.03, 10), nu=2.5)
@@ -108,7 +109,7 @@ def choose_problem(knobs: Knobs) -> Problem:
         return Problem(branin, dimensions=2, noise=1e-8)
     if knobs.objective == "peak":
         return Problem(lambda points: peak(points, knobs.width), dimensions=2, noise=1e-8)
-    validation_error = chapter.Classifier(knobs, toy_reviews)  # over lesson 03's four knobs
+    validation_error = chapter.Classifier(knobs, toy_reviews)  # lesson 03's network
     return Problem(validation_error, dimensions=4, noise=0.01)
 
 

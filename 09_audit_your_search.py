@@ -1,8 +1,9 @@
 """A search names a winner and stops. Is it real, how much is luck, and where should you look next?
 
 This is a whole search as you might write it for a term project: a pipeline, ranges on a log scale,
-cross-validation, and a test set for the end. The report then audits the table of trials, and
-checks the audit on the test set. In a project of your own, the audit takes two lines:
+cross-validation, and a test set for the end. The model is a support vector classifier (SVC). The
+report then audits the table of trials, which means that it puts five questions to them, and checks
+the audit on the test set. In a project of your own, the audit takes two lines:
 
     from lecture08.audit import audit
     audit(search)    # also takes an Optuna study, a data frame or a list of dicts

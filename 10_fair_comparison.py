@@ -1,7 +1,8 @@
 """Every report ends in "my change improved accuracy". Is B really better than A?
 
-The claim can go wrong in two ways. One run of each may differ by luck alone, so train each with
-several seeds and give an interval for the gap. And a setting that both share, such as the learning
+A is the baseline, a small network, and B is the change: here, a larger hidden size. The claim can
+go wrong in two ways. One run of each may differ by luck alone, so train each with several seeds and
+give a confidence interval for the gap. And a hyperparameter that both share, such as the learning
 rate, may suit only one of them. So tune each with the same budget, and compare them at their best.
 
     python 10_fair_comparison.py

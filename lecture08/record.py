@@ -19,7 +19,7 @@ from lecture08.flags import started_by_console
 from lecture08.knobs import K, TrainingKnobs, shell
 from lecture08.script import Fault, Script
 from lecture08.show import report
-from lecture08.show.closing import advice_of, exercises_of
+from lecture08.show.closing import advice_of, exercises_of, quiz_of, snippet_of
 from lecture08.show.plotting import Figures
 from lecture08.show.progress import Announcer, Silence
 from lecture08.show.report import Block, Rendered, render, say, strict
@@ -84,6 +84,8 @@ class Run(Generic[K]):
         processes.stop_all()  # the training is over
         blocks = list(blocks)
         remarks = report.remarks(self.text, besides=blocks)
+        if not self.can_explain():
+            blocks = report.without_whys(blocks)
         if self.edited and self.knobs.sets_exercises():
             blocks.insert(0, say("edited_script", names=self.edited))
         conclusions = [block for block in blocks if block.kind == "takeaway"]  # for the very end
@@ -101,6 +103,15 @@ class Run(Generic[K]):
         for each in self.blocks:
             if each["kind"] == "figure":
                 each["file"] = self.figures.path(each["id"]).name
+                self.figures.captions[each["id"]] = each["text"]
+
+    def can_explain(self) -> bool:
+        """A why is about the method as we wrote it, so it is left out once that is edited.
+
+        The chapter's `subjects` are the functions that only say what the method is tried on.
+        """
+        subjects = self.text.entries.get("method", {}).get("subjects", [])
+        return not self.faults and set(self.edited) <= set(subjects)
 
     def warn(self) -> None:
         """Name the faults at once, in a run that is shown but has no report to end with them."""
@@ -138,6 +149,8 @@ class Run(Generic[K]):
             "observations": [{"id": each["id"], "text": each["text"]} for each in observations],
             "report": self.blocks,
             "advice": advice_of(self.text),
+            "in_practice": snippet_of(self.text),
+            "quiz": quiz_of(self.text),
             "exercises": exercises_of(self.text, self.knobs, self.program, source_of),
         }
         return strict(record | self.provenance)

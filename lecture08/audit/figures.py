@@ -1,11 +1,8 @@
 """The figures of an audit. Every name in them comes from the log, and is only ever plain text."""
 
-from typing import Any
-
 from lecture08.audit import words
 from lecture08.audit.proposal import FEW, tried_in
 from lecture08.audit.results import Results
-from lecture08.audit.standing import could_be_shares
 from lecture08.errors import printable
 from lecture08.files.log_columns import short_name
 from lecture08.search.diagnosis import MOST_CHOICES, positions
@@ -19,16 +16,20 @@ from lecture08.show.plotting import (
     GREY,
     ORANGE,
     PINK,
+    UNTIL_ANSWER,
     Figures,
     legend_below,
     log_x,
+    whole_numbers,
 )
 from lecture08.show.scatter import short
+from lecture08.show.sentences import plain
 
 import numpy as np
 
 MOST_PANELS = 8
-MOST_LABELLED = 3  # knobs whose values stand under each of the best trials
+MOST_RANKED = 100  # trials in the figure of the best
+LIGHT_GREY = "#ddd"
 
 
 def by_importance(results: Results) -> list[str]:
@@ -39,93 +40,78 @@ def by_importance(results: Results) -> list[str]:
 
 
 def briefly(value: object) -> str:
-    """A knob's value in about six characters."""
+    """A hyperparameter's value in a few characters."""
     if is_number(value) and isinstance(value, float):
-        plain = f"{float(f'{value:.2g}'):g}"
-        return plain if len(plain) <= 6 else f"{value:.1e}".replace("e-0", "e-").replace("e+0", "e")
+        return plain(value, 2)
     label = printable(label_of(value))
     return label if len(label) <= 6 else f"{label[:5]}…"
 
 
+def is_wild(scores: np.ndarray, sign: float) -> np.ndarray:
+    """Which trials blew up, and would squash all the others on an axis."""
+    low, high = np.quantile(scores, [0.25, 0.75])
+    fence = (low if sign > 0 else high) - sign * 20 * (high - low)
+    return (sign * (scores - fence) < 0) & (high > low)
+
+
 def top(results: Results, figures: Figures) -> None:
-    """A trial's bar reaches the winner's line if the two cannot be told apart."""
-    ax, text, sign = figures.new("top"), figures.text, results["_log"].sign
-    tied, possible = set(results["tied"] or ()), (-np.inf, np.inf)
-    if could_be_shares(results["_log"]) and results["_log"].trials.scores.max() <= 1:
-        possible = 0, 1  # no accuracy lies beyond, however noisy it is
-    for place, trial in enumerate(results["top"]):
-        kind, color, marker = "told_apart", GREY, "s"
-        if not place:
-            kind, color, marker = "the_winner", ORANGE, "*"
-        elif trial["row"] in results["better"]:
-            kind, color, marker = "better_on_average", GREEN, "^"
-        elif results["tied"] is None or trial["row"] in tied:
-            kind, color, marker = "is_tied" if tied else "other_trial", BLUE, "o"
-        size = 20 if marker == "*" else 10
-        ax.plot(place, trial["score"], marker, color=color, ms=size, label=text(kind), gid=ANSWER)
-        level = trial["mean"]  # repeats are compared by their means, not one by one
-        if level != trial["score"]:
-            ax.plot(place, level, "x", color=BLACK, label=text("repeats_mean"), gid=ANSWER)
-        if trial["margin"] is not None and results["tied"] is not None:
-            ends = level, np.clip(level + sign * trial["margin"], *possible)
-            ax.plot([place, place], ends, "_-", color=color, lw=1.5, markevery=[1], gid=ANSWER)
-    ax.axhline(results["best"]["mean"], color=ORANGE, ls="--", lw=1, label=text("winner_line"))
-    if results["corrected"] is not None:
-        ax.axhline(
-            results["corrected"], color=BLACK, ls=":", label=text("without_luck"), gid=ANSWER
-        )
-    names = by_importance(results)[:MOST_LABELLED]
-    labels = [
-        "\n".join(
-            [
-                str(words.label(results["_log"], trial["row"])),
-                *(briefly(trial["config"].get(name)) for name in names),
-            ]
-        )
-        for trial in results["top"]
+    """The trials from best to worst, each with the scores of its folds if the log has them.
+
+    A guess sees the scores. The answer colours those that cannot be told from the winner.
+    """
+    ax, text, log = figures.new("top"), figures.text, results["_log"]
+    rows, scores = np.array(log.trials.rows), log.trials.scores
+    is_winner = rows == results["best"]["row"]
+    order = np.lexsort([~is_winner, -log.sign * scores])
+    order = order[is_winner[order] | ~is_wild(scores, log.sign)[order]]
+    order = order[is_winner[order] | (np.arange(len(order)) < MOST_RANKED)]
+    places = np.arange(1, len(order) + 1)
+    if log.folds.scores is not None:
+        folds = log.folds.scores[order]
+        ends = folds.min(axis=1), folds.max(axis=1)
+        ax.vlines(places, *ends, color=LIGHT_GREY, lw=4, label=text("fold_range"))
+    ax.plot(places, scores[order], "o", color=GREY, label=text("one_trial_label"))
+    groups = [
+        ("is_tied", results["tied"] or [], dict(marker="o", color=BLUE, ms=9)),
+        ("better_on_average", results["better"], dict(marker="^", color=GREEN, ms=12)),
+        ("the_winner", [results["best"]["row"]], dict(marker="*", color=ORANGE, ms=22)),
     ]
-    ax.set_xticks(range(len(labels)), labels, size=14)
-    key = "\n".join(
-        [
-            text(f"{words.place_of(results['_log'])}_axis"),
-            *(short(short_name(name), 18) for name in names),
-        ]
-    )
-    corner: dict[str, Any] = dict(xycoords="axes fraction", textcoords="offset points")
-    ax.annotate(key, (0, 0), (-2, -7), ha="right", va="top", size=14, **corner)
-    ax.set(ylabel=short(results["score"], 30), xlim=(-0.6, len(labels) - 0.4))
-    ax.set_ylim(top=min(ax.get_ylim()[1], possible[1] + 0.02 * np.ptp(ax.get_ylim())))
-    legend_below(ax, columns=3)
+    for name, members, style in groups:
+        if (own := np.isin(rows[order], members)).any():
+            ax.plot(places[own], scores[order][own], ls="", label=text(name), gid=ANSWER, **style)
+    ax.set(xlabel=text("ranked_axis"), ylabel=short(results["score"], 30))
+    whole_numbers(ax.xaxis)
+    legend_below(ax, gid=ANSWER)
 
 
 def knobs(results: Results, figures: Figures) -> None:
-    """The knobs that matter come first. Trials that blew up are drawn at the edge."""
+    """A guess sees the trials, and the answer colours them. Those that blew up are at the edge."""
     log, text = results["_log"], figures.text
     _, configs, scores = log.first_rung or log.trials
-    names = by_importance(results)
+    most_important = by_importance(results)[:MOST_PANELS]
+    names = [name for name in results["hyperparameters"] if name in most_important]
     axes, best = (
-        scatter.panels(figures, "knobs", len(names[:MOST_PANELS])),
+        scatter.panels(figures, "knobs", len(names)),
         np.argmax(log.sign * scores),
     )
-    low, high = np.quantile(scores, [0.25, 0.75])
-    fence = (low if log.sign > 0 else high) - log.sign * 20 * (high - low)
-    wild = (log.sign * (scores - fence) < 0) & (high > low)
+    wild = is_wild(scores, log.sign)
     for ax, name in zip(axes, names, strict=False):
         panel = scatter.Panel(ax, name, results["_axes"][name], configs)
         color = BLUE if name in results["matters"] else GREY
         label = text("does_matter" if name in results["matters"] else "cannot_tell")
-        dots = dict(
-            marker="o", ms=7 if len(scores) < 300 else 3, alpha=0.7, color=color, gid=ANSWER
-        )
-        panel.plot(configs, np.where(wild, np.nan, scores).tolist(), label=label, **dots)
+        heights = np.where(wild, np.nan, scores).tolist()
+        dots = dict(marker="o", ms=7 if len(scores) < 300 else 3, alpha=0.7)
+        panel.plot(configs, heights, color=GREY, gid=UNTIL_ANSWER, visible=False, **dots)
+        panel.plot(configs, heights, color=color, label=label, gid=ANSWER, **dots)
         lost = [config for config, off in zip(configs, wild, strict=True) if off]
-        panel.mark_failed(
+        panel.mark_at_edge(
             lost, 0.02 if log.sign > 0 else 0.98, color=BLACK, label=text("off_scale"), gid=ANSWER
         )
-        panel.plot([configs[best]], [scores[best]], marker="*", ms=20, color=ORANGE, gid=ANSWER)
+        star = dict(marker="*", ms=20, color=ORANGE, label=text("best_trial"), gid=ANSWER)
+        panel.plot([configs[best]], [scores[best]], **star)
         panel.label(short_name(name))
     axes[0].set_ylabel(short(results["score"], 20))
-    legend_below(axes[0], others=axes[1:])
+    legend_below(axes[0], others=axes[1:], gid=ANSWER)
 
 
 def mapped(results: Results) -> list[str]:
@@ -188,7 +174,10 @@ def budget(results: Results, figures: Figures) -> None:
             gid=ANSWER,
         )
         band = [point["low"] for point in curve], [point["high"] for point in curve]
-        ax.fill_between(trials, *band, fc=(color, 0.15), gid=ANSWER)
+        about_band = text("usual_band") if len(curves) == 1 else None
+        ax.fill_between(trials, *band, fc=(color, 0.15), label=about_band, gid=ANSWER)
+        known = sum(n <= trials[-1] ** 0.5 for n in trials)  # a guess sees the first trials
+        ax.plot(trials[:known], means[:known], color=color, ls=dash)
     ax.set(xlabel=text("trials"), ylabel=short(results["score"], 30))
     if results["kind"] != "random":
         ax.set_title(text("not_random"))

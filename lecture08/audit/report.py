@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from lecture08.audit import figures, words
+from lecture08.audit import figures, reasons, words
 from lecture08.audit.paragraph import paragraph
 from lecture08.audit.reading import understood
 from lecture08.audit.results import Results
@@ -22,6 +22,7 @@ from lecture08.show.report import (
     table,
     takeaway,
 )
+from lecture08.show.scatter import short
 
 import numpy as np
 
@@ -113,6 +114,7 @@ def is_winner_real(results: Results) -> Report:
             yield note("give_dev_size", option=results["_options"].spell(dev_size=1000))
     else:
         yield from the_tied(results)
+        yield from reasons.of_standing(results, has_rivals=bool(rivals_of(results)))
     if better := results["better"]:
         yield say("beaten", **words.several(log, better))
     if own := results["own_repeats"]:
@@ -138,6 +140,8 @@ def luck(results: Results) -> Report:
         )
     if results["test_score"] is None:
         yield from estimated_luck(results)
+        if not alone(results):
+            yield from reasons.of_luck(results, shows_luck=luck_of(results) > 0)
     else:
         yield from details(*estimated_luck(results))
     if interval and evidence["kind"] == "folds" and not evidence["overlap"]:
@@ -183,6 +187,7 @@ def knobs_that_matter(results: Results) -> Report:
     if unclear := [name for name in shares if name not in matters]:
         block = say("unclear", names=words.names_of(unclear))
         yield from details(block) if matters else [block]
+    yield from reasons.of_importance(results)
     rows = [
         {"name": short_name(name), "scale": f"{results['scales'][name]}_scale"}
         | {"share": share if name in matters else None}
@@ -223,6 +228,7 @@ def enough(results: Results) -> Report:
         yield say(f"kind_{kind}")
     elif not log.groups:
         yield say(f"budget_{results['budget_verdict']}", **half, best=curve[-1]["value"])
+        yield from reasons.of_budget(results)
     if kind == "random" and log.tool == "optuna" and not log.source.kind:
         yield from details(note("optuna_default"))
     if "pruned" in results["left_out"]:
@@ -246,6 +252,7 @@ def where_next(results: Results) -> Report:
     else:
         yield say("next_ranges" if changed else "same_ranges")
     yield code(results["code"])
+    yield from reasons.of_next_ranges(results)
     if results["_unknown"]:
         yield say("still_text", names=words.some(list(dict.fromkeys(results["_unknown"])), 4))
 
@@ -285,26 +292,48 @@ def conclude(results: Results) -> Block:
     return takeaway(*sentences)
 
 
+def finding_on_top(results: Results) -> Block | None:
+    if results["tied"] is None or alone(results) or results["better"]:
+        return None
+    rivals = rivals_of(results)
+    return say("found_tied", n=len(rivals)) if rivals else say("found_clear")
+
+
+def finding_on_hyperparameters(results: Results) -> Block:
+    if results["matters"]:
+        return say("found_matters", name=short(short_name(results["matters"][0]), 30))
+    return say("found_no_effect")
+
+
+def finding_on_budget(results: Results) -> Block | None:
+    one_random_search = results["kind"] == "random" and not results["groups"]
+    if one_random_search and results["budget_verdict"] in ("flat", "rising"):
+        return say(f"found_budget_{results['budget_verdict']}")
+    return None
+
+
 def report(results: Results) -> Report:
     yield from understood(results)
     yield ask("real")
-    yield figure("top", partial(figures.top, results))
+    about = None if results["_log"].folds.scores is None else say("about_top_with_folds")
+    yield figure("top", partial(figures.top, results), about=about, finding=finding_on_top(results))
     yield from is_winner_real(results)
     yield ask("how_lucky")
     yield from luck(results)
     yield ask("which_knobs")
     if results["hyperparameters"]:
-        yield figure("knobs", partial(figures.knobs, results))
-        if figures.mapped(results):
-            yield figure("map", partial(figures.knob_map, results))
+        finding = finding_on_hyperparameters(results)
+        yield figure("knobs", partial(figures.knobs, results), finding=finding)
         yield from knobs_that_matter(results)
     else:
         yield say("no_knobs")
     yield ask("which_search" if results["comparison"] else "enough")
-    yield figure("budget", partial(figures.budget, results))
+    yield figure("budget", partial(figures.budget, results), finding=finding_on_budget(results))
     yield from which_is_better(results) if results["comparison"] else enough(results)
     if results["next_ranges"]:
         yield ask("where_next")
+        if figures.mapped(results):
+            yield figure("map", partial(figures.knob_map, results), finding=say("found_map"))
         yield from where_next(results)
     yield from details(note("paper_heading"), paragraph(results))
     yield conclude(results)

@@ -14,7 +14,7 @@ from lecture08.page.guesses import Guess, guess_for
 from lecture08.page.shoot import Picture, Shot
 from lecture08.record import Record
 from lecture08.show import sentences
-from lecture08.show.report import Rendered
+from lecture08.show.report import Rendered, in_steps
 from lecture08.show.sentences import Text
 
 
@@ -34,13 +34,16 @@ class Slider(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A question, or with none, what comes before the first."""
+    """A question with its setting and its answer, or with no question, what stands between."""
 
     question: Rendered | None
     guess: Guess | None
+    setting: list[Rendered]
     pictures: list[Picture]
     blocks: list[Rendered]
     details: list[Rendered]
+    detail_pictures: list[Picture]
+    is_extra: bool = False  # whether the whole step is for --details
 
 
 class Lesson(NamedTuple):
@@ -66,22 +69,34 @@ def method(script: Path, names: Sequence[str]) -> str:
     return "\n\n\n".join(ast.get_source_segment(source, node) or "" for node in functions)
 
 
+def step_of(blocks: Sequence[Rendered], pictures: dict[str, Picture]) -> Step:
+    """It takes its own pictures out of `pictures`."""
+    question = next((block for block in blocks if block["kind"] == "question"), None)
+    step = Step(question, None, [], [], [], [], [], bool(question and question.get("detail")))
+    for block in blocks:
+        folded = block.get("detail") and not step.is_extra
+        if block["kind"] == "figure":
+            if picture := pictures.pop(block["id"], None):
+                (step.detail_pictures if folded else step.pictures).append(picture)
+        elif block["kind"] == "setting" and not folded:
+            step.setting.append(block)
+        elif block is not question:
+            (step.details if folded else step.blocks).append(block)
+    return step
+
+
 def steps_of(shot: Shot, text: Text) -> list[Step]:
     record, pictures = shot["record"], dict(shot["pictures"])
-    steps = [Step(None, None, [], [], [])]
-    for block in record["report"]:
-        if block["kind"] == "question" and not block.get("detail"):
-            steps.append(Step(block, None, [], [], []))
-        elif block["kind"] == "figure":
-            steps[-1].pictures.extend(filter(None, [pictures.pop(block["id"], None)]))
-        else:
-            (steps[-1].details if block.get("detail") else steps[-1].blocks).append(block)
-    steps.append(Step(None, None, list(pictures.values()), [], []))  # of an old script's own
-    for i, step in enumerate(steps):
+    report, steps = record["report"], []
+    for positions in in_steps(report):
+        step = step_of([report[position] for position in positions], pictures)
         if step.question and "results" in record:
             said = [block.get("id", "") for block in step.blocks + step.details]
             guess = guess_for(step.question.get("id", ""), record["results"], said, text)
-            steps[i] = step._replace(guess=guess)
+            step = step._replace(guess=guess)
+        steps.append(step)
+    if pictures:  # an old script draws its own, apart from its report
+        steps.append(Step(None, None, [], list(pictures.values()), [], [], []))
     return steps
 
 
@@ -89,7 +104,7 @@ def trial_by_trial(steps: Sequence[Step], command: str, text: Text) -> list[Slid
     """A figure that has frames has one for each row of the table under it."""
     sliders = []
     for step in steps:
-        tables = [block for block in step.blocks if block["kind"] == "table"]
+        tables = [block for block in step.blocks + step.details if block["kind"] == "table"]
         for picture, table in zip(step.pictures, tables, strict=False):
             stops = []
             for image, row in zip(picture.get("frames", ()), table["rows"], strict=False):

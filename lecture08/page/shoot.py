@@ -52,16 +52,17 @@ def image_of(figure: "Figure") -> str:
 
 def pictures_of(run: Run[Any], only: str | None) -> dict[str, Picture]:
     figures, found = run.figures, {}
-    blocks = {block.id: block.values for block in run.reported if block.kind == "figure"}
+    blocks = {block.id: block for block in run.reported if block.kind == "figure"}
     for name in [only] if only else list({**blocks, **figures.made}):
-        if name not in figures.made:
-            blocks[name]["draw"](figures)
+        if name in blocks:
+            figures.draw(blocks[name])
         figure = figures.made[name]
-        found[name] = picture = Picture(caption=run.text.caption(name), whole=image_of(figure))
+        found[name] = picture = Picture(caption=figures.caption(name), whole=image_of(figure))
         if not only and figure.findobj(lambda artist: artist.get_gid() == ANSWER):
             hide_answers(figure, True)
             picture["hidden"] = image_of(figure)
-        for draw in () if only else blocks.get(name, {}).get("frames", ()):
+        frames = blocks[name].values["frames"] if name in blocks and not only else ()
+        for draw in frames:
             draw(figures)
             picture.setdefault("frames", []).append(image_of(figure))
     return found

@@ -20,15 +20,19 @@ function inGroups(parts, room) {
   return groups;
 }
 
+function slidesOfWords(title, parts) {
+  return inGroups(parts, 2 * SLIDE_TEXT).map((group) => ({ title, parts: group }));
+}
+
 function slidesOfStep(step) {
   const title = one("h3", step);
-  const images = all("figure:not(.before) img", step);
+  const images = all(":scope > figure:not(.before) img", step);
   const choices = all(".choices label", step).map((label) => label.textContent.trim());
   const prompt = one("legend", step).dataset.prompt;
   const vote = element("p", [prompt, choices.join("  /  ")].join("  ").trim(), "vote");
-  const found = [{ title, image: one("figure:not(.after) img", step), parts: [vote] }];
+  const found = [{ title, image: one(":scope > figure:not(.after) img", step), parts: [vote] }];
   const { result } = one(".verdict", step).dataset;
-  const sentences = all(":scope > .observation, :scope > pre", one(".answer", step));
+  const sentences = all(":scope > :is(.observation, .why, pre)", one(".answer", step));
   if (result) sentences.unshift(element("p", say("result", { prompt, result }).trim(), "vote"));
   const groups = inGroups(sentences, images.length ? SLIDE_TEXT : 2 * SLIDE_TEXT);
   for (let i = 0; i < Math.max(groups.length, images.length); i++) {
@@ -42,12 +46,12 @@ function slidesOfStep(step) {
 
 function slidesOfLesson(lesson) {
   const title = one("h2", lesson);
-  const setting = inGroups(all(".lead, .setting > p", lesson), 2 * SLIDE_TEXT);
-  return [
-    ...setting.map((parts) => ({ title, parts })),
-    ...all(".step", lesson).flatMap(slidesOfStep),
-    { title, parts: all(".takeaway", lesson) },
-  ];
+  const found = slidesOfWords(title, all(".lead", lesson));
+  for (const part of all(".step, .between", lesson)) {
+    found.push(...slidesOfWords(title, all(":scope > p", part)));
+    if (part.matches(".step")) found.push(...slidesOfStep(part));
+  }
+  return [...found, { title, parts: all(".takeaway", lesson) }];
 }
 
 function showSlide(number) {

@@ -1,4 +1,4 @@
-"""How a run ends: the advice, the exercises and the takeaway."""
+"""How a run ends: the advice, the same method in a library, the exercises and the quiz."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
@@ -17,6 +17,33 @@ class Exercise(TypedDict):
     function: NotRequired[str]  # in a "break it" exercise: where to change `old` into `new`
     old: NotRequired[str]
     new: NotRequired[str]
+
+
+class Choice(TypedDict):
+    text: str
+    right: bool
+    feedback: str
+
+
+class QuizQuestion(TypedDict):
+    question: str
+    choices: list[Choice]
+
+
+def snippet_of(text: Text) -> str:
+    """A short program that does the lesson's method with a library."""
+    return text.entries.get("snippet", {}).get("code", "").strip()
+
+
+def quiz_of(text: Text) -> list[QuizQuestion]:
+    lang, quiz = text.lang, []
+    for entry in text.entries.get("quiz", []):
+        choices = [
+            Choice(text=each["text"][lang], right=each["right"], feedback=each["feedback"][lang])
+            for each in entry["choices"]
+        ]
+        quiz.append(QuizQuestion(question=entry["question"][lang], choices=choices))
+    return quiz
 
 
 def advice_of(text: Text) -> list[str]:
@@ -66,6 +93,11 @@ def closing(
         yield from (Rendered(kind="advice", text=line) for line in advice)
     elif advice:
         yield Rendered(kind="hint", text=text("one_advice", advice=advice[0]))
+    if snippet_of(text) and knobs.sets_exercises():
+        key = "own_work" if knobs.details else "own_work_briefly"
+        yield Rendered(kind="text", text=text(key, tools=text("snippet")))
+        if knobs.details:
+            yield Rendered(kind="code", text=snippet_of(text))
     if exercises:
         heading = "exercises_heading" if knobs.answers else "exercises_prompt"
         yield Rendered(kind="heading", text=text(heading))

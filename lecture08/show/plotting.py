@@ -15,12 +15,16 @@ from lecture08.errors import replacing, writing
 from lecture08.knobs import BaseKnobs
 from lecture08.show import screens
 from lecture08.show.album import Album
-from lecture08.show.sentences import Text
+from lecture08.show.report import Block, render
+from lecture08.show.sentences import Text, plain
+
+import numpy as np
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
 # Okabe and Ito's colour-blind-safe palette. Series also differ by marker or dash.
 BLUE, ORANGE, GREEN, PINK, GREY, BLACK = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#777", "#000"
@@ -33,6 +37,7 @@ METHODS: dict[str, dict[str, Any]] = {
     "zoom": {"color": GREEN, "marker": "^"},
 }
 ANSWER = "answer"  # the gid of what --step hides until Enter
+UNTIL_ANSWER = "until answer"  # the gid of what shows only until then
 WINDOW = 1240, 590  # pixels at most, which with its frame and toolbar fit 1280 x 720
 FRAME = 40, 130  # what those need
 STYLE: dict[Any, Any] = {
@@ -88,7 +93,7 @@ def log_ticks(axis: Axis, low: float, high: float, ticks: int = 5) -> None:
         if len(inside) >= (2 if ticks < 4 else 3):
             values = inside[:: math.ceil(len(inside) / ticks)]
     axis.set_major_locator(ticker.FixedLocator([x for x in values if low <= x <= high]))
-    axis.set_major_formatter(lambda x, _: f"{x:.4g}".replace("e+0", "e").replace("e-0", "e-"))
+    axis.set_major_formatter(lambda x, _: plain(x))
     axis.set_minor_locator(ticker.NullLocator())
 
 
@@ -112,13 +117,48 @@ def percent_y(ax: Axes) -> None:
     ax.yaxis.set_major_formatter(lambda y, _: f"{round(100 * y, 2):g}%")
 
 
-def legend_below(ax: Axes, columns: int = 4, others: Sequence[Axes] = ()) -> None:
+def percent_x(ax: Axes) -> None:
+    ax.xaxis.set_major_formatter(lambda x, _: f"{round(100 * x, 2):g}%")
+
+
+def write_at(ax: Axes, words: str, point: Any, shift: tuple[int, int], **style: Any) -> None:
+    """Words beside a point of the data, `shift` printer's points to the right and up."""
+    style = {"ha": "center", "va": "center"} | style
+    ax.annotate(words, point, shift, textcoords="offset points", **style)
+
+
+def label_lines(ax: Axes, lines: Sequence[Line2D]) -> None:
+    """Write each line's label at its right end, moved apart where two would overlap.
+
+    Call it once the axes have their scales. A label is hidden along with its line.
+    """
+    ax.get_ylim()  # which brings the limits up to date
+    to_fraction, spacing = ax.transScale + ax.transLimits, 0.13
+    heights = {}
+    for line in lines:
+        points = np.asarray(line.get_xydata())
+        points = points[np.isfinite(points[:, 1])]
+        if len(points):
+            heights[line] = to_fraction.transform(points[-1])[1]
+    ceiling = 0.97
+    for line in sorted(heights, key=heights.__getitem__, reverse=True):
+        height = min(heights[line], ceiling)
+        style: dict[str, Any] = dict(color=line.get_color(), gid=line.get_gid())
+        style |= dict(ha="left", xycoords="axes fraction")
+        write_at(ax, str(line.get_label()), (1, height), (4, 0), **style)
+        ceiling = height - spacing
+
+
+def legend_below(
+    ax: Axes, columns: int = 4, others: Sequence[Axes] = (), gid: str | None = None
+) -> None:
     """One key for each label on the axes, under the whole figure."""
     keys: dict[str, Any] = {}
     for each in (ax, *others):
         handles, labels = each.get_legend_handles_labels()
         keys.update(zip(labels, handles, strict=True))
-    ax.figure.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=columns)
+    legend = ax.figure.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=columns)
+    legend.set(gid=gid)
 
 
 def hide_answers(figure: Figure, hidden: bool) -> None:
@@ -126,8 +166,8 @@ def hide_answers(figure: Figure, hidden: bool) -> None:
     if hidden:
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
-    for artist in figure.findobj(lambda artist: artist.get_gid() == ANSWER):
-        artist.set_visible(not hidden)
+    for artist in figure.findobj(lambda artist: artist.get_gid() in (ANSWER, UNTIL_ANSWER)):
+        artist.set_visible(hidden == (artist.get_gid() == UNTIL_ANSWER))
 
 
 class Figures(ExitStack):
@@ -139,6 +179,7 @@ class Figures(ExitStack):
         self.knobs = knobs
         self.words = words or Text(knobs.lang, number, vars(knobs))
         self.made: dict[str, Figure] = {}
+        self.captions: dict[str, str] = {}  # of the figures in the report
         self.users_chinese = False
         self.album: Album | None = None
         self.recalled: dict[str, bytes] = {}
@@ -200,6 +241,24 @@ class Figures(ExitStack):
         """The axes of a new figure, titled `figure_NAME` and saved as NN_NAME.png."""
         return self.blank(name, height).subplots(rows, columns, **options)
 
+    def draw(self, block: Block) -> None:
+        """Make a report's figure, unless it is made already, and give it its titles."""
+        if block.id not in self.made:
+            block.values["draw"](self)
+        self.entitle(block)
+
+    def entitle(self, block: Block) -> None:
+        """The title says the finding. While the answer is hidden, it says what is drawn."""
+        figure, words = self.made[block.id], render(block, self.text)
+        title = figure.suptitle(words.get("finding", words["text"]))
+        if "finding" in words and title.get_gid() != ANSWER:
+            title.set_gid(ANSWER)
+            look: dict[str, Any] = dict(ha="center", va="top", size=title.get_fontsize())
+            figure.text(0.5, 0.99, words["text"], gid=UNTIL_ANSWER, visible=False, **look)
+
+    def caption(self, name: str) -> str:
+        return self.captions.get(name) or self.words.caption(name)
+
     def path(self, name: str) -> Path:
         return Path(self.knobs.out, f"{self.number}_{name}.png")
 
@@ -209,6 +268,16 @@ class Figures(ExitStack):
             self.recalled[name] = picture
         return name in self.recalled
 
+    def render(self, name: str, file: Path) -> None:
+        """savefig would draw the figure twice, once only to lay it out. So we lay it out first."""
+        figure = self.made[name]
+        engine = figure.get_layout_engine()
+        if engine:
+            engine.execute(figure)
+        figure.set_layout_engine(None)
+        figure.savefig(file, pil_kwargs={"compress_level": 2})
+        figure.set_layout_engine(engine)
+
     def write(self, name: str) -> None:
         if name in self.saved:
             return
@@ -216,7 +285,7 @@ class Figures(ExitStack):
             if name in self.recalled:
                 draft.write_bytes(self.recalled[name])
             else:
-                self.made[name].savefig(draft)
+                self.render(name, draft)
                 if self.album and self.text.lang == self.knobs.lang:  # not for want of a font
                     self.album.add(name, draft)
 
@@ -224,7 +293,7 @@ class Figures(ExitStack):
         names = list({**self.recalled, **self.made})
         for name in names:
             self.write(name)
-        return [{"file": self.path(n).name, "caption": self.words.caption(n)} for n in names]
+        return [{"file": self.path(n).name, "caption": self.caption(n)} for n in names]
 
     @property
     def inline(self) -> bool:
@@ -258,6 +327,12 @@ class Figures(ExitStack):
         self.write(name)
         self.saved.add(name)
         pyplot.close(self.made[name])
+
+    def put_away(self, name: str) -> None:
+        """This figure is to be saved, but not shown."""
+        self.displayed.add(name)
+        if self.windowed and name in self.made:
+            self.close_window(name)
 
     def show(self) -> None:
         """Show the figures that are not shown yet. Windows stay until they are closed."""

@@ -1,4 +1,4 @@
-"""What a lesson prints: questions, tables and observations, first as data and then as text."""
+"""What a lesson prints: its setting, questions, results and reasons, as data and then as text."""
 
 import math
 from collections import deque
@@ -23,6 +23,7 @@ class Rendered(TypedDict, total=False):
     header: list[str]
     rows: list[list[str]]
     file: str  # of a figure
+    finding: str  # a figure's title, once its answer shows
     detail: bool
 
 
@@ -37,6 +38,11 @@ Report = Iterator[Block]
 said: deque[Block] = deque(maxlen=10_000)  # by `say`, since the last report
 
 
+def setting(key: str, /, **values: Any) -> Block:
+    """What a listener must know to guess. It belongs to the question that follows it."""
+    return Block("setting", key, values)
+
+
 def ask(key: str, /, **values: Any) -> Block:
     """The question that the next results answer. --step pauses after it."""
     return Block("question", key, values)
@@ -47,6 +53,22 @@ def say(key: str, /, **values: Any) -> Block:
     block = Block("observation", key, values)
     said.append(block)
     return block
+
+
+def why(key: str, /, **values: Any) -> Block:
+    """The mechanism behind the result just given. Its key starts with because_."""
+    return Block("why", key, values)
+
+
+def without_whys(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks with no why among them, nor inside a takeaway."""
+    kept = []
+    for block in blocks:
+        if block.kind == "takeaway":
+            kept.append(takeaway(*without_whys(block.values["sentences"])))
+        elif block.kind != "why":
+            kept.append(block)
+    return kept
 
 
 def remarks(text: Text, besides: Sequence[Block]) -> list[Block]:
@@ -78,11 +100,6 @@ def cross_table(key: str, cells: Iterable[Row], down: str, across: str) -> Block
     return Block("table", key, {"cross": [list(row.values()) for row in rows.values()]})
 
 
-def row_by_row(table: Block, shown: Callable[[int], None]) -> Block:
-    """--step prints one row of this table for each Enter, and tells `shown` how many are out."""
-    return table._replace(values={**table.values, "shown": shown})
-
-
 def command(flags: str) -> Block:
     """This lesson's command line, to paste."""
     return Block("command", "command", {"flags": flags})
@@ -98,12 +115,16 @@ def figure(
     draw: Callable[..., object],
     reveal: Callable[[], None] = lambda: None,
     frames: Sequence[Callable[..., object]] = (),
+    about: Block | None = None,
+    finding: Block | None = None,
 ) -> Block:
     """This step's figure. `draw(figures)` makes it, and `reveal` may act its answer out.
 
-    Each of the `frames` redraws it for one row of the table that follows, for the page's slider.
+    Its title is `about` (or else the sentence figure_NAME) while the class guesses, and then the
+    `finding`. Each of the `frames` redraws it for one trial, for --step and the page's slider.
     """
-    return Block("figure", name, {"draw": draw, "reveal": reveal, "frames": frames})
+    parts = dict(draw=draw, reveal=reveal, frames=frames, about=about, finding=finding)
+    return Block("figure", name, parts)
 
 
 def details(*blocks: Block) -> Report:
@@ -117,8 +138,8 @@ def takeaway(*sentences: Block) -> Block:
 
 
 def joined(key: str, *sentences: Block) -> Block:
-    """One observation of several sentences."""
-    return Block("observation", key, {"sentences": sentences})
+    """Several sentences as one block, which is of the same kind as the first."""
+    return Block(sentences[0].kind, key, {"sentences": sentences})
 
 
 def training_note(results: Row) -> Block:
@@ -135,7 +156,10 @@ def render(block: Block, text: Text, program: str = "") -> Rendered:
         sentences = (text(each.id, **each.values) for each in block.values["sentences"])
         found["text"] = (" " if text.lang == "en" else "").join(sentences)
     elif block.kind == "figure":
-        found["text"] = text.caption(block.id)
+        about, finding = block.values["about"], block.values["finding"]
+        found["text"] = render(about, text)["text"] if about else text.caption(block.id)
+        if finding:
+            found["finding"] = render(finding, text)["text"]
     elif block.kind == "code":
         found["text"] = "\n".join(map(printable, block.values["lines"]))
     elif block.kind == "command":
@@ -145,6 +169,23 @@ def render(block: Block, text: Text, program: str = "") -> Rendered:
     else:
         found["text"] = text(block.id, **block.values)
     return found
+
+
+def begins_step(block: Rendered, last_step: Sequence[Rendered]) -> bool:
+    if block["kind"] in ("setting", "question"):
+        return last_step[-1]["kind"] != "setting"
+    # A step that is all for --details ends where the lesson itself goes on.
+    return bool(last_step[0].get("detail") and not block.get("detail"))
+
+
+def in_steps(blocks: Sequence[Rendered]) -> list[list[int]]:
+    """The blocks' positions, in steps. A step is a setting, its question and what answers that."""
+    steps: list[list[int]] = []
+    for position, block in enumerate(blocks):
+        if not steps or begins_step(block, [blocks[each] for each in steps[-1]]):
+            steps.append([])
+        steps[-1].append(position)
+    return steps
 
 
 def table_lines(block: Block, text: Text) -> list[list[str]]:

@@ -1,9 +1,9 @@
-"""Score against each knob, for any table of trials."""
+"""Score against each hyperparameter, for any table of trials."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from lecture08.errors import printable
@@ -28,6 +28,11 @@ def panels(figures: Figures, name: str, count: int) -> list[Axes]:
     for spare in grid.flat[max(count, 1) :]:
         spare.remove()
     return list(grid.flat[: max(count, 1)])
+
+
+def side_by_side(place: float, count: int) -> np.ndarray:
+    """Where to draw `count` dots that belong at one place, so that none hides another."""
+    return place + np.linspace(-0.3, 0.3, count + 2)[1:-1]
 
 
 def short(text: str, most: int) -> str:
@@ -60,11 +65,11 @@ class Panel:
     def plot(self, configs: Sequence[Config], scores: Sequence[float], **style: Any) -> None:
         self.ax.plot([self.place(config) for config in configs], scores, ls="", **style)
 
-    def mark_failed(self, configs: Sequence[Config], height: float = 0.02, **style: Any) -> None:
-        """Crosses along an edge, for trials with no score."""
+    def mark_at_edge(self, configs: Sequence[Config], height: float = 0.02, **style: Any) -> None:
+        """Marks along an edge, for trials with no score to show."""
         if configs:
-            bottom: Mapping[str, Any] = {"transform": self.ax.get_xaxis_transform(), "marker": "x"}
-            self.plot(configs, [height] * len(configs), **bottom, **style)
+            along_edge = {"transform": self.ax.get_xaxis_transform(), "marker": "x"}
+            self.plot(configs, [height] * len(configs), **(along_edge | style))
 
     def label(self, title: str) -> None:
         self.ax.set_xlabel(short(title, 22))

@@ -13,6 +13,7 @@ from lecture08.errors import LessonError, printable
 from lecture08.search.space import label_of
 
 FOLDER = Path(__file__).parents[1]
+MOST_DECIMALS = 6
 TRANSLATED_KNOBS = "lr", "hidden", "dropout", "weight_decay", "width", "batch_size", "epochs"
 
 
@@ -36,6 +37,27 @@ def percent(share: float) -> str:
 def points(gap: float, sign: str = "") -> str:
     """A difference of two shares, in percentage points."""
     return f"{100 * gap:{sign}z.{2 if 0 < abs(gap) < 0.001 else 1}f}"
+
+
+def decimals(*values: float, least: int = 0) -> int:
+    """The fewest decimals that print unequal values as unequal, for a field such as {x:.{d}f}."""
+    for count in range(least, MOST_DECIMALS):
+        if len({round(value, count) for value in values}) == len(set(values)):
+            return count
+    return MOST_DECIMALS
+
+
+def percent_decimals(*shares: float) -> int:
+    """Likewise for {x:.{d}%}. No share rounds to none or all either."""
+    return decimals(0, 100, *(100 * share for share in shares))
+
+
+def plain(value: float, digits: int = 4) -> str:
+    """A number as it is read aloud, 0.00001 and not 1e-05, unless that takes too many zeros."""
+    rounded = float(f"{value:.{digits}g}")
+    if not 1e-6 <= abs(rounded) < 1e9:
+        return f"{rounded:g}"
+    return f"{rounded:,.12f}".rstrip("0").removesuffix(".") if rounded < 1000 else f"{rounded:,.0f}"
 
 
 class Text(string.Formatter):
@@ -67,7 +89,9 @@ class Text(string.Formatter):
             self.entries[key] = {"en": line, "zh": line}
 
     def caption(self, figure: str) -> str:
-        return self(f"figure_{figure}" if f"figure_{figure}" in self.entries else figure)
+        """A figure with no sentence of its own goes by its name."""
+        key = f"figure_{figure}"
+        return self(key) if key in self.entries else printable(figure)
 
     def speaking(self, lang: str) -> "Text":
         other = copy.copy(self)
@@ -96,6 +120,9 @@ class Text(string.Formatter):
             return "–"
         if isinstance(value, list | tuple) and spec.startswith("#") and len(value) > 1:
             return f"{self.format_field(value, '')} {spec[1:]}s"
+        if spec.startswith("and") and isinstance(value, list | tuple):
+            *others, last = (self.format_field(each, spec[3:].strip()) for each in value)
+            return self("listed", others=others, last=last) if others else last
         if isinstance(value, list | tuple):
             comma = "、" if self.lang == "zh" else ", "
             return comma.join(self.format_field(each, spec) for each in value)
@@ -113,6 +140,8 @@ class Text(string.Formatter):
             return percent(value)
         if spec == "g%":
             return f"{100 * value:g}%"
+        if spec in ("plain", "rough"):
+            return plain(value, 4 if spec == "plain" else 2)
         if spec == "times":  # a ratio
             spec = ",.0f" if 20 <= value < 1e6 else ".1f" if 2 <= value < 20 else ".3g"
             spec = ".2f" if 0.1 <= value < 2 else spec

@@ -33,7 +33,7 @@ class Sliders:
         self.figures, self.view = figures, view
         self.values = {name: value for name, (_, value) in knobs.items()}
         self.figure = figure = figures.blank("live", 7.6, layout=None)
-        place = {"left": 0.09, "right": 0.97, "top": 0.87, "bottom": 0.45, "wspace": 0.2}
+        place = {"left": 0.13, "right": 0.97, "top": 0.87, "bottom": 0.45, "wspace": 0.2}
         self.axes = figure.subplots(1, panels, gridspec_kw=place, squeeze=False)[0]
         caption = figure.add_axes((0.05, 0.21, 0.9, 0.13))
         caption.axis("off")

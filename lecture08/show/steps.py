@@ -1,25 +1,12 @@
-"""Presenting a report one step at a time. A step is a question, its figure and its results."""
+"""Presenting a report one step at a time: a setting, a question, its figure and its results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from lecture08.show import pause
 from lecture08.show.plotting import Figures, hide_answers
-from lecture08.show.report import Block, Rendered
+from lecture08.show.report import Block, Rendered, in_steps
 from lecture08.show.terminal import Terminal
-
-Step = list[tuple[Block, Rendered]]
-
-
-def steps_of(blocks: Sequence[Block], rendered: Sequence[Rendered]) -> Iterator[Step]:
-    step: Step = []
-    for pair in zip(blocks, rendered, strict=True):
-        if pair[0].kind == "question" and step:
-            yield step
-            step = []
-        step.append(pair)
-    if step:
-        yield step
 
 
 class Presenter:
@@ -28,49 +15,67 @@ class Presenter:
         self.open: list[str] = []  # the figures of the last step, while their windows are open
 
     def present(self, blocks: Sequence[Block], rendered: Sequence[Rendered]) -> None:
-        knobs = self.figures.knobs
-        shown = [i for i, block in enumerate(blocks) if knobs.details or not block.detail]
-        for step in steps_of([blocks[i] for i in shown], [rendered[i] for i in shown]):
-            if knobs.step and step[0][0].kind == "question":
-                self.ask(step)
-                step = step[1:]
-            for block, text in step:
-                if knobs.step and block.kind == "table" and "shown" in block.values:
-                    self.terminal.row_by_row(text["header"], text["rows"], block.values["shown"])
-                elif block.kind != "figure":
-                    self.terminal.show([text])
-                elif self.figures.inline:
-                    self.draw(block)
-                    self.figures.display(block.id)
+        figures = self.figures
+        pairs = zip(blocks, rendered, strict=True)
+        shown = [pair for pair in pairs if figures.knobs.details or not pair[0].detail]
+        for positions in in_steps([text for _, text in shown]):
+            self.present_step([shown[position] for position in positions])
         for block in blocks:  # only now, so that the class has something to read meanwhile
-            if block.kind == "figure" and (
-                not self.figures.recall(block.id) or self.figures.windowed
-            ):
+            if block.kind != "figure":
+                continue
+            only_saved = block.detail and not figures.knobs.details
+            if not figures.recall(block.id) or (figures.windowed and not only_saved):
                 self.draw(block)
+            if only_saved:
+                figures.put_away(block.id)
+
+    def present_step(self, step: Sequence[tuple[Block, Rendered]]) -> None:
+        figures = self.figures
+        pauses = figures.knobs.step and any(block.kind == "question" for block, _ in step)
+        if pauses:
+            self.move_on()
+        for block, text in step:
+            if pauses and block.kind == "question":
+                self.ask(text, [each for each, _ in step if each.kind == "figure"])
+            elif block.kind != "figure":
+                self.terminal.show([text])
+            elif figures.inline:
+                self.draw(block)
+                figures.display(block.id)
 
     def draw(self, block: Block) -> None:
-        if block.id not in self.figures.made:
-            block.values["draw"](self.figures)
+        self.figures.draw(block)
 
-    def ask(self, step: Step) -> None:
+    def ask(self, question: Rendered, pictures: Sequence[Block]) -> None:
         """Ask the question beside its figure, which hides its answer until Enter."""
         figures = self.figures
-        self.move_on()
-        visible = figures.windowed or figures.inline
-        own = [block for block, _ in step if block.kind == "figure" and visible]
-        for block in own:
+        if not (figures.windowed or figures.inline):
+            pictures = []
+        for block in pictures:
             self.draw(block)
             hide_answers(figures.made[block.id], True)
             figures.display(block.id)
-        if own and figures.windowed:
-            self.open = [block.id for block in own]
-            self.terminal.wait = partial(pause.wait_beside, figures.made[own[0].id])
-        self.terminal.show([step[0][1]])
-        for block in own:
+        if pictures and figures.windowed:
+            self.open = [block.id for block in pictures]
+            self.terminal.wait = partial(pause.wait_beside, figures.made[pictures[0].id])
+        self.terminal.show([question])
+        for block in pictures:
             hide_answers(figures.made[block.id], False)
             if figures.windowed:
                 block.values["reveal"]()
+                self.play_frames(block)
                 figures.refresh(block.id)
+
+    def play_frames(self, block: Block) -> None:
+        """One frame for each Enter, and then the whole figure again."""
+        figures = self.figures
+        for frame in block.values["frames"]:
+            frame(figures)
+            figures.refresh(block.id)
+            self.terminal.wait_without_a_trace(self.terminal.text("guess_next"))
+        if block.values["frames"]:
+            block.values["draw"](figures)
+            figures.entitle(block)
 
     def move_on(self) -> None:
         """Leave the answered figure up until the class has seen it."""

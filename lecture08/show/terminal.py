@@ -15,8 +15,8 @@ from rich.segment import ControlType
 from rich.table import Table
 
 Rows = Sequence[Sequence[str]]
-BEFORE = {"observation": "• ", "advice": "• ", "command": "    ", "answer": "    "}
-AFTER_A_GAP = "question", "heading", "takeaway", "hint", "change"
+BEFORE = {"observation": "• ", "why": "  ", "advice": "• ", "command": "    ", "answer": "    "}
+AFTER_A_GAP = "setting", "question", "heading", "takeaway", "hint", "change"
 
 
 class Terminal:
@@ -41,7 +41,8 @@ class Terminal:
                 continue
             if kind in AFTER_A_GAP:
                 self.console.print()
-            line = BEFORE.get(kind, "") + block["text"]
+            line = self.text("why_line", reason=block["text"]) if kind == "why" else block["text"]
+            line = BEFORE.get(kind, "") + line
             # Breaking at spaces suits neither Chinese nor a command to paste.
             if (
                 self.console.is_terminal
@@ -58,21 +59,11 @@ class Terminal:
     def table(self, header: Sequence[str], rows: Rows) -> None:
         self.console.print(grid_of(header, rows))
 
-    def row_by_row(self, header: Sequence[str], rows: Rows, shown: Callable[[int], None]) -> None:
-        """One row for each Enter. `shown` is told how many are out."""
-        with self.console.capture() as whole:
-            self.table(header, rows)
-        lines, out = whole.get().splitlines(keepends=True), self.console.file
-        out.writelines(lines[: -len(rows)])
-        for count, line in enumerate(lines[-len(rows) :], start=1):
-            print(line, end="", file=out, flush=True)
-            shown(count)
-            if count < len(rows):
-                self.wait(self.text("guess_next"))
-                if sys.stdin and sys.stdin.isatty():  # the next row takes the prompt's place
-                    self.console.control(
-                        Control.move(y=-1), Control((ControlType.ERASE_IN_LINE, 2))
-                    )
+    def wait_without_a_trace(self, prompt: str) -> None:
+        """Wait for Enter, and then take the prompt off the screen."""
+        self.wait(prompt)
+        if sys.stdin and sys.stdin.isatty():
+            self.console.control(Control.move(y=-1), Control((ControlType.ERASE_IN_LINE, 2)))
 
 
 def grid_of(header: Sequence[str], rows: Rows) -> Table:

@@ -2,19 +2,21 @@
 
 from typing import Any
 
-from lecture08.chapters.fair_comparison.results import Results
+from lecture08.chapters.fair_comparison.results import Results, Stage
 from lecture08.search.space import label_of
 from lecture08.show.plotting import (
     ANSWER,
     BLACK,
     BLUE,
+    GREY,
     ORANGE,
     Figures,
     legend_below,
     log_x,
+    percent_x,
     percent_y,
+    write_at,
 )
-from lecture08.show.scatter import short
 
 import numpy as np
 
@@ -38,17 +40,20 @@ def descriptions(results: Results) -> dict[str, str]:
 def rates(results: Results, figures: Figures) -> None:
     ax, text = figures.new("rates"), figures.text
     for name, curve in results["tuning"].items():
-        about = descriptions(results)[name]
-        label = name.upper() + f" ({short(about, 30)})" * bool(about)
+        label = name.upper()
         lrs, scores = [point["lr"] for point in curve], [point["dev"] for point in curve]
         ax.plot(
             lrs, scores, **LOOKS[name], ls="--" if name == "a" else "-", label=label, gid=ANSWER
         )
+        # A guess sees the rates up to the shared one.
+        known = [point for point in curve if point["lr"] <= results["shared_lr"][name]]
+        ax.plot([p["lr"] for p in known], [p["dev"] for p in known], ls="", **LOOKS[name])
         if (best := results["best_lr"][name]) in lrs:
             star = dict(marker="*", ms=26, mec=BLACK, color=LOOKS[name]["color"], gid=ANSWER)
             ax.plot(best, scores[lrs.index(best)], **star)
     for rate in set(results["shared_lr"].values()):
         ax.axvline(rate, color=BLACK, ls=":", label=text("shared_rate"))
+    ax.plot([], "*", ms=20, color="white", mec=BLACK, label=text("chosen_rate"))
     ax.set(xlabel=text("lr"), ylabel=text("dev_accuracy"))
     log_x(ax)
     percent_y(ax)
@@ -56,19 +61,33 @@ def rates(results: Results, figures: Figures) -> None:
 
 
 def seeds(results: Results, figures: Figures) -> None:
-    """Every run's test accuracy in the three steps. Only the last is still to be guessed."""
-    axes, text = figures.new("seeds", 1, 3, sharey=True), figures.text
-    steps = zip(axes, ("step_1", "step_2", "step_3"), ("shared", "shared", "tuned"), strict=True)
-    for ax, title, key in steps:
-        stage = results["tuned"] if key == "tuned" else results["shared"]
-        gid = ANSWER if key == "tuned" else None
-        for place, (name, runs) in enumerate(stage["runs"].items()):
-            runs = runs[:1] if title == "step_1" else runs
-            across = place + np.linspace(-0.25, 0.25, len(runs) + 2)[1:-1]
-            ax.plot(across, runs, ls="", ms=11, alpha=0.8, gid=gid, **LOOKS[name])
-            if len(runs) > 1:
-                ends = place - 0.3, place + 0.3
-                ax.plot(ends, [np.mean(runs)] * 2, color=BLACK, lw=2, gid=gid)
-        ax.set(title=text(title), xticks=[0, 1], xticklabels=["A", "B"], xlim=(-0.6, 1.6))
-    axes[0].set_ylabel(text("test_accuracy"))
-    percent_y(axes[0])
+    """Every run at the shared rate, along a number line. A guess sees each side's first."""
+    ax, text = figures.new("seeds"), figures.text
+    for row, (name, runs) in enumerate(results["shared"]["runs"].items()):
+        ax.axhline(row, color=GREY, lw=1)
+        ax.plot(runs[0], row, ms=16, **LOOKS[name])
+        write_at(ax, text("first_run"), (runs[0], row), (0, 26))
+        others = dict(ls="", ms=16, alpha=0.6, label=name.upper(), gid=ANSWER) | LOOKS[name]
+        ax.plot(runs[1:], [row] * len(runs[1:]), **others)
+    ax.set(xlabel=text("test_accuracy"), ylim=(1.6, -0.6), yticks=[0, 1], yticklabels=["A", "B"])
+    low, high = ax.get_xlim()
+    ax.set_xlim(min(low, 0.5), max(high, 1))  # so that the axis gives no answer away
+    percent_x(ax)
+
+
+def gap(stage: Stage, figures: Figures) -> None:
+    """The gap between the means, which a guess may go by, and its interval."""
+    ax, text = figures.new("gap", height=4), figures.text
+    low, value, high = (100 * stage["gap"][part] for part in ("low", "value", "high"))
+    ax.axvline(0, color=BLACK, ls="--", lw=1.5)
+    write_at(ax, text("a_better"), (0, 0.8), (-12, 0), ha="right")
+    write_at(ax, text("b_better"), (0, 0.8), (12, 0), ha="left")
+    ax.plot(value, 0, "o", color=BLACK, ms=14, zorder=3)
+    write_at(ax, text("measured_gap"), (value, 0), (0, 26))
+    if np.isfinite([low, high]).all():
+        ax.plot([low, high], [0, 0], "|-", color=ORANGE, lw=5, ms=24, mew=3, gid=ANSWER)
+        write_at(ax, text("its_interval"), (value, 0), (0, -30), color=ORANGE, gid=ANSWER)
+    ends = np.abs([low, value, high])
+    reach = 10 * np.ceil(ends[np.isfinite(ends)].max() / 10 + 0.5)
+    ax.set(xlabel=text("gap_axis"), xlim=(-reach, reach), ylim=(-0.7, 1), yticks=[])
+    ax.spines["left"].set_visible(False)

@@ -74,6 +74,7 @@ class Stage(TypedDict):
     gap: Estimate  # b - a
     verdict: str  # "a", "b" or "tie"
     runs: dict[str, list[float]]
+    spread: float  # between the highest and the lowest run of one side
 
 
 class Point(TypedDict):
@@ -122,7 +123,8 @@ def stage_of(found: Comparison) -> Stage:
     a, b = float(found.accuracy_a), float(found.accuracy_b)
     gap = Estimate(value=b - a, low=float(found.low), high=float(found.high))
     runs = {"a": np.ravel(found.runs_a).tolist(), "b": np.ravel(found.runs_b).tolist()}
-    return Stage(a=a, b=b, gap=gap, verdict=stats.verdict(gap, "b", "a"), runs=runs)
+    spread = max(max(each) - min(each) for each in runs.values())
+    return Stage(a=a, b=b, gap=gap, verdict=stats.verdict(gap, "b", "a"), runs=runs, spread=spread)
 
 
 def curve_of(trials: list[Trial]) -> list[Point]:

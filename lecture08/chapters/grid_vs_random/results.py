@@ -16,6 +16,7 @@ import numpy as np
 
 Score = Callable[[float, float], float]  # a trial: x, y -> score
 TIE = 0.001  # scores closer than this are too close to call
+SOBOL_RUNS = 300  # at most: each takes long to set up, and they vary less than random searches
 BUDGET, STARVED = 64, {2: 8, 3: 4, 6: 2}  # knobs -> values of each that a grid of 64 can afford
 
 
@@ -173,7 +174,7 @@ def analyse(
     exact = sound and all(agrees(surface, duel) for duel in duels)
     longest = max(duel.side for duel in duels) ** 2
     sobol = []  # [run, duel]: a short Sobol search is the start of a long one
-    for _ in range(knobs.repeats):
+    for _ in range(min(knobs.repeats, SOBOL_RUNS)):
         sobol_x, sobol_y = sobol_points(longest, 2, rng).T
         sobol.append(stats.best_so_far(surface(sobol_x, sobol_y))[[d.side**2 - 1 for d in duels]])
 

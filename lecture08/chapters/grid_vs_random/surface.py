@@ -63,6 +63,11 @@ class Surface:
         line = np.linspace(0, 1, 201)
         return self(line[:, None], line[None, :])
 
+    def best_with(self, name: str, values: np.ndarray) -> float:
+        """The highest score with one of these values of "x" or of "y", whatever the other is."""
+        given, others = np.unique(values)[:, None], np.linspace(0, 1, 201)
+        return float((self(given, others) if name == "x" else self(others, given)).max())
+
     def shape(self) -> Shape:
         x_matters, y_matters = (
             self.map.var(axis=along).mean() > MINOR * self.map.var() + 1e-20 for along in (0, 1)

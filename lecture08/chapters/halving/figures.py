@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lecture08.chapters.halving.replay import Replay
+from lecture08.chapters.halving.replay import CLOSE, Recording, Replay
 from lecture08.chapters.halving.results import Knobs, Results
 from lecture08.search import stats
 from lecture08.show.plotting import (
@@ -13,8 +13,10 @@ from lecture08.show.plotting import (
     METHODS,
     ORANGE,
     Figures,
+    label_lines,
     legend_below,
     log_x,
+    percent_x,
     percent_y,
     whole_numbers,
 )
@@ -29,7 +31,7 @@ def curves(knobs: Knobs, results: Results, figures: Figures) -> None:
         reached = max(epochs for (_, epochs), left in rungs if number in left)
         y = stats.best_so_far(trial["curve"])[: knobs.max_epochs]
         x = np.arange(1, len(y) + 1)
-        ax.plot(x[0], y[0], ".", color=BLUE)  # the first epoch is all that a guess may go by
+        ax.plot(x[0], y[0], "o", color=BLUE, ms=6)  # the first epoch is all that a guess may go by
         ax.plot(x, y, ":", color=GREY, lw=1.2, label=text("hindsight"), gid=ANSWER)
         ax.plot(x[:reached], y[:reached], color=BLUE, lw=2, label=text("trained"), gid=ANSWER)
         if reached < knobs.max_epochs:
@@ -42,24 +44,43 @@ def curves(knobs: Knobs, results: Results, figures: Figures) -> None:
 
 
 def budget(results: Results, replay: Replay, figures: Figures) -> None:
-    """Each point is a finished search. The arrow is what random search needs to catch up."""
-    ax, text = figures.new("budget"), figures.text
+    """Each point is a whole search with that budget. A guess may go by random search's."""
+    ax, text, lines = figures.new("budget"), figures.text, []
     for method, points in replay["by_budget"].items():
-        ax.plot(*np.transpose(points), label=text(method), gid=ANSWER, **METHODS[method])
-    spent, needed, level = (
-        results["epochs"]["halving"],
-        replay["matching_epochs"],
-        replay["halving"],
-    )
-    if replay["verdict"] == "halving" and needed and needed > spent:
-        arrow = {"arrowstyle": "->", "color": BLACK, "lw": 2}
-        ax.annotate("", (needed, level), (spent, level), arrowprops=arrow, gid=ANSWER)
-        label, middle = text("times_the_epochs", **replay), np.sqrt(spent * needed)
-        ax.annotate(
-            label, (middle, level), (0, 16), textcoords="offset points", ha="center", gid=ANSWER
-        )
+        gid = ANSWER if method == "halving" else None
+        lines += ax.plot(*np.transpose(points), label=text(method), gid=gid, **METHODS[method])
+    spent = results["epochs"]["halving"]
+    ax.axvline(spent, color=GREY, ls="--", lw=1.5)
+    ax.text(spent, 0.04, text("our_budget", spent=spent), transform=ax.get_xaxis_transform())
     ax.set(xlabel=text("epochs_spent"), ylabel=text("mean_test"))
     ax.margins(y=0.15)
     log_x(ax)
+    percent_y(ax)
+    label_lines(ax, lines)
+
+
+def early(knobs: Knobs, results: Results, figures: Figures) -> None:
+    """Each recorded configuration's score at the first cut, against its score at the end."""
+    ax, text, schedule = figures.new("early"), figures.text, results["schedule"]
+    (starters, epochs), (kept, _) = schedule[:2]
+    curves = Recording(results["trials"], knobs.max_epochs).curves
+    curves = curves[~np.isnan(curves[:, -1])]
+    first, last = curves[:, min(epochs, curves.shape[1]) - 1], curves[:, -1]
+    ax.plot(first, last, "o", color=GREY, label=text("one_configuration"))
+    usual_cut = np.quantile(first, 1 - min(kept / starters, 1))
+    ax.axvline(usual_cut, color=BLACK, ls="--", lw=1.5, label=text("usual_cut"))
+    slow = (first < usual_cut) & (last >= last.max() - CLOSE)
+    if slow.any():
+        ax.plot(
+            first[slow],
+            last[slow],
+            "o",
+            color=ORANGE,
+            ms=12,
+            label=text("slow_starter"),
+            gid=ANSWER,
+        )
+    ax.set(xlabel=text("early_score", n=epochs), ylabel=text("final_score"))
+    percent_x(ax)
     percent_y(ax)
     legend_below(ax)

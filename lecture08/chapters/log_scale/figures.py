@@ -10,13 +10,14 @@ from lecture08.search.space import Log
 from lecture08.show.plotting import (
     ANSWER,
     BLUE,
+    GREEN,
     GREY,
     ORANGE,
     Figures,
     log_ticks,
-    percent_y,
 )
 from lecture08.show.report import Block
+from lecture08.show.sentences import percent_decimals
 from lecture08.show.sliders import Sliders
 
 import numpy as np
@@ -25,47 +26,40 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def landings(axes: Sequence[Axes], knobs: Knobs, results: Results, figures: Figures) -> None:
-    """The share of draws that is too small, good and too large; and the draws on a log axis."""
-    (bars, spread), text = axes, figures.text
-    if spread.get_xscale() != "log":
-        spread.set(xscale="log", xlabel=text("lr"), title=text("log_axis"))
-        bars.set(xlim=(-0.5, 2.5), ylim=(0, 1.12), title=text("share_of_draws"))
-        bars.set_xticks(range(3), [text("too_small"), text("just_right"), text("too_large")])
-        bars.set_yticks([0, 0.5, 1])
-        spread.set(ylim=(0, 1.02), ylabel=text("share"))
-        percent_y(bars)
-        percent_y(spread)
-    bars.axvspan(0.5, 1.5, color=GREY, alpha=0.25, lw=0)
-    spread.axvspan(*knobs.good, color=GREY, alpha=0.25, lw=0, label=text("good"))
-    edges = np.geomspace(knobs.low, knobs.high, 21)
-    for method, found, color, dash, side in (
-        ("uniform", results["uniform"], BLUE, "--", -0.21),
-        ("log_uniform", results["log_uniform"], ORANGE, "-", 0.21),
+DOTS = 100  # draws on each number line
+
+
+def landings(ax: Axes, knobs: Knobs, results: Results, figures: Figures) -> None:
+    """The first draws of each kind, as dots along a number line."""
+    text = figures.text
+    if ax.get_xscale() != "log":
+        ax.set(xscale="log", xlabel=text("rate_axis"), ylim=(-0.5, 1.9))
+        ax.set_yticks([1, 0], [text("uniform"), text("log_uniform")])
+        ax.tick_params(axis="y", length=0)
+        ax.spines["left"].set_visible(False)
+    start, end = np.clip(knobs.good, knobs.low, knobs.high)
+    middle = np.sqrt(start * end)
+    if start < end:
+        ax.axvspan(start, end, color=GREEN, alpha=0.15, lw=0)
+        ax.text(middle, 1.72, text("good_rates"), ha="center", color=GREEN)
+    scatter = np.linspace(-0.17, 0.17, DOTS)  # up and down, so that dots hide fewer others
+    for height, method, found, color in (
+        (1, "uniform", results["uniform"], BLUE),
+        (0, "log_uniform", results["log_uniform"], ORANGE),
     ):
-        heights = found["below_sampled"], found["good_sampled"], found["above_sampled"]
-        places = np.arange(3) + side
-        bars.bar(places, heights, 0.4, color=color, label=text(method), gid=ANSWER)
-        for place, height in zip(places, heights, strict=True):
-            bars.text(
-                place,
-                height + 0.02,
-                text.format_field(height, "%"),
-                ha="center",
-                size=15,
-                gid=ANSWER,
-            )
-        share = np.histogram(found["_sample"], edges)[0] / len(found["_sample"])
-        steps = np.repeat(edges, 2)[1:-1], np.repeat(share, 2)
-        spread.plot(*steps, color=color, ls=dash, lw=3, label=text(method), gid=ANSWER)
-    spread.set_xlim(knobs.low, knobs.high)
-    log_ticks(spread.xaxis, knobs.low, knobs.high)
-    if spread.get_legend() is None:
-        spread.legend(loc="upper left")
+        rates = found["_sample"][:DOTS]
+        ax.axhline(height, color=GREY, lw=1)
+        dots: dict[str, Any] = dict(color=color, alpha=0.6, label=text(method), gid=ANSWER)
+        ax.plot(rates, height + scatter[: len(rates)], "o", **dots)
+        share = text("share_good", share=found["chance"], d=percent_decimals(found["chance"]))
+        ax.text(middle, height + 0.28, share, ha="center", color=color, gid=ANSWER)
+    room = (knobs.high / knobs.low) ** 0.02
+    ax.set_xlim(knobs.low / room, knobs.high * room)
+    log_ticks(ax.xaxis, knobs.low, knobs.high, ticks=7)
 
 
 def samples(knobs: Knobs, results: Results, figures: Figures) -> None:
-    landings(figures.new("samples", 1, 2), knobs, results, figures)
+    landings(figures.new("samples"), knobs, results, figures)
 
 
 def live(
@@ -76,8 +70,8 @@ def live(
             low=low, high=high, good=sorted([start, end]), samples=min(knobs.samples, 20_000)
         )
         results = run(now)
-        landings(axes, now, results, figures)
+        landings(axes[0], now, results, figures)
         return judge(results)
 
     values = dict(low=knobs.low, high=knobs.high, start=knobs.good[0], end=knobs.good[1])
-    return Sliders(figures, view, 2, **{name: (Log(1e-7, 10), v) for name, v in values.items()})
+    return Sliders(figures, view, 1, **{name: (Log(1e-7, 10), v) for name, v in values.items()})

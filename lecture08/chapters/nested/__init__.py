@@ -23,6 +23,6 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
     def main(lesson: Lesson[K]) -> None:
         results = analyse(lesson.knobs, experiment(lesson.knobs), lesson.running)
         lesson.faults = faults.find(lesson.running)
-        lesson.report(results, report(lesson.knobs.folds, results, sound=not lesson.faults))
+        lesson.report(results, report(lesson.knobs, results, sound=not lesson.faults))
 
     run_chapter("08", script_knobs, main)

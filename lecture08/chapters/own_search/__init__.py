@@ -13,6 +13,7 @@ from lecture08.chapters.own_search.held_out import (
     held_out,
     rows_used,
 )
+from lecture08.chapters.own_search.plain_words import is_as_shipped, made_plain
 from lecture08.lesson import Lesson, run_chapter
 from lecture08.show.report import note
 
@@ -42,6 +43,8 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
         blocks, more = [opening, *report(results)], {}
         if not lesson.faults and (checked := held_out(run, results)):
             blocks, more = [*blocks, *check(results, checked)], {"held_out": checked}
+        if is_as_shipped(results, run.search):
+            blocks = list(made_plain(blocks, results, run.search.n_splits_))
         lesson.report({**results, **more}, blocks)
 
     run_chapter("09", script_knobs, main)

@@ -10,7 +10,7 @@ from lecture08.errors import LessonError
 from lecture08.script import Enough, Fault, Function, Script
 from lecture08.search import checks, stats
 from lecture08.search.stats import Estimate
-from lecture08.show.report import Report, ask, say
+from lecture08.show.report import Report, ask, say, why
 
 import numpy as np
 
@@ -128,6 +128,7 @@ def check(results: Results, held_out: HeldOut) -> Report:
     best, corrected = results["best"]["score"], results["corrected"] or 0
     key = "held_out" if held_out["metric"] == "accuracy" else "held_out_r2"
     yield say(key, **truth, best=best, corrected=corrected, own=side(best), audit=side(corrected))
+    yield why("because_never_seen")
     if held_out["tied"] and held_out["others"]:
         tied, others = np.mean(held_out["tied"]), np.mean(held_out["others"])
         yield say(f"{key}_tied", tied=tied, others=others)

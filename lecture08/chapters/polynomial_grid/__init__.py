@@ -1,6 +1,7 @@
 """Lesson 05: grid search on a polynomial."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from lecture08.chapters.polynomial_grid import dashboard as pictures
@@ -50,7 +51,8 @@ def present(script_knobs: type[K], experiment: Callable[[K, Dashboard], Experime
         cells = found.searches["grid"].cells
         if boards:
             boards[-1].finish(cells)
-        board = figure(
+        board = partial(
+            figure,
             "dashboard",
             lambda _: new_board(found.axes, found.trainer.data).finish(cells),  # if none is open
             reveal=lambda: boards[-1].replay(cells),

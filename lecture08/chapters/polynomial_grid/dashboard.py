@@ -13,9 +13,12 @@ from lecture08.show.plotting import (
     ANSWER,
     BLACK,
     BLUE,
+    GREEN,
+    GREY,
     METHODS,
     ORANGE,
     Figures,
+    legend_below,
     log_ticks,
     whole_numbers,
 )
@@ -29,7 +32,16 @@ if TYPE_CHECKING:
 
 UNTRIED = "#ddd"
 FILM_SECONDS = 4  # a window shows every cell, unless that would take longer than this
-MOST_MAPS = 5
+MOST_MAPS, MOST_FITS = 5, 12
+KEYS: dict[str, dict[str, Any]] = {
+    "current": dict(color=ORANGE, ls="--"),
+    "best": dict(color=BLUE),
+    "data": dict(ls="", marker="o", color=BLACK),
+    "untried": dict(ls="", marker="s", color=UNTRIED, ms=14),
+    "diverged": dict(ls="", marker="x", color=ORANGE, mew=3, ms=11),
+    "best_cell_key": dict(ls="", marker="*", color="white", mec=BLACK, ms=20),
+}
+WHILE_FILLING = "current", "best", "data", "untried", "best_cell_key"
 
 
 def error_scale(errors: ArrayLike) -> Any:
@@ -67,7 +79,7 @@ def paint_map(ax: Axes, errors: np.ndarray, tried: np.ndarray, norm: Any) -> Any
 
 
 def colour_bar(figures: Figures, figure: Any, image: Any, **where: Any) -> None:
-    bar = figure.colorbar(image, label=figures.text("val_mse"), **where)
+    bar = figure.colorbar(image, label=figures.text("validation_error"), **where)
     log_ticks(bar.ax.yaxis, image.norm.vmin, image.norm.vmax)
 
 
@@ -81,25 +93,17 @@ class Dashboard:
         self.figure = figure = figures.blank("dashboard", 6.8, layout=None)
         self.loss, self.fit, self.map, self.bar = (
             figure.add_axes((left, 0.2, width, 0.55))
-            for left, width in ((0.06, 0.21), (0.37, 0.22), (0.66, 0.23), (0.9, 0.012))
+            for left, width in ((0.07, 0.2), (0.37, 0.22), (0.66, 0.23), (0.9, 0.012))
         )
         self.header = figure.add_axes((0.05, 0.8, 0.9, 0.12))
         self.header.axis("off")
         text = figures.text
-        self.loss.set(yscale="log", xlabel=text("epoch"), title=text("train_mse"))
+        self.loss.set(yscale="log", xlabel=text("epoch"), title=text("training_error"))
         self.fit.set(xlabel="x", title=text("fit"))
         self.map.set_title(text("map"))
         label_map(self.map, widths, rates, figures)
         whole_numbers(self.loss.xaxis)
-        keys = [
-            self.fit.plot([], color=ORANGE, ls="--", label=text("current"))[0],
-            self.fit.plot([], color=BLUE, label=text("best"))[0],
-            self.fit.plot([], "o", color=BLACK, label=text("data"))[0],
-            self.fit.plot([], "s", color=UNTRIED, ms=14, label=text("untried"))[0],
-            self.fit.plot([], "x", color=ORANGE, mew=3, ms=11, label=text("diverged"))[0],
-            self.fit.plot([], "*", color="white", mec=BLACK, ms=20, label=text("best_cell_key"))[0],
-        ]
-        figure.legend(handles=keys, loc="lower center", ncols=6)
+        self.show_keys(WHILE_FILLING)
         self.errors = np.full((len(widths), len(rates)), math.nan)
         self.tried = np.zeros(self.errors.shape, dtype=bool)
         self.best: Cell | None = None
@@ -111,10 +115,18 @@ class Dashboard:
             figure.show()
             figure.canvas.flush_events()
 
+    def show_keys(self, names: Sequence[str]) -> None:
+        from matplotlib.lines import Line2D
+
+        keys = [Line2D([], [], label=self.figures.text(name), **KEYS[name]) for name in names]
+        self.figure.legends.clear()
+        self.figure.legend(handles=keys, loc="lower center", ncols=len(keys))
+
     def replay(self, cells: Sequence[Cell]) -> None:
         """Fill the map in again, for a class that has made its guess."""
         if self.open():
             self.errors[:], self.tried[:], self.best, self.drawing = math.nan, False, None, 0.0
+            self.show_keys(WHILE_FILLING)
             self.redraw = Redraw(self.figure)
             for cell in cells:
                 self.add(cell)
@@ -123,7 +135,7 @@ class Dashboard:
     def record(self, cell: Cell) -> None:
         place = self.widths.index(cell["width"]), self.rates.index(cell["lr"])
         self.tried[place] = True
-        self.errors[place] = np.fmin(self.errors[place], cell["val_mse"])
+        self.errors[place] = np.fmin(self.errors[place], np.sqrt(cell["val_mse"]))
         if cell["val_mse"] < (self.best["val_mse"] if self.best else math.inf):
             self.best = cell
 
@@ -150,34 +162,44 @@ class Dashboard:
             self.record(cell)
         if self.redraw:
             self.redraw.stop()
-        self.draw(cells[-1], error_scale(self.errors))
+        occurs = dict.fromkeys(["best", "best_cell_key"], bool(self.best))
+        occurs |= dict(data=True, diverged=bool(np.isnan(self.errors).any()))
+        self.show_keys([name for name in KEYS if occurs.get(name)])
+        self.draw(None, error_scale(self.errors))
         if self.redraw and self.open():
             self.figure.canvas.draw_idle()
             self.figure.canvas.flush_events()
 
-    def draw(self, current: Cell, norm: Any) -> None:
+    def draw(self, current: Cell | None, norm: Any) -> None:
+        """The final picture has no `current` cell."""
         text, (x, y) = self.figures.text, self.data["train"]
         for ax in (self.loss, self.fit, self.map, self.header):
             wipe(ax)
         shown = (("current", current, ORANGE, "--", 0.6), ("best", self.best, BLUE, "-", 0.15))
         for key, cell, color, dash, height in shown:
             if cell:  # the curves are those of the cell's first seed
-                losses = cell["_losses"][0]
+                losses = np.sqrt(cell["_losses"][0])
                 self.loss.plot(
                     np.arange(len(losses)) + 1, losses, color=color, ls=dash, lw=1.5, gid=ANSWER
                 )
                 self.fit.plot(
                     self.data["val"][0], cell["_fits"][0], color=color, ls=dash, gid=ANSWER
                 )
-                title = text(f"title_{cell['status']}", **cell, which=key)
+                title = text(
+                    f"cell_{cell['status']}", **cell, which=key, error=cell["val_mse"] ** 0.5
+                )
                 self.header.text(0.5, height, title, ha="center", color=color, gid=ANSWER)
         self.fit.plot(x, y, "o", color=BLACK, ms=6)
-        margin, start = 0.1 * np.ptp(y) + 1, 1 + np.mean(y**2)
+        margin, start = 0.1 * np.ptp(y) + 1, 1 + np.sqrt(np.mean(y**2))
         self.fit.set(xlim=(x[0] - 0.3, x[-1] + 0.3), ylim=(y.min() - margin, y.max() + margin))
-        lows = [np.nanmin([start / 1e4, *cell["_losses"][0]]) for _, cell, *_ in shown if cell]
-        floor = 10.0 ** math.floor(math.log10(max(min(lows), 1e-12)))
-        self.loss.set(xlim=(0, current["epochs"] + 1), ylim=(floor, 4 * start))
-        log_ticks(self.loss.yaxis, floor, 4 * start)
+        cells = [cell for cell in (current, self.best) if cell]
+        lowest = np.nanmin(
+            [start / 100, *(np.sqrt(loss) for c in cells for loss in c["_losses"][0])]
+        )
+        floor = 10.0 ** math.floor(math.log10(max(lowest, 1e-6)))
+        epochs = max((cell["epochs"] for cell in cells), default=1)
+        self.loss.set(xlim=(0, epochs + 1), ylim=(floor, 2 * start))
+        log_ticks(self.loss.yaxis, floor, 2 * start)
         image = paint_map(self.map, self.errors, self.tried, norm)
         if self.decades != (norm.vmin, norm.vmax):
             self.decades = norm.vmin, norm.vmax
@@ -190,21 +212,38 @@ class Dashboard:
 def seed_maps(figures: Figures, r: Results) -> None:
     """The same grid under each seed, side by side."""
     assert r["noise"]
-    maps = np.moveaxis(r["noise"]["_maps"], 2, 0)[:MOST_MAPS]
+    maps = np.sqrt(np.moveaxis(r["noise"]["_maps"], 2, 0)[:MOST_MAPS])
     axes = figures.new("seeds", 1, len(maps), sharey=True, squeeze=False)[0]
     norm = error_scale(maps)
     for seed, (ax, errors) in enumerate(zip(axes, maps, strict=True), start=1):
         image = paint_map(ax, errors, np.ones(errors.shape, dtype=bool), norm)
+        if seed == 1:  # a guess may go by the first map
+            for artist in (image, *ax.lines):
+                artist.set_gid(None)
         label_map(ax, r["widths"], r["learning_rates"], figures)
         ax.set_title(figures.text("seed_number", n=seed))
         ax.label_outer()
     colour_bar(figures, axes[0].figure, image, ax=axes)
 
 
+def baseline(figures: Figures, r: Results) -> None:
+    """The straight lines, and beside them by how much they and the retrained winner miss."""
+    (curve, misses), text = figures.new("baseline", 1, 2), figures.text
+    x, y = r["_data"]["val"]
+    curve.plot(*r["_data"]["train"], "o-", color=GREEN, mfc=BLACK, mec=BLACK)
+    curve.set(title=text("lines_title"), xlabel="x", ylabel="y")
+    misses.axhline(0, color=GREY, lw=1)
+    for fit in r["_retrained"]["grid"]["_fits"][:MOST_FITS]:
+        misses.plot(x, fit - y, color=BLUE, lw=1, alpha=0.6, label=text("network"), gid=ANSWER)
+    misses.plot(x, np.interp(x, *r["_data"]["train"]) - y, color=GREEN, label=text("lines"))
+    misses.set(title=text("misses_title"), xlabel="x", ylabel=text("miss"))
+    legend_below(misses)
+
+
 def searches(figures: Figures, r: Results) -> None:
     """Where each search looked, and what it found there."""
     axes, text = figures.new("searches", 1, 3, sharex=True, sharey=True), figures.text
-    norm = error_scale([trial["val_mse"] for trial in r["trials"]])
+    norm = error_scale(np.sqrt([trial["val_mse"] for trial in r["trials"]]))
     for ax, (method, best) in zip(axes, r["winners"].items(), strict=True):
         own = [trial for trial in r["trials"] if trial["method"] == method]
         x, y, errors = (np.array([c[key] for c in own]) for key in ("lr", "width", "val_mse"))
@@ -212,7 +251,7 @@ def searches(figures: Figures, r: Results) -> None:
             x,
             y,
             s=130,
-            c=errors,
+            c=np.sqrt(errors),
             marker=METHODS[method]["marker"],
             cmap="viridis_r",
             norm=norm,

@@ -1,11 +1,12 @@
 """From lesson 05's searches to its results."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from lecture08.chapters.polynomial_grid import noise
 from lecture08.chapters.polynomial_grid.knobs import Knobs
 from lecture08.chapters.polynomial_grid.noise import Axes, Noise, Retrained
-from lecture08.engine.mlp_trainer import Cell, MLPTrainer, Units
+from lecture08.engine.mlp_trainer import Cell, MLPTrainer, Points, Units
 from lecture08.engine.trials import Training
 from lecture08.search import next_search, space
 from lecture08.search.next_search import End
@@ -38,6 +39,8 @@ class Results(Training):
     standardized: bool  # whether the network saw y in other units
     climbing: dict[str, End]  # the axes whose error still falls at an end
     _axes: Axes
+    _data: Mapping[str, Points]
+    _retrained: dict[str, Cell]  # each search's winner, on fresh seeds
 
 
 def random_cells(axes: Axes, count: int, seed: int) -> list[Config]:
@@ -79,7 +82,7 @@ def analyse(knobs: Knobs, experiment: Experiment) -> Results:
     (_, train_y), (_, val_y) = trainer.data["train"], trainer.data["val"]
     rounding = 1e-20 * np.mean(train_y**2)  # straight lines fit a straight line exactly
     lines = {name: error if error > rounding else 0.0 for name, error in lines.items()}
-    grid = searches["grid"]
+    grid, again = searches["grid"], dict(zip(chosen, fresh, strict=True))
     found = noise.analyse(grid.cells, grid.best, axes) if grid.best else None
     return Results(
         widths=list(axes["width"]),
@@ -87,12 +90,14 @@ def analyse(knobs: Knobs, experiment: Experiment) -> Results:
         trials=[cell for search in searches.values() for cell in search.cells],
         winners={method: search.best for method, search in searches.items()},
         interpolation_mse=lines,
-        retrained=noise.retrained(dict(zip(chosen, fresh, strict=True)), lines["test"]),
+        retrained=noise.retrained(again, lines["test"]),
         noise=found,
         constant_mse=float(np.mean((val_y - train_y.mean()) ** 2)),
         largest_y=float(np.abs(train_y).max()),
         standardized=trainer.y_units != Units(),
         climbing=climbing(grid.cells, found) if found else {},
         _axes=axes,
+        _data=trainer.data,
+        _retrained=again,
         **trainer.summary(),
     )

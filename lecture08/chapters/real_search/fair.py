@@ -34,11 +34,17 @@ class Fair(TypedDict):
     placements: int  # of the grid's evenly spaced rates
     grid_worst: float  # the winner's test accuracy, for the worst of those
     grid_best: float
+    worst_rates: list[float]  # those of the worst placement
+    best_rates: list[float]
     grid_good: float  # the share of searches that end CLOSE to the best network
     random_good: float
     gap: Estimate  # random minus grid
     verdict: str
     as_script: bool  # whether the script draws and chooses as these replays do
+
+
+def placement_matters(fair: Fair) -> bool:
+    return fair["grid_best"] - fair["grid_worst"] > 2 * WORTH_A_WIN
 
 
 def small_networks(draws: Sequence[Config]) -> list[Config]:
@@ -88,6 +94,7 @@ def replay(
     gap = stats.percentile_interval(float(np.sum((random - grid) * test)), gaps)
     good = test >= test.max() - CLOSE
     by_placement = np.sum(grid_chances(dev, grid_rates) * test, axis=(1, 2))
+    tried = np.array(rates)[placements(len(rates), grid_rates)]
     return Fair(
         rates=rates,
         networks=networks,
@@ -100,6 +107,8 @@ def replay(
         placements=len(by_placement),
         grid_worst=float(by_placement.min()),
         grid_best=float(by_placement.max()),
+        worst_rates=tried[by_placement.argmin()].tolist(),
+        best_rates=tried[by_placement.argmax()].tolist(),
         grid_good=float(grid[good].sum()),
         random_good=float(random[good].sum()),
         gap=gap,

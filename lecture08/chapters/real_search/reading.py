@@ -120,6 +120,19 @@ def search_with(knobs: BaseKnobs, space: Space, ranges: Mapping[str, Scale]) -> 
     return [command(knobs.flags(**changes, repeats=1))] if changes else []  # one search of each
 
 
+def past_the_grid(space: Space, best: Row, ranges: Mapping[str, Scale]) -> list[str]:
+    """Where the best trial is at an edge of the grid, and the next range reaches beyond it."""
+    names = []
+    for name, axis in ranges.items():
+        tried = space.grid.get(name, ())
+        if best["method"] == "grid" and tried and all(map(is_number, tried)):
+            above = best[name] == max(tried) < axis.high
+            below = best[name] == min(tried) > axis.low
+            if above or below:
+                names.append(name)
+    return names
+
+
 def where_next(knobs: BaseKnobs, space: Space, results: Row, learned: bool = True) -> Report:
     """Widen a range that may have missed the good values. Only otherwise search more finely."""
     if not learned:
@@ -145,6 +158,8 @@ def where_next(knobs: BaseKnobs, space: Space, results: Row, learned: bool = Tru
         ]
         large = [n for n in names[1:2] if n in results["matters"] and shares.get(n, 0) >= MINOR]
         finer = next_ranges(knobs, {name: scales[name] for name in names[:1] + large}, {}, best)
+        if beyond := past_the_grid(space, best, finer):
+            yield say("finer_beyond", knobs=beyond)
         if line := search_with(knobs, space, finer):
             yield say("finer", method=best["method"])
             yield from line

@@ -2,24 +2,32 @@
 
 from functools import partial
 
-from lecture08.chapters.real_search import figures, reading
-from lecture08.chapters.real_search.fair import CLOSE, WORTH_A_WIN, Fair
+from lecture08.chapters.real_search import figures, reading, reasons
+from lecture08.chapters.real_search.fair import CLOSE, WORTH_A_WIN, Fair, placement_matters
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.results import Results
 from lecture08.chapters.reviews import baseline, more_data
+from lecture08.engine.gru_trainer import Trial
 from lecture08.search import stats
+from lecture08.search.space import Scale, is_number
 from lecture08.show.report import (
     Block,
     Report,
     ask,
     details,
     figure,
+    joined,
     note,
     say,
+    setting,
     table,
     takeaway,
     training_note,
+    why,
 )
+from lecture08.show.sentences import percent_decimals
+
+Trials = dict[str, list[Trial]]  # by search
 
 
 def winners_verdict(results: Results) -> str | None:
@@ -31,26 +39,80 @@ def repeats_verdict(results: Results) -> str:
     return stats.verdict(results["repeats"]["random_win_rate"], "random", "grid", par=0.5)
 
 
-def real_gap(knobs: Knobs, results: Results) -> Report:
-    if again := results["retrained"]:
-        yield say(f"retrained_{winners_verdict(results)}", gap=again["gap"])
-        rows = [
-            {"method": "grid", "tests": list(again["grid"])},
-            {"method": "random", "tests": list(again["random"])},
-        ]
-        interval = note("lead_interval", name="random_minus_grid", gap=again["gap"])
-        yield from details(table("retrained", rows), interval)
-    else:
+def two_searches(results: Results, trials: Trials) -> Block:
+    """What each search tries, with the learning rate as the example."""
+    space = results["_space"]
+    grid = [setting("the_grid", n=len(trials["grid"]))]
+    random = [setting("the_random_search", n=len(trials["random"]))]
+    rates, drawn = space.grid.get("lr", ()), space.axes.get("lr")
+    if rates and all(map(is_number, rates)) and isinstance(drawn, Scale):
+        grid.append(setting("grid_rates", rates=list(rates)))
+        random.append(setting("random_rates", low=drawn.low, high=drawn.high))
+    return joined("two_searches", *grid, *random)
+
+
+def retrained(results: Results) -> Report:
+    again = results["retrained"]
+    if not again:
         yield say("no_retraining")
-    if knobs.repeats == 1:
-        yield from details(say("one_search"))
-    else:
+        return
+    verdict = winners_verdict(results)
+    grid, random = again["grid"].mean(), again["random"].mean()
+    digits = 0 if verdict == "tie" else percent_decimals(grid, random)
+    spans = {name: (min(runs), max(runs)) for name, runs in figures.retrained_runs(again).items()}
+    yield say(f"winners_{verdict}", grid=grid, random=random, spans=spans, d=digits)
+    yield from reasons.of_winners(results, verdict)
+
+
+def which_search(knobs: Knobs, results: Results, trials: Trials) -> Report:
+    space, again, verdict = results["_space"], results["retrained"], winners_verdict(results)
+    yield setting("the_hyperparameters")
+    yield two_searches(results, trials)
+    yield setting("how_judged")
+    yield ask("which_search")
+    finding = say(f"found_winners_{verdict}") if verdict else None
+    draw = partial(figures.progress, results)
+    yield figure("progress", draw, about=say("about_progress"), finding=finding)
+    yield from reading.inequalities(space, len(trials["grid"]), len(trials["random"]))
+    yield from reading.divergence(trials)
+    yield from retrained(results)
+    if knobs.repeats > 1:
         yield say("win_rate", **results["repeats"], **results["repeats"]["random_win_rate"])
         yield say(f"repeats_{repeats_verdict(results)}")
+    winners = [winner for winner in results["winners"].values() if winner]
+    if winners:
+        yield from baseline.compare_if_unbeaten(results)
+    if results["more_data"]:
+        yield from more_data.advise(knobs, results["more_data"])
+
+    yield from details(table("searches", [reading.summary(m, own) for m, own in trials.items()]))
+    if winners:
+        yield from details(table("winners", winners, space.names()))
+    if again:
+        runs = figures.retrained_runs(again)
+        yield from details(
+            say(f"retrained_{verdict}", gap=again["gap"]),
+            table("retrained", [{"method": name, "tests": runs[name]} for name in runs]),
+            note("lead_interval", name="random_minus_grid", gap=again["gap"]),
+        )
+    if knobs.repeats == 1:
+        yield from details(say("one_search"))
 
 
-def placement_matters(fair: Fair) -> bool:
-    return fair["grid_best"] - fair["grid_worst"] > 2 * WORTH_A_WIN
+def which_hyperparameter(results: Results, trials: Trials) -> Report:
+    yield ask("which_knob")
+    if results["matters"]:
+        name = results["matters"][0]
+        finding = say("found_clearest", knob=name)
+        result = say("clearest", knob=name, share=results["importance"][name])
+    else:
+        finding, result = say("found_no_effect"), say("no_clear_effect")
+    yield figure("knobs", partial(figures.against_knobs, results), finding=finding)
+    yield result
+    yield from reasons.of_importance(results)
+    by_rate = sorted(trials["random"], key=lambda trial: trial["config"].get("lr", 0))
+    yield from details(*reading.what_matters(results))
+    yield from details(table("random_trials", by_rate, list(results["_space"].axes)))
 
 
 def placement(fair: Fair) -> Report:
@@ -64,16 +126,21 @@ def placement(fair: Fair) -> Report:
         yield say("placed_anywhere", **fair)
 
 
-def fair_question(results: Results, fair: Fair) -> Report:
-    low, high = fair["rates"][0], fair["rates"][-1]
-    yield ask("fair_question", low=low, high=high)
-    yield figure("sweep", partial(figures.sweep, fair))
-    yield note("sweep_note", **fair, count=len(fair["rates"]))
-    yield say(f"fair_{fair['verdict']}", **fair)
-    yield from placement(fair)
+def fair_question(knobs: Knobs, fair: Fair) -> Report:
+    ends = dict(low=fair["rates"][0], high=fair["rates"][-1])
+    yield setting("knowing_less", **ends, **fair)
+    yield ask("fair_question", **ends)
+    draw = partial(figures.sweep, fair, knobs.seed)
+    yield figure("sweep", draw, finding=say(f"found_fair_{fair['verdict']}"))
+    digits = percent_decimals(fair["grid_mean"], fair["random_mean"])
+    yield say(f"average_{fair['verdict']}", **fair, d=min(digits, 2))
+    yield from reasons.of_fair_comparison(fair)
     if not fair["as_script"]:
         yield say("fair_other_script")
     yield from details(
+        note("sweep_note", **fair, count=len(fair["rates"])),
+        say(f"fair_{fair['verdict']}", **fair),
+        *placement(fair),
         say("fair_good", **fair, close=CLOSE),
         note("lead_interval", name="random_minus_grid", gap=fair["gap"]),
     )
@@ -91,9 +158,10 @@ def conclude(knobs: Knobs, results: Results) -> Block:
     else:
         first = say(f"takeaway_winners_{winners_verdict(results) or 'unknown'}")
     if (fair := results["fair"]) and fair["as_script"]:
-        ends = {"low": fair["rates"][0], "high": fair["rates"][-1]}
-        case = "placement" if placement_matters(fair) else fair["verdict"]
-        return takeaway(first, say(f"takeaway_fair_{case}", **fair, **ends))
+        second = say(f"takeaway_wide_{fair['verdict']}")
+        if fair["verdict"] == "random" and placement_matters(fair):
+            return takeaway(first, second, why("because_few_rates"))
+        return takeaway(first, second)
     if results["matters"]:
         return takeaway(first, say("takeaway_knob", knob=results["matters"][0]))
     return takeaway(first)
@@ -109,34 +177,14 @@ def report(knobs: Knobs, results: Results) -> Report:
     for name, value in results["held"].items():
         yield say("held", knob=name, value=value)
 
-    yield ask("which_search")
-    yield figure("progress", partial(figures.progress, results))
-    yield from details(table("searches", [reading.summary(m, own) for m, own in trials.items()]))
-    if winners := [winner for winner in results["winners"].values() if winner]:
-        yield table("winners", winners, space.names())
-    yield from reading.inequalities(space, len(trials["grid"]), len(trials["random"]))
-    yield from reading.divergence(trials)
-    yield from real_gap(knobs, results)
-    if winners:
-        yield from baseline.compare(results)
-
-    yield ask("which_knob")
-    yield figure("knobs", partial(figures.against_knobs, results))
-    by_rate = sorted(trials["random"], key=lambda trial: trial["config"].get("lr", 0))
-    yield from reading.what_matters(results)
-    yield from details(table("random_trials", by_rate, list(space.axes)))
-
-    if results["more_data"]:
-        yield ask("what_next")
-        yield from more_data.advise(knobs, results["more_data"])
-    elif results["winners"]["random"]:
-        yield ask("what_next")
-        yield from reading.where_next(
-            knobs, space, results, baseline.has_learned(results, "random")
-        )
+    yield from which_search(knobs, results, trials)
+    yield from which_hyperparameter(results, trials)
     if results["fair"]:
-        yield from fair_question(results, results["fair"])
+        yield from fair_question(knobs, results["fair"])
     elif knobs.sweep:
         swept = "lr" in space.axes and "lr" in space.grid
         yield say("sweep_diverged" if swept else "no_sweep")
+    if results["winners"]["random"] and not results["more_data"]:
+        learned = baseline.has_learned(results, "random")
+        yield from details(ask("what_next"), *reading.where_next(knobs, space, results, learned))
     yield conclude(knobs, results)

@@ -106,6 +106,20 @@ def compare(r: Tuned) -> Report:
         yield say("majority_unbeaten")
 
 
+def compare_if_unbeaten(r: Tuned) -> Report:
+    """The baselines are a detail as long as every winner beats them."""
+    winners = [method for method, winner in r["winners"].items() if winner]
+    if all(has_learned(r, method) for method in winners):
+        yield from details(*compare(r))
+    else:
+        yield from compare(r)
+
+
+def describe_if_own(facts: Facts) -> Report:
+    """What was understood of a user's file. For the toy reviews, that is a detail."""
+    yield from details(*describe(facts)) if facts["rows"] is None else describe(facts)
+
+
 def describe(facts: Facts) -> Report:
     """What the data are, and for a file, what was understood of it."""
     if facts["rows"] is None:

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lecture08.chapters.winners_curse.models import Knobs
-from lecture08.chapters.winners_curse.results import Results, Theory, exact
+from lecture08.chapters.winners_curse.results import Results, Theory, chances_of_scores, exact
 from lecture08.search.space import Linear, Log
 from lecture08.show.plotting import (
     ANSWER,
     BLACK,
     BLUE,
-    GREEN,
+    GREY,
     ORANGE,
-    PINK,
     Figures,
     log_ticks,
+    percent_x,
+    write_at,
 )
-from lecture08.show.report import Block, Row
+from lecture08.show.report import Block
 from lecture08.show.sliders import Sliders
 
 import numpy as np
@@ -27,44 +28,73 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def curves(ax: Axes, rows: Sequence[Row], value: Callable[[Row], float], **style: Any) -> None:
-    """Optimism against K, one line for each n."""
-    for i, n in enumerate(sorted({row["dev_size"] for row in rows})):
-        own = [row for row in rows if row["dev_size"] == n]
-        x, y = [row["candidates"] for row in own], [100 * value(row) for row in own]
-        ax.plot(x, y, color=(BLUE, ORANGE, GREEN, PINK)[i % 4], gid=ANSWER, **style)
-        if style.get("ls") != "":
-            ax.annotate(
-                f"n = {n:,}", (x[-1], y[-1]), (10, -5), textcoords="offset points", gid=ANSWER
-            )
+class Hill(NamedTuple):
+    draws: Sequence[float]  # of the optimism
+    label: str
+    color: str
+    gid: str | None
 
 
-def frame(ax: Axes, most: int, figures: Figures) -> None:
-    if ax.get_xscale() != "log":
-        ax.set(xscale="log", xlabel=figures.text("k_axis"), ylabel=figures.text("optimism"))
-    ax.set_xlim(0.9, 1.2 * most**1.14)  # with room for the labels
-    log_ticks(ax.xaxis, 0.9, 1.1 * most)
+def hill(ax: Axes, x: np.ndarray, weights: np.ndarray, mean: float, **look: Any) -> None:
+    """How often each x occurs, and a line at its mean. Every hill is drawn equally high."""
+    ax.fill_between(x, weights / weights.max(), step="mid", alpha=0.35, lw=0, **look)
+    ax.plot([mean, mean], [0, 1.1], **look)
 
 
-def round_top(ax: Axes, step: int) -> None:
-    """End the axis on a round number, so that it does not give the answer away."""
-    low, high = ax.get_ylim()
-    ax.set_ylim(min(low, -step / 25), step * max(np.ceil(high / step), 1))
+def frame(ax: Axes, truth: float, truth_label: str, figures: Figures) -> None:
+    """A dashed line at the true accuracy, and a key that names the hills."""
+    ax.axvline(truth, color=BLACK, ls="--", lw=1.5)
+    write_at(ax, truth_label, (truth, 1.27), (-8, 0), ha="right")
+    ax.set(ylim=(0, 1.36), yticks=[], ylabel=figures.text("how_often"))
+    [mean] = ax.plot([], color=BLACK, label=figures.text("mean_line"))
+    ax.figure.legend(handles=[*ax.collections, mean], loc="outside lower center", ncols=3)
 
 
-def theory(results: Results, figures: Figures) -> None:
-    ax = figures.new("theory")
-    curves(ax, results["theory"], lambda row: row["exact"])
-    curves(ax, results["theory"], lambda row: row["simulated"], ls="", marker="o")
-    frame(ax, results["theory"][-1]["candidates"], figures)
-    round_top(ax, 25)
+def theory(accuracy: float, row: Theory, figures: Figures) -> None:
+    """The scores that one model may get, and those that the best of many may get."""
+    ax, text, n = figures.new("theory"), figures.text, row["dev_size"]
+    scores = np.arange(n + 1) / n
+    one, best = (chances_of_scores(accuracy, n, count) for count in (1, row["candidates"]))
+    hill(ax, scores, one, accuracy, label=text("one_model"), color=GREY)
+    label = text("the_winner", count=row["candidates"])
+    hill(ax, scores, best, accuracy + row["exact"], label=label, color=ORANGE, gid=ANSWER)
+    frame(ax, accuracy, text("true_accuracy"), figures)
+    reach = max(0.25, 4 * np.sqrt(accuracy * (1 - accuracy) / n))
+    ax.set(xlim=(max(accuracy - reach, 0), min(accuracy + reach, 1)), xlabel=text("dev_accuracy"))
+    percent_x(ax)
+
+
+def optimisms(name: str, hills: Sequence[Hill], n: int, figures: Figures) -> None:
+    """Histograms of the script's own draws, in points. A bar is one review wide."""
+    ax, text = figures.new(name), figures.text
+    width = max(100 / n, 0.25)
+    for draws, label, color, gid in hills:
+        points = 100 * np.asarray(draws)
+        places, counts = np.unique(np.round(points / width).astype(int), return_counts=True)
+        bars = np.arange(places[0] - 1, places[-1] + 2)
+        heights = np.bincount(places - bars[0], counts, len(bars))
+        hill(ax, bars * width, heights, points.mean(), label=label, color=color, gid=gid)
+    frame(ax, 0, text("score_is_right"), figures)
+    reach = 100 * max(np.quantile(np.abs(draws), 0.995) for draws, *_ in hills) + width
+    ax.set(xlim=(-reach, reach), xlabel=text("score_minus_truth"))
 
 
 def practice(results: Results, figures: Figures) -> None:
-    ax = figures.new("practice")
-    curves(ax, results["practice"], lambda row: row["optimism"]["value"], marker="o")
-    frame(ax, results["why"]["models"], figures)
-    round_top(ax, 5)
+    n, count, text = results["why"]["n"], results["why"]["models"], figures.text
+    by_count = results["_draws"].luck[n]
+    hills = [Hill(by_count[count], text("the_winner", count=count), ORANGE, ANSWER)]
+    if count > 1 and 1 in by_count:
+        hills.insert(0, Hill(by_count[1], text("one_network"), GREY, None))
+    optimisms("practice", hills, n, figures)
+
+
+def cure(results: Results, figures: Figures) -> None:
+    n, draws, text = results["why"]["n"], results["_draws"], figures.text
+    hills = [
+        Hill(draws.luck[n][results["why"]["models"]], text("on_validation"), ORANGE, None),
+        Hill(draws.untouched, text("on_test"), BLUE, ANSWER),
+    ]
+    optimisms("cure", hills, n, figures)
 
 
 def live(knobs: Knobs, judge: Callable[[float, Theory], Block], figures: Figures) -> Sliders:
@@ -72,15 +102,16 @@ def live(knobs: Knobs, judge: Callable[[float, Theory], Block], figures: Figures
         most = max(1000, knobs.candidates[-1])
         sizes = np.unique([*np.geomspace(1, most, 30).round().astype(int), candidates])
         luck = exact(accuracy, n, sizes)
-        rows = [
-            Theory(dev_size=n, candidates=int(a), exact=b, simulated=b)
-            for a, b in zip(sizes, luck, strict=True)
-        ]
-        row = rows[np.searchsorted(sizes, candidates)]
-        curves(axes[0], rows, lambda row: row["exact"])
-        axes[0].plot(candidates, 100 * row["exact"], "o", color=BLACK, ms=14)
-        axes[0].set_ylim(-1, 25 * max(1, np.ceil(luck[-1] / 0.25)))
-        frame(axes[0], most, figures)
+        own = float(luck[np.searchsorted(sizes, candidates)])
+        row = Theory(dev_size=n, candidates=candidates, exact=own, simulated=own)
+        [ax] = axes
+        if ax.get_xscale() != "log":
+            ax.set(xscale="log", xlabel=figures.text("k_axis"), ylabel=figures.text("optimism"))
+            ax.set_xlim(0.9, 1.2 * most)
+            log_ticks(ax.xaxis, 0.9, 1.1 * most)
+        ax.plot(sizes, 100 * luck, color=BLUE)
+        ax.plot(candidates, 100 * own, "o", color=BLACK, ms=14)
+        ax.set_ylim(-1, 25 * max(1, np.ceil(luck[-1] / 0.25)))
         return judge(accuracy, row)
 
     size, n = (Log(1, 1000, True), knobs.candidates[-1]), (Log(10, 5000, True), knobs.dev_sizes[0])

@@ -67,6 +67,7 @@ class Results(TrainedResults, Gaps):
     cure: Cure
     why: Causes
     epochs: EpochChoice
+    _draws: Practice
 
 
 def exact(accuracy: float, n: int, candidates: ArrayLike) -> np.ndarray:
@@ -76,9 +77,14 @@ def exact(accuracy: float, n: int, candidates: ArrayLike) -> np.ndarray:
     return np.round(best - accuracy, 10) + 0.0
 
 
+def chances_of_scores(accuracy: float, n: int, count: int) -> np.ndarray:
+    """The chance that the best of `count` equal models gets 0, 1, ..., n examples right."""
+    return np.diff(scipy.special.bdtr(np.arange(n + 1), n, accuracy) ** count, prepend=0)
+
+
 def fits_theory(accuracy: float, n: int, count: int, optimisms: ArrayLike) -> bool:
     """Whether these could be the optimisms of the best of `count` equal models."""
-    chances = np.diff(scipy.special.bdtr(np.arange(n + 1), n, accuracy) ** count, prepend=0)
+    chances = chances_of_scores(accuracy, n, count)
     values = np.arange(n + 1) / n - accuracy
     mean = chances @ values
     return stats.fits_theory(optimisms, mean, chances @ (values - mean) ** 2, jump=1 / n)
@@ -139,4 +145,5 @@ def analyse(knobs: Knobs, experiment: Experiment, folder: Path) -> TheoryResults
         ),
         why=resampling.causes(correct, equal, np.array(practice.luck[n][len(finished)]), n, rng),
         epochs=resampling.epoch_choice(finished, n, knobs.draws, rng),
+        _draws=practice,
     )

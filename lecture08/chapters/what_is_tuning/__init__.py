@@ -1,0 +1,32 @@
+"""Lesson 00: what is tuning?"""
+
+import warnings
+from collections.abc import Callable
+from typing import TypeVar
+
+from lecture08.chapters.what_is_tuning import faults
+from lecture08.chapters.what_is_tuning.report import report
+from lecture08.chapters.what_is_tuning.results import (
+    Choice,
+    Experiment,
+    Knobs,
+    Points,
+    Trial,
+    analyse,
+)
+from lecture08.lesson import Lesson, run_chapter
+
+__all__ = ["Choice", "Experiment", "Knobs", "Points", "Trial", "present"]
+K = TypeVar("K", bound=Knobs)
+
+
+def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> None:
+    def main(lesson: Lesson[K]) -> None:
+        with warnings.catch_warnings():  # NumPy warns of more coefficients than points
+            warnings.filterwarnings("ignore", "The fit may be poorly conditioned")
+            run = experiment(lesson.knobs)
+        lesson.faults = faults.find(lesson.running, run)
+        results = analyse(run, lesson.running)
+        lesson.report(results, report(lesson.knobs, results))
+
+    run_chapter("00", script_knobs, main)
