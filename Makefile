@@ -5,7 +5,7 @@ SCRIPTS = $(sort $(wildcard [0-9][0-9]_*.py))
 .PHONY: demo test smoke lint platforms bench figures fingerprints curves page
 
 demo: .venv/.installed
-	$(BIN)/python 03_hyperparameter_search.py
+	$(BIN)/python 00_what_is_tuning.py
 	@echo "To paste the commands above, first run: source $(BIN)/activate"
 
 test: .venv/.dev
@@ -38,7 +38,7 @@ page: .venv/.installed
 curves: .venv/.installed
 	$(BIN)/python -m benchmarks.curves
 
-FIGURES = 01_points 02_samples 03_sweep 04_theory 05_dashboard 06_budget 07_steps 08_scores 09_top 10_rates
+FIGURES = 00_fits 01_points 02_samples 03_sweep 04_theory 05_dashboard 06_budget 07_steps 08_scores 09_top 10_rates
 figures: .venv/.dev
 	for lesson in $(SCRIPTS); do $(BIN)/python $$lesson --no-show > /dev/null || exit; done
 	mkdir -p docs/figures

@@ -28,6 +28,7 @@ def lesson_06(r: dict[str, Any]) -> str:
 
 
 SUMMARIES: dict[str, Callable[[dict[str, Any]], str]] = {
+    "00": lambda r: f"degree {r['by_validation']['degree']}, ratio of test errors {r['ratio']:.1f}",
     "03": lesson_03,
     "05": lambda r: (
         f"{r['noise']['distinct']} winners, best MSE {r['winners']['grid']['val_mse']:,.0f}, "

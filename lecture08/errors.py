@@ -16,7 +16,7 @@ UNSEEN = "Cc", "Cs", "Cf", "Zl", "Zp"  # controls, and marks that turn text roun
 
 NO_TORCH = (
     "training networks needs PyTorch, which is not installed (Intel Macs and Windows on ARM have "
-    "none); lessons 01, 02, 07, 08, 09, 04 --theory-only and 06 --schedule-only run without it"
+    "none); lessons 00, 01, 02, 07, 08, 09, 04 --theory-only and 06 --schedule-only run without it"
 )
 
 

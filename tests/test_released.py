@@ -76,11 +76,19 @@ def test_old_copies_and_new_scripts_keep_the_trials_keys_and_figures(
             assert now.items() >= before.items()
 
 
-@pytest.mark.parametrize("number", [f"0{n}" for n in range(1, 10)])
-def test_5a7a92d_and_its_copies_keep_their_trials_keys_and_figures(
-    released_files, lesson, shared_cache, number
+LATER_LESSONS = [("5a7a92d", f"{n:02}") for n in range(1, 10)]
+LATER_LESSONS += [("8488681", f"{n:02}") for n in range(1, 11)]
+
+
+def ids_of(found):
+    return {block["id"] for block in found["report"]}
+
+
+@pytest.mark.parametrize(("commit", "number"), LATER_LESSONS)
+def test_a_later_release_and_its_copies_keep_their_trials_keys_and_figures(
+    released_files, lesson, shared_cache, commit, number
 ):
-    folder = released_files("5a7a92d")
+    folder = released_files(commit)
     [path] = folder.glob(f"{number}_*.py")
     run_all(folder, [path], ".")
     old = record(".", number)  # which the next run has to open
@@ -90,7 +98,8 @@ def test_5a7a92d_and_its_copies_keep_their_trials_keys_and_figures(
         assert (now["edited"], now["faults"]) == ([], [])
         assert keys(old) - keys(now) == set()
         assert now["results"].get("trials") == old["results"].get("trials")
-        assert {f["file"] for f in old["figures"]} == {f["file"] for f in now["figures"]}
+        assert {f["file"] for f in old["figures"]} <= {f["file"] for f in now["figures"]}
+        assert commit != "8488681" or ids_of(old) - ids_of(now) == set()
 
 
 def test_the_public_names_of_5a7a92d_keep_their_arguments(released_files):
@@ -114,10 +123,42 @@ def test_the_public_names_of_5a7a92d_keep_their_arguments(released_files):
         assert all(hasattr(now, name) for name in ast.literal_eval(listed[1] if listed else "[]"))
 
 
-@pytest.mark.parametrize("number", [f"0{n}" for n in range(1, 10)])
-def test_every_sentence_of_5a7a92d_keeps_its_key(released_files, number):
-    [path] = released_files("5a7a92d").glob(f"lecture08/chapters/*/{number}.toml")
-    assert tomllib.loads(path.read_text("utf-8")).keys() <= sentences.load(number).keys()
+def fields(entry):
+    templates = [entry.get(part, "") for part in ("en", "zh", "cells")]
+    parts = [part for template in templates for part in string.Formatter().parse(template)]
+    return {field.partition("[")[0] for _, field, *_ in parts if field}
+
+
+def knobs_in(script):
+    return set(re.findall(r"^    (\w+): ", script.read_text("utf-8"), re.MULTILINE))
+
+
+@pytest.mark.parametrize(("commit", "number"), LATER_LESSONS)
+def test_every_later_sentence_keeps_its_key_and_needs_no_new_field(released_files, commit, number):
+    folder, now = released_files(commit), sentences.load(number)
+    [path], [script] = folder.glob(f"**/{number}.toml"), folder.glob(f"{number}_*.py")
+    for key, entry in tomllib.loads(path.read_text("utf-8")).items():
+        assert key in now or key == "extends"
+        if commit == "8488681" and isinstance(entry, dict) and "en" in entry:
+            assert fields(now[key]) <= fields(entry) | knobs_in(script), key
+
+
+@pytest.mark.parametrize("number", [f"{n:02}" for n in range(1, 11)])
+def test_a_stored_guess_still_meets_its_question_and_its_label(released_files, number):
+    """A browser holds guesses by question id, exercise number and choice label."""
+    folder, now, labels = released_files("8488681"), sentences.load(number), sentences.load("page")
+    [path] = folder.glob(f"**/{number}.toml")
+    old = tomllib.loads(path.read_text("utf-8"))
+    old_labels = tomllib.loads((folder / "lecture08/page/page.toml").read_text("utf-8"))
+    for question, rule in old["guesses"].items():
+        for part in ("number", "choices", "choice", "said", "largest"):
+            assert now["guesses"][question].get(part) == rule.get(part)
+        for choice in rule.get("choices", "").split():
+            assert labels[f"choice_{choice}"] == old_labels[f"choice_{choice}"]
+    for before, after in zip(old["exercises"], now["exercises"], strict=True):
+        assert after["flags"].startswith(before["flags"]) and after.get("new") == before.get("new")
+        verdicts = [re.match(r"(Yes|No)?", each["answer"]["en"])[0] for each in (before, after)]
+        assert verdicts[0] == verdicts[1]
 
 
 def defined(body):
@@ -165,20 +206,10 @@ def test_every_module_and_name_is_at_its_old_path(release):
 
 @pytest.mark.parametrize("number", OLD_NUMBERS)
 def test_every_sentence_keeps_its_key_and_needs_no_new_field(release, number):
-    def fields(entry):
-        templates = [entry.get(part, "") for part in ("en", "zh", "cells")]
-        return {
-            field.partition("[")[0]
-            for t in templates
-            for _, field, *_ in string.Formatter().parse(t)
-            if field
-        }
-
     old = {}
     for name in ("common", "reviews", number):
         old |= tomllib.loads((release / "lecture08" / "text" / f"{name}.toml").read_text("utf-8"))
-    script = next(release.glob(f"{number}_*.py")).read_text("utf-8")
-    knobs = set(re.findall(r"^    (\w+): ", script, re.MULTILINE))
+    knobs = knobs_in(next(release.glob(f"{number}_*.py")))
     now = sentences.Text("en", number).entries
     for key, entry in old.items():
         if "en" in entry:

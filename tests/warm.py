@@ -32,7 +32,7 @@ def child(argv, cwd, env, folder, figures):
     if not figures:
         from matplotlib.figure import Figure
 
-        Figure.savefig = lambda *_: None
+        Figure.savefig = lambda *_, **__: None
     first = [str(Path(argv[0]).absolute().parent), *env.get("PYTHONPATH", "").split(os.pathsep)]
     sys.argv, sys.path[:0] = argv, filter(None, first)
     try:

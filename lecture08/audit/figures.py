@@ -1,5 +1,7 @@
 """The figures of an audit. Every name in them comes from the log, and is only ever plain text."""
 
+from typing import Any
+
 from lecture08.audit import words
 from lecture08.audit.proposal import FEW, tried_in
 from lecture08.audit.results import Results
@@ -136,6 +138,12 @@ def knob_map(results: Results, figures: Figures) -> None:
             spots.append(positions([config.get(name) for config in configs], axis))
             ticks = [axis.at(place, 1 if isinstance(axis, Log) else 2) for place in (0.1, 0.5, 0.9)]
             direction.set_ticks([axis.position(t) for t in ticks], [briefly(t) for t in ticks])
+            proposal = results["next_ranges"].get(name)
+            if proposal and proposal["change"] == "narrower" and proposal["scale"] != "choice":
+                rule = ax.axvline if direction is ax.xaxis else ax.axhline
+                look: dict[str, Any] = dict(color=ORANGE, ls="--", gid=ANSWER)
+                for end in np.clip(proposal["values"], axis.low, axis.high):
+                    rule(axis.position(end), label=figures.text("next_range_ends"), **look)
         else:
             values.append(tried[:MOST_CHOICES])
             places.append(np.arange(len(values[-1]), dtype=float))
@@ -146,15 +154,23 @@ def knob_map(results: Results, figures: Figures) -> None:
     best = landscape.best()
     cells = [best | {names[0]: x, names[1]: y} for y in values[1] for x in values[0]]
     heights = landscape.predict(cells).reshape(len(values[1]), -1)
-    mesh = ax.pcolormesh(*places, heights, cmap="Blues", shading="nearest", gid=ANSWER)
+    mesh = ax.pcolormesh(*places, heights, cmap="Blues", shading="nearest")
     bar = ax.figure.colorbar(mesh)
     bar.set_ticks(
         [heights.min(), heights.max()], labels=[figures.text(k) for k in ("worse", "better")]
     )
-    ax.plot(*spots, "o", ms=7 if len(configs) < 300 else 2, mfc="white", mec=BLACK)
+    ax.plot(
+        *spots,
+        "o",
+        ms=7 if len(configs) < 300 else 2,
+        mfc="white",
+        mec=BLACK,
+        label=figures.text("one_trial_label"),
+    )
     star = np.argmax(log.sign * (log.first_rung or log.trials).scores)
-    ax.plot(spots[0][star], spots[1][star], "*", ms=24, color=ORANGE, mec=BLACK, gid=ANSWER)
-    ax.grid(False)
+    label = figures.text("best_trial")
+    ax.plot(spots[0][star], spots[1][star], "*", ms=24, color=ORANGE, mec=BLACK, label=label)
+    legend_below(ax)
 
 
 def budget(results: Results, figures: Figures) -> None:

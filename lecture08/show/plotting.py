@@ -133,7 +133,7 @@ def label_lines(ax: Axes, lines: Sequence[Line2D]) -> None:
     Call it once the axes have their scales. A label is hidden along with its line.
     """
     ax.get_ylim()  # which brings the limits up to date
-    to_fraction, spacing = ax.transScale + ax.transLimits, 0.13
+    to_fraction, spacing = ax.transScale + ax.transLimits, 0.075
     heights = {}
     for line in lines:
         points = np.asarray(line.get_xydata())

@@ -83,6 +83,7 @@ class Panel:
             self.ax.set_xlim(-0.5, len(self.choices) - 0.5)
         elif self.log and np.isfinite(self.ax.dataLim.intervalx).all():
             log_x(self.ax, ticks=3)
+            self.ax.tick_params("x", labelsize=15)  # 0.00001 is long for a narrow panel
         elif getattr(self.axis, "integer", False):
             whole_numbers(self.ax.xaxis, most=3)
         else:

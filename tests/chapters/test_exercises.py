@@ -56,6 +56,11 @@ def bias(r, case):
 
 
 CLAIMS = {
+    "00": [
+        lambda r: r["by_training"]["degree"] == 14 and r["ratio"] < 1.15,
+        lambda r: r["by_validation"]["degree"] > 10,
+        lambda r: r["by_validation"]["degree"] == 14,
+    ],
     "01": [
         lambda r: (
             verdicts(r["budgets"]) == ["grid"] * 3 and set(verdicts(r["one_axis"])) == {"random"}

@@ -82,9 +82,10 @@ def test_the_takeaway_follows_the_gaps(edited, no_figures, before, after, outcom
     found = edited("10", SMALL, *changes)
     results, takeaway = found["results"], found["takeaway"]
     assert results["outcome"] == outcome == outcome_of(results["shared"], results["tuned"])
-    assert ("melts" in takeaway) == (abs(after[0]) < abs(before) / 3)
-    assert ("cannot tell" in takeaway) == (results["tuned"]["verdict"] == "tie")
-    assert ("A led" in takeaway) == (before < 0) and "the same" not in everything(found)
+    is_tie = results["tuned"]["verdict"] == "tie"
+    assert ("lead was gone" in takeaway) == (abs(after[0]) < abs(before) / 3 and not is_tie)
+    assert ("not tell" in takeaway) == is_tie
+    assert ("A led" in takeaway) == (before < 0) and "are the same" not in everything(found)
 
 
 TUNE_A, MEAN = "tune(trainer, a, rates, epochs, seed=1)", "accuracy_b = runs_b.mean()"

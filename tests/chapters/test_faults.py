@@ -124,12 +124,12 @@ def test_a_function_with_other_arguments_is_not_checked_and_its_leak_is_not_nois
     ]
     found = edited("08", FLAGS["08"], *changes)
     assert found["faults"] == [] and "not_by_chance" in ids(found)
-    assert "by_chance" not in ids(found) and "never chose" not in found["takeaway"]
+    assert "by_chance" not in ids(found) and "no part in choosing" not in found["takeaway"]
 
 
 def test_checking_prints_nothing(edited, capsys):
-    edited("02", "--quick", ("    return 10**", "    print('drawing')\n    return 10**"))
-    assert capsys.readouterr().out.count("drawing") == 1
+    edited("02", "--quick", ("    return 10**", "    print('DRAWING')\n    return 10**"))
+    assert capsys.readouterr().out.count("DRAWING") == 1
 
 
 def test_07_with_a_lower_confidence_bound(edited, lesson):
@@ -139,7 +139,7 @@ def test_07_with_a_lower_confidence_bound(edited, lesson):
     ]:
         found = edited("07", FLAGS["07"], (old, new))
         assert found["faults"] == [] and found["edited"][0] in said(found, "edited_script")
-        labels = " ".join(ax.get_ylabel() for ax in lesson.figures["steps"].axes)
+        labels = " ".join(ax.get_ylabel() for ax in lesson.figures["next"].axes)
         assert "improvement" not in everything(found).replace("expected_improvement", "") + labels
 
 

@@ -5,7 +5,7 @@ from lecture08.show.plotting import ANSWER, hide_answers
 
 import numpy as np
 import pytest
-from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from pytest import approx
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
@@ -15,75 +15,98 @@ def column(rows, key):
     return [row[key] for row in rows]
 
 
+def test_00(lesson):
+    r = lesson("00")["results"]
+    lines = lines_of(lesson.figures["errors"].axes[0])
+    for label, key in (("training error", "train"), ("validation error", "validation")):
+        assert lines[label] == [(column(r["curve"], "degree"), column(r["curve"], key))]
+    labels = {ax.get_title(): ax.texts[0].get_text() for ax in lesson.figures["fits"].axes}
+    assert [text.partition("\n")[2] for text in labels.values()] == [
+        "underfitting",
+        "",
+        "overfitting",
+    ]
+    assert list(labels) == ["Degree 1", "Degree 4", "Degree 14"]
+    heights = [bar.get_height() for bar in lesson.figures["test"].axes[0].patches]
+    assert heights[1::2] == [r["by_training"]["test"], r["by_validation"]["test"]]
+
+
 def test_01(lesson):
     r = lesson("01", "--quick")["results"]
-    lines, curve = lines_of(lesson.figures["budget"].axes[0]), r["curve"]
-    assert lines["Grid"] == [(column(curve, "n"), column(curve, "grid_best"))]
-    assert lines["Random, mean"][0][1] == column(curve, "random_expected")
-    assert lines["Sobol, mean"][0][1] == column(column(curve, "sobol_mean"), "value")
+    (left, right), curve = lesson.figures["budget"].axes, r["curve"]
+    assert lines_of(left)["Grid"] == [(column(curve, "n"), column(curve, "grid_best"))]
+    assert lines_of(right)["64 trials"][0][0] == approx(np.linspace(0.1, 0.9, 8))
     starving = lines_of(lesson.figures["starving"].axes[0])
     for method in ("grid", "random"):
         assert starving[method.title()][0][1] == column(r["starving"], method)
-    panels = lesson.figures["points"].axes
-    distinct = {ax.get_title(): len(set(ax.lines[-1].get_xdata())) for ax in panels}
-    assert distinct == {"Grid": 5, "Random": 25, "Sobol": 25}
-    assert f"{r['budgets'][-1]['grid_best']:.3f}" in panels[0].texts[0].get_text()
+    grid, random = (ax.texts[0].get_text() for ax in lesson.figures["points"].axes)
+    assert grid == f"3 values of x, best score {r['budgets'][0]['grid_best']:.2f}"
+    assert random.startswith("9 values of x")  # in a run that is near the average:
+    assert float(random.split()[-1]) == approx(r["budgets"][0]["random_expected"], abs=0.05)
+    [(trials, chances)] = lines_of(lesson.figures["chance"].axes[0])["Random"]
+    assert chances[trials.index(58)] < 0.95 < chances[trials.index(59)]
 
 
 def test_02(lesson):
     lesson("02")
-    bars, log = lesson.figures["samples"].axes
-    heights = {each.get_label(): [bar.get_height() for bar in each] for each in bars.containers}
-    assert heights["Uniform"] == approx([0.001, 0.099, 0.9], abs=0.005)
-    assert heights["Log-uniform"] == approx([0.4, 0.4, 0.2], abs=0.005)
-    assert lines_of(log)["Log-uniform"][0][1] == approx([0.05] * 40, abs=0.005)
+    [ax] = lesson.figures["samples"].axes
+    (uniform, _), (log, _) = (lines_of(ax)[name][0] for name in ("Uniform", "Log-uniform"))
+    assert np.median(uniform) == approx(0.5, abs=0.15) and 3e-4 < np.median(log) < 3e-2
+    assert [text.get_text()[:3] for text in ax.texts[1:]] == ["10%", "40%"]
 
 
 def test_03(lesson):
     r = lesson("03", "--quick --budget 5")["results"]
-    progress, panels = lines_of(lesson.figures["progress"].axes[0]), lesson.figures["knobs"].axes
+    (choose, judge), panels = lesson.figures["progress"].axes, lesson.figures["knobs"].axes
     assert [ax.get_xscale() for ax in panels] == ["log", "log", "linear", "log"]
     for method in ("grid", "random"):
         own = [trial for trial in r["trials"] if trial["method"] == method]
-        assert progress[method.title()][0][1] == list(np.maximum.accumulate(column(own, "dev")))
-        for ax, name in zip(panels, ("lr", "hidden", "dropout", "weight_decay"), strict=True):
-            assert lines_of(ax)[method.title()] == [(column(own, name), column(own, "dev"))]
-    assert progress["Bag-of-words"][0][1] == [r["baseline_dev"]] * 2
-    sweep = lines_of(lesson.figures["sweep"].axes[0])
-    assert sweep["their mean"][0] == (
-        r["fair"]["rates"],
-        approx(np.mean(r["fair"]["test"], axis=1)),
-    )
-    for method in ("grid", "random"):
-        assert sweep[f"{method.title()}: mean winner"][0][1] == [r["fair"][f"{method}_mean"]] * 2
+        assert lines_of(choose)[method.title()][0][1] == column(own, "dev")
+        assert lines_of(judge)[method.title()][0][1] == r["retrained"][method]
+    for ax, name in zip(panels, ("lr", "hidden", "dropout", "weight_decay"), strict=True):
+        assert lines_of(ax)["Random"] == [(column(own, name), column(own, "dev"))]
+    sweep, fair = lines_of(lesson.figures["sweep"].axes[0]), r["fair"]
+    assert sweep["validation accuracy"] == [(fair["rates"], list(np.max(fair["dev"], axis=1)))]
+    for label, key in (("luckiest grid", "grid_best"), ("unluckiest grid", "grid_worst")):
+        tried = [fair["rates"].index(rate) for rate in sweep[label][0][0]]
+        dev, test = np.array(fair["dev"])[tried], np.array(fair["test"])[tried]
+        assert test[dev == dev.max()].mean() == approx(fair[key])
 
 
 def test_04(lesson):
     r = lesson("04", "--quick --dev-sizes 50")["results"]
-    exact, simulated = (line.get_ydata() for line in lesson.figures["theory"].axes[0].lines)
-    assert exact / 100 == approx(column(r["theory"], "exact"))
-    assert simulated / 100 == approx(column(r["theory"], "simulated"))
-    assert lesson.figures["theory"].axes[0].get_ylim()[1] == 25  # which gives no answer away
-    [line] = lesson.figures["practice"].axes[0].lines
-    assert list(line.get_xdata()) == column(r["practice"], "candidates")
-    assert line.get_ydata() / 100 == approx(column(column(r["practice"], "optimism"), "value"))
+
+    def mean_of(figure, label):
+        return lines_of(lesson.figures[figure].axes[0])[label][0][0][0]
+
+    assert mean_of("theory", "any one model") == 0.8
+    assert mean_of("theory", "the winner among 1,000") == approx(0.958, abs=5e-4)
+    assert mean_of("practice", "the winner among 32") == approx(100 * r["why"]["real"]["value"])
+    assert mean_of("cure", "on the test set") == approx(100 * r["cure"]["untouched"]["value"])
 
 
 def test_05(lesson):
     r = lesson("05", "--quick")["results"]
     cells = {(t["width"], t["lr"]): t for t in r["trials"] if t["method"] == "grid"}
     rows = [[cells[width, lr] for lr in r["learning_rates"]] for width in r["widths"]]
-    [board] = [ax for ax in lesson.figures["dashboard"].axes if ax.images]
-    assert board.images[0].get_array().tolist() == [column(row, "val_mse") for row in rows]
+    dashboard = lesson.figures["dashboard"]
+    [board] = [ax for ax in dashboard.axes if ax.images]
+    assert np.array(board.images[0].get_array()) ** 2 == approx(
+        np.array([column(row, "val_mse") for row in rows])
+    )
     (x,), (y,) = board.lines[-1].get_data()
     assert rows[y][x] == r["winners"]["grid"]
+    words = [text.get_text() for text in dashboard.findobj(Text)]
+    assert not [each for each in words if each.startswith(("Current", "untried", "diverged"))]
     for seed, ax in enumerate(lesson.figures["seeds"].axes[:3]):
         errors = [[cell["val_mse_by_seed"][seed] for cell in row] for row in rows]
-        assert ax.images[0].get_array().tolist() == errors
+        assert ax.images[0].get_array().tolist() == np.sqrt(errors).tolist()
     titles = {"Grid": "grid", "Random": "random", "Finer grid": "zoom"}
     for ax in lesson.figures["searches"].axes[:3]:
         own = [t for t in r["trials"] if t["method"] == titles[ax.get_title()]]
         assert ax.collections[0].get_offsets().tolist() == [[t["lr"], t["width"]] for t in own]
+    [(_, misses)] = lines_of(lesson.figures["baseline"].axes[1])["straight lines"]
+    assert np.mean(np.square(misses)) == approx(r["interpolation_mse"]["val"])
 
 
 def test_06(lesson):
@@ -101,55 +124,67 @@ def test_06(lesson):
 def test_07(lesson):
     r = lesson("07", "--quick")["results"]
     lines = lines_of(lesson.figures["regret"].axes[0])
-    for method, median in r["median_regret"].items():
-        assert lines[method.title()][0][1][-1] == approx(median)
-    first = lines_of(lesson.figures["steps"].axes[0])
+    for method in ("bayesian", "random"):
+        assert lines[method.title()][0][1][-1] == approx(r["median_regret"][method])
+    first = lines_of(lesson.figures["next"].axes[0])
     assert first["next trial"][0][0][0] == r["steps"][0]["x"]
     assert min(first["tried"][0][1]) == approx(r["steps"][0]["best"])
 
 
 def test_08(lesson):
     r = lesson("08", "--quick")["results"]
-    labels = {"Tuned cross-validation": "tuned", "Nested cross-validation": "nested"}
-    labels |= {"Bootstrap correction": "bootstrap"}
-    for ax, case in zip(
-        lesson.figures["scores"].axes, ("coin_flips", "real_signal", "fits"), strict=True
-    ):
-        for label, key in labels.items():
-            assert lines_of(ax)[label] == [(column(r[case], "configs"), column(r[case], key))]
+    labels = {"winner's own score": "tuned", "true accuracy": "truth"}
+    for figure, case in (("scores", "coin_flips"), ("signal", "real_signal")):
+        lines = lines_of(lesson.figures[figure].axes[0])
+        assert lines == {
+            label: [(column(r[case], "configs"), column(r[case], key))]
+            for label, key in labels.items()
+        }
+        labels["nested score"] = "nested"  # which the first figure must not give away
 
 
 def test_09(lesson):
     r = lesson("09")["results"]
-    top, best = lesson.figures["top"].axes[0], r["best"]["score"]
-    assert lines_of(top)["winner"] == [([0], [best])]
-    for label, trial in zip(top.get_xticklabels(), r["top"], strict=True):
-        row, c, gamma, _ = label.get_text().split("\n")
-        values = trial["row"], trial["config"]["param_svc__C"], trial["config"]["param_svc__gamma"]
-        assert (int(row), float(c), float(gamma)) == approx(values, rel=0.05)
-    assert top.get_ylim()[1] < 1.005
-    assert all(
-        line.get_label()[0] != "_" for line in top.lines if line.get_linestyle() in (":", "--")
-    )
-    bars = [line.get_ydata() for line in top.lines if line.get_marker() == "_"]
-    assert [end >= best - 1e-12 for _, end in bars] == [t["row"] in r["tied"] for t in r["top"][1:]]
+    top = lines_of(lesson.figures["top"].axes[0])
+    assert top["winner"] == [([1], [r["best"]["score"]])]
+    [(_, scores)], [(_, tied)] = top["a trial"], top["cannot be told from the winner"]
+    assert scores[:15] == column(r["top"], "score") and len(scores) == 60
+    assert len(tied) == len(r["tied"])
+    assert lesson.figures["luck"].axes[0].lines[-1].get_xdata() == [r["corrected"]]
     curve = r["expected_best"]
-    assert lines_of(lesson.figures["budget"].axes[0])["expected best"] == [
+    assert lines_of(lesson.figures["budget"].axes[0])["best score, on average"] == [
         (column(curve, "n"), column(curve, "value"))
     ]
     scales = {ax.get_xlabel(): ax.get_xscale() for ax in lesson.figures["knobs"].axes}
     assert scales == {"svc__C": "log", "svc__gamma": "log", "svc__class_weight": "linear"}
 
 
+def test_10(lesson):
+    shared = lesson("10", "--quick")["results"]["shared"]
+    runs = lines_of(lesson.figures["seeds"].axes[0])
+    for side in "ab":
+        assert runs[side.upper()][0][0] == shared["runs"][side][1:]
+    ends = lesson.figures["gap"].axes[0].lines[-1].get_xdata()
+    assert list(ends) == approx([100 * shared["gap"]["low"], 100 * shared["gap"]["high"]])
+
+
+def shows_something(ax):
+    drawn = [*ax.lines, *ax.collections, *ax.patches, *ax.images]
+    return any(artist.get_visible() for artist in drawn)
+
+
 @pytest.mark.parametrize("number", NUMBERS)
-def test_every_figure_has_a_question_and_an_answer_to_hide(lesson, number):
+def test_a_figure_helps_a_guess_and_then_says_its_finding(lesson, number):
     report = lesson(number, "--quick")["report"]
     kinds = "".join(block["kind"][0] for block in report if block["kind"] in ("question", "figure"))
     assert kinds.count("qf") == kinds.count("f") == len(lesson.figures)
-    for name, figure in lesson.figures.items():
+    for block in (b for b in report if b["kind"] == "figure" and not b.get("detail")):
+        figure = lesson.figures[block["id"]]
+        [title] = [text for text in figure.texts if text.get_visible()]
+        assert title.get_text() == block.get("finding", block["text"])
+        assert title.get_window_extent().width < figure.bbox.width
         hide_answers(figure, True)
         answers = figure.findobj(lambda artist: artist.get_gid() == ANSWER)
-        assert not any(artist.get_visible() for artist in answers)
-        assert answers or name == "folds"  # a diagram
-        stars = figure.findobj(lambda a: isinstance(a, Line2D) and a.get_marker() == "*")
-        assert not any(star.get_visible() and star.axes and len(star.get_xdata()) for star in stars)
+        assert answers and not any(artist.get_visible() for artist in answers)
+        assert [text.get_text() for text in figure.texts if text.get_visible()] == [block["text"]]
+        assert any(map(shows_something, figure.axes))

@@ -55,10 +55,10 @@ def test_02_follows_an_edited_draw(edited):
 @pytest.mark.parametrize(
     ("number", "usual", "other", "words"),
     [
-        ("01", "--quick", "--quick --peak 0.9", ("random search beats", "it beats random")),
-        ("02", "", "--good 0.1 1", ("a log-uniform draw is good", "a uniform draw is good")),
+        ("01", "--quick", "--quick --peak 0.9", ("random search found", "grid search found")),
+        ("02", "", "--good 0.1 1", ("search on a log scale", "a uniform draw is good")),
         ("04", "--theory-only", "--theory-only --candidates 1", ("15.8 points", "no optimism")),
-        ("08", "--quick", "--quick --configs 1", ("Even on coin flips", "nothing is chosen")),
+        ("08", "--quick", "--quick --configs 1", ("is too high", "nothing is chosen")),
     ],
 )
 def test_the_takeaway_changes_sides(lesson, number, usual, other, words):

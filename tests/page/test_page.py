@@ -87,9 +87,19 @@ def test_a_guess_comes_before_the_answer_and_survives_a_reload(visit, lang):
     assert step.locator("img:visible").get_attribute("src") == hidden
 
 
+def test_a_why_follows_its_result_and_a_setting_comes_before_its_question(visit):
+    step = visit("en", PHONE).locator("#q-02-where")
+    assert "two ways to draw" in step.inner_text() and "Why" not in step.inner_text()
+    step.locator("form button").tap()
+    assert re.search(
+        r"two ways.*What share.*Only 10%.*Why: A uniform", step.inner_text(), re.DOTALL
+    )
+
+
 def test_a_choice_is_held_against_the_run(visit):
     page = visit("en", PROJECTOR)
     page.click("#q-07-where_next form button")
+    page.click("#q-07-finds_bottom form button")
     page.check("#q-07-does_it_pay input >> nth=1")
     page.keyboard.press("Enter")
     verdict = record_of(catalogue.script("07"), "--quick")["results"]["against"]["random"][

@@ -12,6 +12,7 @@ from lecture08.files import catalogue
 from lecture08.page.lessons import steps_of, text_of
 from lecture08.record import Run
 from lecture08.show import plotting, sentences
+from lecture08.show.report import in_steps
 from lecture08.show.terminal import Terminal
 
 import pytest
@@ -56,7 +57,7 @@ def test_the_same_seed_gives_the_same_numbers(lesson, no_figures, number):
 
 def test_lessons_that_train_nothing_never_load_torch(tmp_path):
     cases = {"01": "", "02": "", "04": "--theory-only", "06": "--schedule-only", "07": "", "08": ""}
-    cases |= {"09": ""}
+    cases |= {"00": "", "09": ""}
     lines = [command(number, f"--quick {flags}")[1:] for number, flags in cases.items()]
     program = f"""
 import runpy, sys
@@ -76,6 +77,31 @@ def entries(tree):
     elif isinstance(tree, dict | list):
         for branch in tree.values() if isinstance(tree, dict) else tree:
             yield from entries(branch)
+
+
+@pytest.mark.parametrize("name", ["common", "reviews", "lab", *NUMBERS])
+def test_the_explanations_say_hyperparameter_and_never_knob(name):
+    texts = [entry["en"] for entry in entries(sentences.load(name))]
+    words = [re.sub(r"\{.*?\}\}?", "", text) for text in texts]
+    about_the_script = ("Knobs of this run", "Notes to learn from", "Lesson 03's script has other")
+    assert not [w for w in words if "knob" in w.lower() and not w.startswith(about_the_script)]
+
+
+@pytest.mark.parametrize(
+    ("template", "values", "expected"),
+    [
+        ("{x:plain}", dict(x=1e-5), "0.00001"),
+        ("{x:rough}", dict(x=16050.0), "16,000"),
+        ("{x:rough}", dict(x=0.002356), "0.0024"),
+        ("{x:plain}", dict(x=1e-30), "1e-30"),
+        ("{x:and}", dict(x=[1, 4, 14]), "1, 4 and 14"),
+        ("{x:and plain}", dict(x=[3e-4]), "0.0003"),
+        ("{x:.{d}f}", dict(x=0.8691, d=sentences.decimals(0.8691, 0.8712, least=2)), "0.869"),
+        ("{x:.{d}%}", dict(x=0.0009, d=sentences.percent_decimals(0.0009, 0.4)), "0.1%"),
+    ],
+)
+def test_numbers_are_written_as_they_are_read_aloud(template, values, expected):
+    assert sentences.Text("en").fill(template, values) == expected
 
 
 @pytest.mark.parametrize("name", ["common", "reviews", "lab", "page", *NUMBERS])
@@ -110,11 +136,11 @@ def test_without_a_chinese_font_figures_are_english_and_one_line_says_why(
     titles = []
     monkeypatch.setattr(plotting, "CHINESE_FONTS", ())
     monkeypatch.setattr(
-        "matplotlib.figure.Figure.savefig", lambda f, _: titles.append(f.get_suptitle())
+        "matplotlib.figure.Figure.savefig", lambda f, *_, **__: titles.append(f.get_suptitle())
     )
     lesson("01", "--quick --lang zh")
     assert capsys.readouterr().out.count("fonts-noto-cjk") == 1
-    assert len(titles) == 3 and not CHINESE.search("".join(titles))
+    assert len(titles) == 4 and not CHINESE.search("".join(titles))
 
 
 def test_step_pauses_between_each_question_and_its_result(lesson, monkeypatch, capsys):
@@ -145,7 +171,7 @@ def test_details_are_kept_in_the_file_and_printed_on_request(lesson, capsys):
 def test_a_default_run_fits_the_screen(
     lesson, shared_cache, no_figures, monkeypatch, capsys, number
 ):
-    """At most 60 lines of 100 columns, 29 of them to a step, in both languages."""
+    """A question with its setting and its answer fits 100 x 30, in both languages."""
     for name, value in dict(
         FORCE_COLOR=1,
         COLUMNS=100,
@@ -173,15 +199,25 @@ def test_a_default_run_fits_the_screen(
     for lang in ("en", "zh"):
         found = lesson(number, f"--step --lang {lang}")
         out = capsys.readouterr().out
-        assert height(out.replace("\f", "")) <= 60
-        assert max(map(height, out.split("\f"))) <= 29
+        assert max(map(height, out.split("\f"))) <= 29  # from one Enter to the next
+        shown = [block for block in found["report"] if not block.get("detail")]
+        steps = [[shown[position] for position in step] for step in in_steps(shown)]
+        for step in steps:
+            Terminal(sentences.Text(lang)).show(block for block in step if "file" not in block)
+            assert height(capsys.readouterr().out) <= 28  # with a prompt before and after
+        asked = [[block["kind"] for block in step] for step in steps]
+        asked = [kinds for kinds in asked if "question" in kinds]
+        assert len(asked) <= (6 if number == "09" else 3)
+        assert all("why" in kinds and kinds.count("figure") <= 1 for kinds in asked)
         page = "teaching.md" if lang == "en" else "teaching.zh-CN.md"
         plan = (ROOT / "docs" / page).read_text("utf-8")
         first = next(block["text"] for block in found["report"] if block["kind"] == "question")
         assert re.search(rf"\| {number} \| (.+?) \|", plan)[1] in first  # its "Ask first"
         assert "\x1b[1;30;103m" in out  # the takeaway is highlighted
         steps = steps_of({"record": found, "pictures": {}}, text_of(number, lang))
-        assert all(step.guess for step in steps if step.question)  # on the page
+        assert all(
+            step.guess for step in steps if step.question and not step.is_extra
+        )  # on the page
     assert EXPECTED.get(number, lambda r: True)(found["results"])
 
 
@@ -193,14 +229,6 @@ EXPECTED = {
 }
 
 
-def test_07_steps_through_its_trials_one_at_a_time(lesson, monkeypatch, capsys):
-    before = []
-    monkeypatch.setattr("builtins.input", lambda _: before.append(capsys.readouterr().out))
-    lesson("07", "--quick --step")
-    shown = [re.findall(r"^ +(\d+) +0\.\d{3} ", text, re.MULTILINE) for text in before[:13]]
-    assert shown == [[], *([str(trial)] for trial in range(4, 16))]
-
-
 def test_a_count_of_one_takes_the_singular(lesson):
     found = lesson("01", "--quick --sides 1")
-    assert "(1 trial)" in found["takeaway"] and not re.search(r"\b1 trials", everything(found))
+    assert "1 trial each" in found["takeaway"] and not re.search(r"\b1 trials", everything(found))

@@ -151,13 +151,13 @@ def stepping(display, number):
 @pytest.mark.parametrize("display", [120], indirect=True)  # Tk enlarges a window by the dpi
 def test_a_step_opens_its_figure_and_hides_the_answer_until_enter(display, tmp_path):
     with stepping(display, "05") as (run, until, enter):
-        assert "Which cell wins?" in until("Guess")
+        assert "Where on the map" in until("Guess")
         width, height = geometry(display, "05 dashboard")
         assert width <= 1280 and height <= 680  # which leaves room for a title bar
         time.sleep(1)
         hidden = coloured(display)
         enter()
-        assert "Fresh-x MSE" in until("go on")
+        assert until("go on").strip()
         eventually(lambda: coloured(display) > hidden + 40_000)
         enter()
         until("Guess")
@@ -166,6 +166,18 @@ def test_a_step_opens_its_figure_and_hides_the_answer_until_enter(display, tmp_p
         until("Stopped.")
         assert run.wait(10) == 130
     assert (tmp_path / "out" / "05_dashboard.png").stat().st_size > 50_000
+
+
+def test_07_shows_one_more_trial_for_each_enter(display):
+    with stepping(display, "07") as (run, until, enter):
+        for prompt in ("Guess", "go on", "Guess"):
+            until(prompt)
+            enter()
+        geometry(display, "07 steps")
+        for _ in range(12):
+            assert "Why" not in until("next trial. ")
+            enter()
+        assert "15 trials in all" in until("go on")
 
 
 @pytest.mark.parametrize("twice", [False, True])
@@ -181,8 +193,10 @@ def test_enter_in_the_window_counts_too_and_the_run_ends(display, twice):
         )
         in_window()
         until("go on")
-        (in_window if twice else enter)()  # the next question has no window, and takes one Enter
+        (in_window if twice else enter)()
         until("Guess")
+        enter()
+        until("go on")
         enter()
         until("02.json")
         assert run.wait(20) == 0

@@ -34,7 +34,10 @@ def none_found(results: Results) -> bool:
 
 def where_next(results: Results) -> Report:
     first = results["steps"][0]
-    yield setting("the_surrogate", n=len(first["_picture"].tried))
+    rule = "the_rule" if results["rule"] == "expected_improvement" else "your_rule"
+    yield joined(
+        "the_method", setting("the_surrogate", n=len(first["_picture"].tried)), setting(rule)
+    )
     yield ask("where_next")
     finding = say(f"found_{first['why']}")
     yield figure("next", partial(figures.next_trial, results), finding=finding)

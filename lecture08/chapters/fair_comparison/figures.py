@@ -45,8 +45,7 @@ def rates(results: Results, figures: Figures) -> None:
         ax.plot(
             lrs, scores, **LOOKS[name], ls="--" if name == "a" else "-", label=label, gid=ANSWER
         )
-        # A guess sees the rates up to the shared one.
-        known = [point for point in curve if point["lr"] <= results["shared_lr"][name]]
+        known = curve[: len(curve) // 2]  # a guess sees the lower half of the rates
         ax.plot([p["lr"] for p in known], [p["dev"] for p in known], ls="", **LOOKS[name])
         if (best := results["best_lr"][name]) in lrs:
             star = dict(marker="*", ms=26, mec=BLACK, color=LOOKS[name]["color"], gid=ANSWER)

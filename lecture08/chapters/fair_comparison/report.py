@@ -11,6 +11,7 @@ from lecture08.show.report import (
     ask,
     details,
     figure,
+    joined,
     note,
     say,
     setting,
@@ -41,7 +42,7 @@ def the_contenders(results: Results) -> Block:
         return setting("twins")
     if "hidden" in a and "hidden" in b and a | {"hidden": b["hidden"]} == b:
         key = "b_is_larger" if b["hidden"] > a["hidden"] else "b_is_smaller"
-        return setting(key, a=a["hidden"], b=b["hidden"])
+        return joined("contenders", setting(key, a=a["hidden"], b=b["hidden"]))
     return setting("contenders", **described)
 
 

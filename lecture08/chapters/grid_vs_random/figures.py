@@ -82,7 +82,9 @@ def project(
         best = surface(*points).max(initial=surface.lowest)
         ax.text(0, 1.93, text("values_tried", n=len(set(x)), name=across, best=best), gid=ANSWER)
         ax.set(xlim=(-0.04, 1.04), ylim=(-0.05, 2.1), title=text(f"{search}_panel"), xlabel=across)
-        ax.set_yticks([0.5, 1.5], [up, text("score")], rotation=90, va="center")
+        ax.set_yticks([0, 0.5, 1], ["0", up, "1"])
+        ax.spines["left"].set_visible(False)
+        ax.text(0, 1.55, text("the_curve", name=across), gid=ANSWER)
 
 
 def points(knobs: Knobs, method: Method, surface: Surface, figures: Figures) -> None:

@@ -120,7 +120,7 @@ def how_many(knobs: Knobs, needed: int) -> Report:
     yield figure("chance", draw, finding=say("found_rule", n=needed))
     yield say("rule", n=needed)
     if knobs.top < 1:
-        yield why("because_misses_multiply")
+        yield why("because_misses_multiply", miss=1 - knobs.top, n=needed, risk=1 - knobs.chance)
 
 
 def every_budget(results: Results) -> Report:

@@ -37,6 +37,9 @@ def curves(knobs: Knobs, results: Results, figures: Figures) -> None:
         if reached < knobs.max_epochs:
             cut = reached, y[reached - 1]
             ax.plot(*cut, "x", color=ORANGE, mew=3, zorder=3, label=text("cut"), gid=ANSWER)
+    if winner := results["winners"]["halving"]:
+        end = knobs.max_epochs, winner["dev"]
+        ax.plot(*end, "*", color=BLACK, ms=20, zorder=3, label=text("winner_label"), gid=ANSWER)
     ax.set(xlabel=text("epoch"), ylabel=text("best_dev"))
     percent_y(ax)
     whole_numbers(ax.xaxis)

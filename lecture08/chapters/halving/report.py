@@ -35,6 +35,12 @@ def the_plan(results: Results) -> Block:
     return joined("plan", *sentences, setting("we_finish_all"))
 
 
+def cost_of(results: Results) -> Block:
+    spent = results["epochs"]
+    key = "same_cost" if spent["halving"] == spent["random"] else "near_cost"
+    return say(key, **spent, n=results["rivals"])
+
+
 def hindsight(results: Results) -> Block | None:
     """What became of the starter that would have ended best. None if there was no cut to judge."""
     best, found = results["hindsight"], results["winners"]["halving"]
@@ -70,6 +76,7 @@ def keeps_best(knobs: Knobs, results: Results) -> Report:
     if results["more_data"]:
         yield from more_data.advise(knobs, results["more_data"])
     yield from details(table("rungs", [{"n": n, "epochs": e} for n, e in results["schedule"]]))
+    yield from details(cost_of(results))
 
 
 def why_it_came_out(results: Results, replay: Replay) -> Report:
@@ -86,11 +93,8 @@ def why_it_came_out(results: Results, replay: Replay) -> Report:
 
 def many_runs(results: Results, replay: Replay, sound: bool) -> Report:
     spent, verdict, curves = results["epochs"], replay["verdict"], len(results["trials"])
-    key = "same_cost" if spent["halving"] == spent["random"] else "near_cost"
-    yield from details(say(key, **spent, n=results["rivals"]))
-    yield joined(
-        "the_rival", setting(f"rival_{key}", **spent, n=results["rivals"]), setting("we_replay")
-    )
+    cost = cost_of(results)
+    yield joined("the_rival", setting(f"rival_{cost.id}", **cost.values), setting("we_replay"))
     yield ask("many_runs")
     draw = partial(figures.budget, results, replay)
     yield figure("budget", draw, finding=say(f"found_{verdict}", spent=spent["halving"]))

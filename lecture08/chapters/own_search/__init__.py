@@ -43,8 +43,8 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
         blocks, more = [opening, *report(results)], {}
         if not lesson.faults and (checked := held_out(run, results)):
             blocks, more = [*blocks, *check(results, checked)], {"held_out": checked}
-        if is_as_shipped(results, run.search):
-            blocks = list(made_plain(blocks, results, run.search.n_splits_))
+        if used.searched and is_as_shipped(results, run.search):
+            blocks = list(made_plain(blocks, results, run.search.n_splits_, len(used.searched[0])))
         lesson.report({**results, **more}, blocks)
 
     run_chapter("09", script_knobs, main)

@@ -217,9 +217,8 @@ def seed_maps(figures: Figures, r: Results) -> None:
     norm = error_scale(maps)
     for seed, (ax, errors) in enumerate(zip(axes, maps, strict=True), start=1):
         image = paint_map(ax, errors, np.ones(errors.shape, dtype=bool), norm)
-        if seed == 1:  # a guess may go by the first map
-            for artist in (image, *ax.lines):
-                artist.set_gid(None)
+        if seed == 1:  # a guess may go by the first map's colours
+            image.set_gid(None)
         label_map(ax, r["widths"], r["learning_rates"], figures)
         ax.set_title(figures.text("seed_number", n=seed))
         ax.label_outer()

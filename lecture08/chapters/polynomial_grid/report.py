@@ -29,6 +29,10 @@ import numpy as np
 LARGE = 30  # a y beyond this is far from what a new network puts out
 
 
+def is_unscaled(results: Results) -> bool:
+    return results["largest_y"] > LARGE and not results["standardized"]
+
+
 def worst_rates(results: Results, found: Noise | None) -> Block:
     """At which end of the learning rates the grid does worst."""
     cells = [trial for trial in results["trials"] if trial["method"] == "grid"]
@@ -45,7 +49,10 @@ def worst_rates(results: Results, found: Noise | None) -> Block:
 
 def the_map(knobs: Knobs, results: Results, board: partial[Block]) -> Report:
     cells = [trial for trial in results["trials"] if trial["method"] == "grid"]
+    rates = results["learning_rates"]
     yield setting("the_map", cells=len(cells), n=knobs.seeds)
+    if is_unscaled(results):
+        yield setting("the_scale", largest=results["largest_y"], low=min(rates), high=max(rates))
     yield ask("worst_rates")
     result = worst_rates(results, results["noise"])
     yield board(finding=say(f"found_{result.id}"))
@@ -81,8 +88,8 @@ def why_lines_win(results: Results, best: Cell) -> Report:
     reasons = []
     if best["train_mse"] > results["interpolation_mse"]["val"]:
         reasons.append(why("because_underfits"))
-        if results["largest_y"] > LARGE and not results["standardized"]:
-            reasons.append(why("because_of_scale", largest=results["largest_y"]))
+        if is_unscaled(results):
+            reasons.append(why("because_of_scale"))
     if reasons:
         yield joined("because_of_poor_fit", *reasons)
 
@@ -111,12 +118,7 @@ def against_lines(results: Results, best: Cell, sound: bool) -> Report:
     yield from details(say("interpolation", **lines))
     if verdict:
         yield from details(*fine_print.retrained("grid", row))
-    if (
-        sound
-        and verdict == "worse"
-        and not results["standardized"]
-        and results["largest_y"] > LARGE
-    ):
+    if sound and verdict == "worse" and is_unscaled(results):
         if best["train_mse"] > lines["val"]:
             yield from details(say("underfits", train_mse=best["train_mse"]))
         yield from details(say("why_worse", largest=results["largest_y"]))

@@ -12,6 +12,7 @@ from lecture08.show.plotting import (
     GREY,
     METHODS,
     ORANGE,
+    UNTIL_ANSWER,
     Figures,
     log_x,
     percent_y,
@@ -61,7 +62,7 @@ def against_knobs(results: Results, figures: Figures) -> None:
         panel = scatter.Panel(ax, name, axis, configs)
         color = ORANGE if name in results["matters"][:1] else GREY
         panel.plot(configs, scores, marker="o", color=color, label=text("random"), gid=ANSWER)
-        panel.mark_at_edge(configs, marker="|", color=GREY)
+        panel.mark_at_edge(configs, marker="|", color=GREY, gid=UNTIL_ANSWER, visible=False)
         panel.mark_at_edge(lost, 0.06, color=BLACK, label=text("diverged"), gid=ANSWER)
         panel.label(text.knob(name))
         ax.margins(y=0.1)
@@ -85,9 +86,10 @@ def sweep(fair: Fair, seed: int, figures: Figures) -> None:
         heights = np.interp(np.log(tried), np.log(rates), best)
         size = 8 if name == "one_random_search" else 15
         ax.plot(tried, heights, ls="", ms=size, label=text(name), gid=ANSWER, **style)
-        rows.axhline(row, color=GREY, lw=1)
+        rows.axhline(row, color=GREY, lw=1, gid=ANSWER)
         rows.plot(tried, [row] * len(tried), ls="", ms=size, gid=ANSWER, **style)
     rows.set_yticks(range(3), [text(name) for name, _, _ in searches])
+    rows.yaxis.set_gid(ANSWER)
     rows.set(xlabel=text("lr"), ylim=(2.6, -0.6))
     ax.set_ylabel(text("dev_accuracy"))
     ax.margins(y=0.1)

@@ -107,7 +107,8 @@ def which_hyperparameter(results: Results, trials: Trials) -> Report:
         result = say("clearest", knob=name, share=results["importance"][name])
     else:
         finding, result = say("found_no_effect"), say("no_clear_effect")
-    yield figure("knobs", partial(figures.against_knobs, results), finding=finding)
+    draw = partial(figures.against_knobs, results)
+    yield figure("knobs", draw, about=say("about_knobs"), finding=finding)
     yield result
     yield from reasons.of_importance(results)
     by_rate = sorted(trials["random"], key=lambda trial: trial["config"].get("lr", 0))

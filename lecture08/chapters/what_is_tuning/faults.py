@@ -39,7 +39,7 @@ def experiment(run: Experiment, error_of: Function) -> Finding | None:
         return said > NO_ERROR and said == error_of(trial.model, points)
 
     winner = run.by_validation.trial
-    if is_measured_on(run.train, winner, winner.validation_error):
+    if any(is_measured_on(run.train, trial, trial.validation_error) for trial in run.trials):
         return Finding("validates_on_training", {})
     if is_measured_on(run.test, winner, winner.validation_error):
         return Finding("sees_test_rows", dict(share=1))

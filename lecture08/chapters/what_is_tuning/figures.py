@@ -1,5 +1,7 @@
 """Lesson 00's figures."""
 
+from typing import Any
+
 from lecture08.chapters.what_is_tuning.results import LINE, NO_ERROR, Results
 from lecture08.show.plotting import (
     ANSWER,
@@ -52,6 +54,10 @@ def errors(results: Results, figures: Figures) -> None:
         point = choice["degree"], heights[degrees.index(choice["degree"])]
         ax.plot(*point, "o", ms=22, mfc="none", mec=color, mew=2, gid=gid)
         write_at(ax, text("chosen"), point, (0, 28), color=color, gid=gid)
+    worst = max(curve, key=lambda row: row["validation"])
+    if worst["validation"] > top:
+        look: dict[str, Any] = dict(ha="right", color=ORANGE, gid=ANSWER)
+        write_at(ax, text("off_the_top", **worst), (worst["degree"], top), (-40, -16), **look)
     ax.set(xlabel=text("degree"), ylabel=text("error"), ylim=(-0.04 * top, top))
     whole_numbers(ax.xaxis, most=15)
     label_lines(ax, lines)

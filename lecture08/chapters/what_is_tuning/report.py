@@ -46,12 +46,12 @@ def which_curve(knobs: Knobs, results: Results) -> Report:
         yield joined("because_of_the_degree", *reasons)
 
 
-def same_degree(knobs: Knobs, results: Results) -> Report:
+def best_degree(knobs: Knobs, results: Results) -> Report:
     by_training, by_validation = results["by_training"], results["by_validation"]
     picks = dict(by_training=by_training["degree"], by_validation=by_validation["degree"])
     agree = results["verdict"] == "same"
-    yield setting("the_trials", n=len(results["curve"]))
-    yield ask("same_degree")
+    yield setting("the_trials", n=len(results["curve"]), **picks)
+    yield ask("best_degree")
     finding = say("found_same_degree" if agree else "found_other_degree", **picks)
     yield figure("errors", partial(figures.errors, results), finding=finding)
     yield say("degrees_agree" if agree else "degrees_differ", **picks)
@@ -92,7 +92,7 @@ def conclude(results: Results) -> Block:
 
 def report(knobs: Knobs, results: Results) -> Report:
     yield from which_curve(knobs, results)
-    yield from same_degree(knobs, results)
+    yield from best_degree(knobs, results)
     yield from on_the_test_set(knobs, results)
     yield setting("why_it_is_hard")
     yield conclude(results)

@@ -37,8 +37,9 @@ class Hill(NamedTuple):
 
 def hill(ax: Axes, x: np.ndarray, weights: np.ndarray, mean: float, **look: Any) -> None:
     """How often each x occurs, and a line at its mean. Every hill is drawn equally high."""
-    ax.fill_between(x, weights / weights.max(), step="mid", alpha=0.35, lw=0, **look)
-    ax.plot([mean, mean], [0, 1.1], **look)
+    ax.fill_between(x, weights / weights.max(), step="mid", alpha=0.25, lw=0, **look)
+    ax.step(x, weights / weights.max(), where="mid", lw=1.5, **look | {"label": None})
+    ax.plot([mean, mean], [0, 1.1], lw=4, **look)
 
 
 def frame(ax: Axes, truth: float, truth_label: str, figures: Figures) -> None:
@@ -46,7 +47,7 @@ def frame(ax: Axes, truth: float, truth_label: str, figures: Figures) -> None:
     ax.axvline(truth, color=BLACK, ls="--", lw=1.5)
     write_at(ax, truth_label, (truth, 1.27), (-8, 0), ha="right")
     ax.set(ylim=(0, 1.36), yticks=[], ylabel=figures.text("how_often"))
-    [mean] = ax.plot([], color=BLACK, label=figures.text("mean_line"))
+    [mean] = ax.plot([], ls="", label=figures.text("mean_line"))
     ax.figure.legend(handles=[*ax.collections, mean], loc="outside lower center", ncols=3)
 
 
