@@ -22,7 +22,7 @@ def main(file: Path, picture: Path) -> None:
             page.eval_on_selector(part, "part => part.scrollIntoView()")
             screens.append(Image.open(io.BytesIO(page.screenshot())))
 
-        shoot("#q-01-who_wins")
+        shoot("#q-01-one_budget")
         page.click("#show-all")
         shoot("#what-if-06-1")
         for steps in (-4, -1):

@@ -32,7 +32,7 @@ for name, old, new in [
 
     first, _, second = ("".join(out.get("text", "") for out in c.outputs) for c in notebook.cells)
     assert "Distinct learning rates" in first and "stacked engine" in first
-    assert "diverged" not in first and "about 60%" in first
+    assert "diverged" not in first and re.search(r"about\s+60%", first)
     assert "LABEL_NOISE = 0.4" in second and "classifiers.py was edited" in second
     assert "every trial diverged" in second and "In 2 repeats" in second
     for cell in notebook.cells[::2]:  # each figure comes with its own step
@@ -40,11 +40,11 @@ for name, old, new in [
             out.get("text", "<figure>" * ("image/png" in out.get("data", {})))
             for out in cell.outputs
         )
-        marks = re.findall("Which search finds|Which knobs matter|<figure>|Takeaway", parts)
+        marks = re.findall("Which search finds|Over all of random|<figure>|Takeaway", parts)
         assert marks == [
             "Which search finds",
             "<figure>",
-            "Which knobs matter",
+            "Over all of random",
             "<figure>",
             "Takeaway",
         ]

@@ -16,7 +16,7 @@ import numpy as np
 
 Score = Callable[[float, float], float]  # a trial: x, y -> score
 TIE = 0.001  # scores closer than this are too close to call
-SOBOL_RUNS = 300  # at most: each takes long to set up, and they vary less than random searches
+SOBOL_RUNS = 200  # at most: each takes long to set up, and they vary less than random searches
 BUDGET, STARVED = 64, {2: 8, 3: 4, 6: 2}  # knobs -> values of each that a grid of 64 can afford
 
 

@@ -33,9 +33,15 @@ def judge(results: Results) -> Block:
 def reason_for(results: Results, case: str) -> Block:
     uniform, log = results["uniform"], results["log_uniform"]
     if case == "log_uniform" and uniform["above_exact"] > 0.5:
-        return why("because_uniform_is_large", above=uniform["above_exact"])
+        return why(
+            "because_uniform_is_large",
+            above=uniform["above_exact"],
+            d=percent_decimals(uniform["above_exact"]),
+        )
     if case == "uniform" and log["below_exact"] > 0.5:
-        return why("because_log_is_small", below=log["below_exact"])
+        return why(
+            "because_log_is_small", below=log["below_exact"], d=percent_decimals(log["below_exact"])
+        )
     return why(f"because_{case}")
 
 

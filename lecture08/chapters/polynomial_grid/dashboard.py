@@ -93,7 +93,7 @@ class Dashboard:
         self.figure = figure = figures.blank("dashboard", 6.8, layout=None)
         self.loss, self.fit, self.map, self.bar = (
             figure.add_axes((left, 0.2, width, 0.55))
-            for left, width in ((0.07, 0.2), (0.37, 0.22), (0.66, 0.23), (0.9, 0.012))
+            for left, width in ((0.085, 0.185), (0.37, 0.22), (0.66, 0.23), (0.9, 0.012))
         )
         self.header = figure.add_axes((0.05, 0.8, 0.9, 0.12))
         self.header.axis("off")

@@ -88,7 +88,7 @@ def why_lines_win(results: Results, best: Cell) -> Report:
     reasons = []
     if best["train_mse"] > results["interpolation_mse"]["val"]:
         reasons.append(why("because_underfits"))
-        if is_unscaled(results):
+        if is_unscaled(results) and learned(results, best):
             reasons.append(why("because_of_scale"))
     if reasons:
         yield joined("because_of_poor_fit", *reasons)

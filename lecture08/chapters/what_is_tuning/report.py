@@ -61,7 +61,8 @@ def best_degree(knobs: Knobs, results: Results) -> Report:
     overfits = is_worse(by_training["validation"], by_validation["validation"])
     if len(curve) > 1 and never_rises:
         if agree:
-            yield why("because_no_overfitting")
+            if by_training["degree"] == curve[-1]["degree"]:
+                yield why("because_no_overfitting")
         elif overfits and knobs.noise and by_training["degree"] > by_validation["degree"]:
             yield why("because_training_rewards_noise")
         elif not overfits:
