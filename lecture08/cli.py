@@ -36,7 +36,7 @@ def parser() -> Parser:
     lab = commands.add_parser("lab", help="write lab.py and its worksheet; never overwrites a file")
     lab.add_argument("folder", metavar="DIR", type=Path)
     check = commands.add_parser("check", help="check your lab.py, or a notebook")
-    check.add_argument("file", metavar="FILE", type=Path)
+    check.add_argument("file", metavar="FILE", nargs="?", help="or a folder (default: lab.py)")
     check.add_argument("tasks", metavar="TASK", nargs="*", default=[], help="only these functions")
     check.add_argument("--hint", action="store_true", help="a nudge for the task still to do")
     check.add_argument("--json", metavar="PATH", type=Path, help="write Gradescope's results.json")
@@ -44,9 +44,12 @@ def parser() -> Parser:
     grade = commands.add_parser("grade", help=about, description=f"{about}: use a container.")
     grade.add_argument("place", metavar="FOLDER_OR_ZIP", type=Path)
     grade.add_argument("--out", default="out", metavar="DIR", type=Path, help="(default: out)")
+    grade.add_argument("--roster", metavar="FILE", type=Path, help="your course site's gradebook")
+    grade.add_argument("--column", metavar="NAME", help="fill it in, and save gradebook.csv")
     for each in (check, grade):
+        each.add_argument("--lang", choices=["en", "zh"], help="(default: that of each lab file)")
         each.add_argument("--key", default="", metavar="TEXT", help="seeds the checks' cases")
-    for each in (listing, page, lab, check, grade):
+    for each in (listing, page, lab):
         each.add_argument("--lang", choices=["en", "zh"], default="en")
     for each in (run, page):
         each.add_argument("--from", dest="copies", metavar="DIR", help="use the copies in DIR")
@@ -114,14 +117,15 @@ def run_lab(args: argparse.Namespace) -> None:
         done = student.check(args.file, args.tasks, args.key, args.lang, args.hint, args.json)
         sys.exit(0 if done else 1)
     else:
-        grading.grade(args.place, args.key, args.out, args.lang)
+        grading.grade(args.place, args.key, args.out, args.lang, args.roster, args.column)
 
 
 def main() -> None:
     with command_line():
         args, more = parser().parse_known_args()
         if args.command == "check" and not any(word.startswith("-") for word in more):
-            args.tasks += more  # those that stand after a flag
+            # Words that stand after a flag are left over.
+            args.file, *args.tasks = [*filter(None, [args.file]), *args.tasks, *more] or [None]
         elif more:
             parser().error(f"unrecognized arguments: {' '.join(more)}")
         if args.command == "list":

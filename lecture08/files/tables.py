@@ -22,6 +22,8 @@ SEPARATORS = "\t;,|"  # in a tie, the first
 LABEL = r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?"  # a number, which no column is called
 SENTENCE = r"[.!?。，！？]$|(\S+\s+){4}|[\u3400-\u9fff]{9}"
 JSON = r'\s*(\[\s*)?\{\s*"|.*\n\{\s*".*\}\r?\n'  # on the first line, or under a title
+LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+WORKBOOK = b"PK\x03\x04"  # how one begins
 PREAMBLE = 20  # a title and a header are looked for in this many rows
 SAMPLE = 200_000  # characters from which the separator is chosen
 MAX_CELLS = 50_000_000
@@ -53,15 +55,19 @@ def decode(path: Path) -> str:
 
 
 def as_text(raw: bytes) -> str:
+    return raw.decode(encoding_of(raw)).removeprefix("\ufeff")
+
+
+def encoding_of(raw: bytes) -> str:
     import charset_normalizer
 
     # Lines of plain ASCII say nothing of the encoding, so the library is shown only the others.
     telling = raw if b"\0" in raw else b"".join(x for x in io.BytesIO(raw) if not x.isascii())
     found = charset_normalizer.from_bytes(telling, steps=1, cp_isolation=ENCODINGS, threshold=1)
     match = min(found, key=lambda each: each.encoding != "utf_8", default=None)  # or the likeliest
-    if match is None or "\0" in (text := raw.decode(match.encoding)):
+    if match is None or "\0" in raw.decode(match.encoding):
         raise LessonError("is not text in UTF-8, UTF-16, GBK or Windows-1252; save it as CSV UTF-8")
-    return text.removeprefix("\ufeff")
+    return match.encoding
 
 
 def records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[range, list[str]]]:
@@ -87,7 +93,7 @@ def parse(text: str, delimiter: str, quoted: bool = True) -> list[Row]:
     Two stray quotes look like one cell of several lines. It is not, if each line is a whole row,
     with the labels that other rows have.
     """
-    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    lines = LINE.findall(text)
     literal = [
         (range(i, i + 1), line.split(delimiter)) for i, line in enumerate(lines) if not quoted
     ]
@@ -129,9 +135,12 @@ def fit(rows: list[Row]) -> tuple[float, int]:
     return (len(regular) + whole / width) / max(len(rows), 1), len(rows)
 
 
+def separator_of(text: str) -> str:
+    return max(SEPARATORS, key=lambda each: fit(parse(text[:SAMPLE], each))[0])
+
+
 def best_reading(text: str) -> list[Row]:
-    delimiter = max(SEPARATORS, key=lambda each: fit(parse(text[:SAMPLE], each))[0])
-    rows = parse(text, delimiter)
+    rows = parse(text, separator_of(text))
     if sum(len(row.cells) == 1 for row in rows) > 4 + len(rows) / 5:  # lines, and no columns
         return parse(text, "\0", quoted=False)
     return rows
@@ -265,7 +274,7 @@ def read(path: Path, known: Callable[[str], object]) -> tuple[list[str], list[Ro
     `known` recognises the usual column names.
     """
     raw = contents(path)
-    if raw.startswith(b"PK\x03\x04"):
+    if raw.startswith(WORKBOOK):
         rows = workbook(raw)
     else:
         text = as_text(raw)

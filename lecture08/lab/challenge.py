@@ -24,6 +24,13 @@ GUESSING = 0.5
 CLEARLY_BETTER = 0.003  # than halving: about four standard errors of the difference
 # The published scale: mean test errors, and their marks. It is straight between them.
 ERRORS, MARKS = (0.08, 0.105, 0.295, 0.45), (20, 12, 4, 0)
+MOST_WITHOUT_CUTS = 16  # marks, for a search that trains every trial equally long
+# What may be wrong with a search, and the share of the replays from which it is named. The first
+# that applies is named, so a cause stands before what follows from it.
+HABITS = dict.fromkeys(["overspends", "outside_ranges", "no_config", "raises"], 0.02)
+HABITS |= dict(reuses_a_dict=0.95, returns_the_last=0.95, returns_the_first=0.95)
+HABITS |= dict(returns_a_loser=0.2, uniform_rates=0.5, returns_a_failure=0.005)
+HABITS |= dict(leaves_budget=0.5, never_cuts=0.5)
 
 
 class Refused(ValueError):
@@ -46,6 +53,7 @@ class Replay:
         self.shift = BEST_RATE / rate
         self.reached: dict[tuple, int] = {}
         self.losses: dict[tuple, float] = {}
+        self.given: list[tuple[Config, tuple]] = []  # each dict, and what it held then
         self.spent = 0
         self.broken: tuple[str, str] | None = None  # the first rule that it broke, and how
 
@@ -91,10 +99,29 @@ class Replay:
         if self.spent + new > BUDGET:
             message = f"{self.spent} of {BUDGET} epochs are spent, and this call needs {new} more"
             raise self.refuse("overspends", message)
+        self.given.append((config, values))
         self.spent += new
         self.reached[values] = self.reached.get(values, 0) + new
         self.losses[values] = float(outcomes()[0][self.cell(values)][int(epochs) - 1])
         return self.losses[values]
+
+    def about(self, chosen: Config) -> dict[str, bool]:
+        """How the returned config stands among those that were tried."""
+        values, tried = self.values(chosen), list(self.losses)
+        if values not in tried or len(tried) < 2:
+            return {}
+        own, losses = self.losses[values], best_of(self.losses.values(), float)
+        has_failures = math.isnan(losses[-1])
+        return {
+            "reuses_a_dict": len({held for each, held in self.given if each is chosen}) > 1,
+            "returns_the_last": values == tried[-1],
+            "returns_the_first": values == tried[0],
+            "not_the_best": not own <= losses[0],
+            # A NaN can spoil a sort, so only a replay without one shows that the choice is wrong.
+            "no_failures": not has_failures,
+            "returns_a_loser": not has_failures and own > losses[(len(losses) - 1) // 2],
+            "returns_a_failure": math.isnan(own),
+        }
 
     def test_error(self, config: Config) -> float:
         return float(outcomes()[1][self.cell(self.values(config))])
@@ -122,10 +149,7 @@ def play(tune: Function, key: str) -> dict[str, Any]:
         try:
             chosen = tune(replay.train, ranges, BUDGET, MAX_EPOCHS, rng)
             error = replay.test_error(chosen)
-            losses = best_of(replay.losses.values(), float)
-            own = replay.losses.get(replay.values(chosen), 0)
-            habits["returns_a_failure"] += math.isnan(own)
-            habits["returns_a_loser"] += len(losses) > 1 and not own <= losses[len(losses) // 2]
+            habits.update(name for name, holds in replay.about(chosen).items() if holds)
         except (NotImplementedError, MemoryError):
             raise
         except Exception as raised:
@@ -135,11 +159,19 @@ def play(tune: Function, key: str) -> dict[str, Any]:
             habits[replay.broken[0]] += 1
             error, failure = GUESSING, failure or Refused(replay.broken[1])
         habits["leaves_budget"] += replay.spent < 0.7 * BUDGET
-        habits["never_cuts"] += len(set(replay.reached.values())) == 1
+        habits["never_cuts"] += len(set(replay.reached.values())) == 1 and not replay.broken
         errors.append(error)
         rates += [values[0] for values in replay.reached]
     habits["uniform_rates"] = REPLAYS * (sum(rate > 0.01 for rate in rates) > 0.9 * len(rates))
     return dict(errors=np.array(errors), habits=habits, failure=failure)
+
+
+def is_a_habit(name: str, habits: Counter[str]) -> bool:
+    is_about_order = name in ("reuses_a_dict", "returns_the_last", "returns_the_first")
+    if is_about_order and habits["not_the_best"] < REPLAYS / 4:  # then it does no harm
+        return False
+    among = habits["no_failures"] if name == "returns_a_loser" else REPLAYS
+    return habits[name] > HABITS[name] * among
 
 
 def marks_for(error: float) -> int:

@@ -34,7 +34,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if type(value) in (list, tuple):
-        return type(value)(map(plain, value[:50]))
+        return type(value)(map(plain, value[:100]))
     return {plain(k): plain(v) for k, v in value.items()} if isinstance(value, dict) else value
 
 
@@ -52,7 +52,7 @@ def same_number(got: object, expected: float) -> bool:
 
 def best_of(items: Iterable[Any], loss: Callable[[Any], float]) -> list[Any]:
     """The lowest loss first, and NaN last."""
-    return sorted(items, key=lambda item: np.nan_to_num(loss(item), nan=math.inf))
+    return sorted(items, key=lambda item: math.inf if math.isnan(value := loss(item)) else value)
 
 
 def attempt(case: Case, function: Function) -> Any:
@@ -90,7 +90,7 @@ def compare(
     for case in (case for case in cases if case.edge):
         try:
             got = attempt(case, function)
-        except (ArithmeticError, TypeError, ValueError) as error:
+        except (ArithmeticError, LookupError, NameError, TypeError, ValueError) as error:
             got = error
         if not same(got, expected := case.run(right)):
             raise Wrong(case.edge, 0.5, call=case.call, got=show(got), expected=show(expected))

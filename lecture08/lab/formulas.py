@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from functools import partial
 from statistics import NormalDist
 from typing import Any
@@ -24,6 +25,7 @@ import scipy
 
 NORMAL = NormalDist()
 DRAWS = 3000
+FEWEST_VALUES = 200  # among those draws
 COVERAGE = 0.935, 0.97
 SPREADS = 100  # samples for each number of seeds
 
@@ -33,7 +35,7 @@ def trials_needed(function: Function, rng: np.random.Generator) -> None:
         return math.log(1 - chance) / math.log(1 - share)
 
     drawn = np.transpose([10 ** rng.uniform(-3, -0.5, 30), rng.uniform(0.3, 0.999, 30)]).round(4)
-    pairs = [(0.5, 0.8), (0.05, 0.95), (0.6, 0.4), *drawn.tolist()]
+    pairs = [(0.5, 0.8), (0.05, 0.95), (0.6, 0.4), *drawn.tolist(), (0.999, 0.5), (0.00002, 0.95)]
     cases = [plain_case("trials_needed", *p) for p in pairs if 1e-4 < exact(*p) % 1 < 0.9999]
     mistakes: dict[str, Function] = {
         "rounds_down": lambda *pair: math.floor(exact(*pair)),
@@ -72,6 +74,8 @@ def grid(function: Function, rng: np.random.Generator) -> None:
         tables.append(
             {n: rng.choice(99, rng.integers(2, 4), False).tolist() for n in names[:count]}
         )
+    tables.append({name: [0, 1] for name in [*names, "momentum", "warmup"]})
+    tables.append({"hidden": rng.choice(5000, 40, False).tolist(), "seed": [*range(12)], "k": [1]})
     tables.append({"cap": [None, 3], "layers": [(8,), (8, 8)], "bias": [True]})
     mistakes: dict[str, Function] = {
         "zips": lambda v: [
@@ -82,6 +86,9 @@ def grid(function: Function, rng: np.random.Generator) -> None:
         "one_at_a_time": one_at_a_time,
     }
     cases = [plain_case("grid", table) for table in tables]
+    got = attempt(cases[0], function)
+    if isinstance(got, Iterator | tuple):
+        raise Wrong("not_a_list", call=cases[0].call, kind=type(got).__name__)
     compare(function, cases[:1], space.grid, mistakes, same)
     try:
         compare(function, cases, space.grid, {}, same)
@@ -98,7 +105,7 @@ def draws(rng: np.random.Generator, low: float, high: float, function: Function)
 def sample_momentum(function: Function, rng: np.random.Generator) -> None:
     keyed = round(rng.uniform(0.3, 0.8), 2), round(1 - 10 ** rng.uniform(-4, -2.5), 5)
     # Only a wide range tells a uniform momentum from a log-uniform one.
-    for low, high in (0.1, 0.999), (0.9, 0.999), keyed:
+    for low, high in (0.1, 0.999), (0.9, 0.999), (0.99, 0.99999), keyed:
         case = Case(f"sample_momentum(rng, {low}, {high})", partial(draws, rng, low, high))
         drawn, call = attempt(case, function), case.call
         for each in drawn:
@@ -109,27 +116,47 @@ def sample_momentum(function: Function, rng: np.random.Generator) -> None:
         judge_draws(np.array(drawn, dtype=float), low, high, call)
 
 
+def is_rounded(drawn: np.ndarray, gaps: Log) -> bool:
+    """Whether these are right draws, cut to a few decimals."""
+    right = 1 - np.geomspace(gaps.high, gaps.low, len(drawn))
+    for decimals in range(1, 7):
+        if np.allclose(drawn, drawn.round(decimals), rtol=0, atol=1e-12):
+            marks = np.unique(right.round(decimals)) + 1e-9
+            below = [np.searchsorted(np.sort(x), marks) for x in (drawn, right.round(decimals))]
+            return bool(np.abs(below[0] - below[1]).max() < 0.06 * len(drawn))
+    return False
+
+
 def judge_draws(drawn: np.ndarray, low: float, high: float, call: str) -> None:
     def fits(values: np.ndarray, scale: space.Scale) -> bool:
         return not checks.draws_on_scale(values, scale, "momentum")
 
     gaps = Log(1 - high, 1 - low)
-    if fits(1 - drawn, gaps) and low - 1e-9 <= drawn.min() and drawn.max() <= high + 1e-9:
+    in_range = low - 1e-9 <= drawn.min() and drawn.max() <= high + 1e-9
+    values = len(np.unique(drawn))
+    if fits(1 - drawn, gaps) and in_range and values >= FEWEST_VALUES:
         return
     middle = 1 - math.sqrt(gaps.low * gaps.high)
     lowest, highest = float(drawn.min()), float(drawn.max())
     found = {
         "same_draw": lowest == highest,
+        "rounded": is_rounded(drawn, gaps),
         "returns_the_gap": fits(drawn, gaps),
-        "uniform_momentum": fits(drawn, space.Linear(low, high)),
-        "log_momentum": fits(drawn, Log(low, high)),
+        "uniform_momentum": fits(1 - drawn, space.Linear(gaps.low, gaps.high)),
+        "log_momentum": high > 2 * low and fits(drawn, Log(low, high)),
+        "few_values": values < FEWEST_VALUES,
+        "mixed_bases": any(
+            fits(1 - drawn, Log(gaps.low**power, gaps.high**power))
+            for power in (math.log(10), 1 / math.log(10))
+        ),
         "wrong_range": not low <= lowest <= highest <= high
         or bool(checks.draws_in_range(1 - drawn, gaps, "momentum")),
         "wrong_draws": True,
     }
     name = next(name for name in found if found[name])
     above = float(np.mean(drawn > middle))
-    raise Wrong(name, call=call, above=above, middle=middle, lowest=lowest, highest=highest)
+    ends = dict(lowest=lowest, highest=highest)
+    raise Wrong(name, call=call, above=above, middle=middle, n=values, of=len(drawn), **ends)
 
 
 def gain(mean: float, std: float, best: float, density: float = 1) -> float:
@@ -148,7 +175,9 @@ def expected_gain(function: Function, rng: np.random.Generator) -> None:
     cases = [
         plain_case("expected_gain", *each) for each in [(1.0, 2.0, 0.0), (-3.0, 2.0, -1.0), *drawn]
     ]
-    certain = (0.9, 0.0, 0.8), (0.7, 0.0, 0.8), (0.8, 0.0, 0.8)
+    wide = (4.5, 1.0, 0.5), (-1.0, 1.0, 2.0), (2400.0, 300.0, 2250.0), (-5200.0, 450.0, -4900.0)
+    cases += [plain_case("expected_gain", *each) for each in wide]
+    certain = (0.9, 0.0, 0.8), (0.7, 0.0, 0.8), (0.8, 0.0, 0.8), (2400.0, 0.0, 2250.0)
     cases += [plain_case("expected_gain", *each, edge="no_spread") for each in certain]
     mistakes: dict[str, Function] = {
         "gain_of_the_mean": lambda mean, std, best: max(mean - best, 0),
@@ -174,7 +203,7 @@ def interval_of(function: Function, a: np.ndarray, b: np.ndarray) -> tuple[np.nd
     return np.array(ends), case.call
 
 
-def coverage_of(function: Function, n: int, rng: np.random.Generator) -> float:
+def coverage_of(function: Function, n: int, rng: np.random.Generator, scale: float = 1) -> float:
     """For normal differences, the mean is independent of the spread. So each interval's chance of
     covering is known exactly, and evenly spaced spreads leave almost nothing to luck."""
     spreads = np.sqrt(scipy.special.chdtri(n - 1, (np.arange(SPREADS) + 0.5) / SPREADS) / (n - 1))
@@ -183,7 +212,11 @@ def coverage_of(function: Function, n: int, rng: np.random.Generator) -> float:
         unit, noise, b = rng.uniform(0.01, 0.03), rng.normal(size=n), rng.uniform(0.55, 0.85, n)
         noise = (noise - noise.mean()) / noise.std(ddof=1) * spread * unit
         a = b + noise + rng.normal(0, 0.04)
-        ends = (interval_of(function, a, b)[0] - np.mean(a - b)) * math.sqrt(n) / unit
+        ends = (
+            (interval_of(function, a * scale, b * scale)[0] / scale - np.mean(a - b))
+            * math.sqrt(n)
+            / unit
+        )
         chances.append(NORMAL.cdf(ends[1]) - NORMAL.cdf(ends[0]))
     return float(np.mean(chances))
 
@@ -191,12 +224,17 @@ def coverage_of(function: Function, n: int, rng: np.random.Generator) -> float:
 def difference_interval(function: Function, rng: np.random.Generator) -> None:
     coverages = {n: coverage_of(function, n, rng) for n in range(3, 11)}
     n = max(coverages, key=lambda n: max(COVERAGE[0] - coverages[n], coverages[n] - COVERAGE[1]))
-    if COVERAGE[0] <= coverages[n] <= COVERAGE[1]:
-        return
     b = np.array([0.6, 0.8, 0.7, 0.9])
     gaps = np.array([0.05, 0.07, 0.04, 0.08])
+    if COVERAGE[0] <= coverages[n] <= COVERAGE[1]:
+        coverage = coverage_of(function, len(b), rng, scale=10_000)
+        if COVERAGE[0] <= coverage <= COVERAGE[1]:
+            return
+        ends, call = interval_of(function, (10_000 * (b + gaps)).round(), 10_000 * b)
+        raise Wrong("large_scores", call=call, got=shown(tuple(ends)), coverage=coverage)
     ends, call = interval_of(function, (b + gaps).round(2), b)
     level = interval_of(function, 0.7 + gaps, np.full(4, 0.7))[0]
+    tenfold = interval_of(function, 10 * (b + gaps), 10 * b)[0]
     errors = np.ptp(ends) / 2 / (gaps.std(ddof=1) / 2)  # the margin, in standard errors
     t = scipy.special.stdtrit(3, 0.975)
 
@@ -205,6 +243,8 @@ def difference_interval(function: Function, rng: np.random.Generator) -> None:
 
     found = {
         "b_minus_a": math.isclose(ends.mean(), -gaps.mean(), abs_tol=0.005),
+        "variance_for_spread": np.ptp(ends) > 0
+        and math.isclose(np.ptp(tenfold), 100 * np.ptp(ends), rel_tol=0.025),
         "ignores_pairs": np.ptp(ends) > 2 * np.ptp(level),
         "normal_margin": near(1.96, 1.96 * math.sqrt(3 / 4)),
         "no_root_n": near(2 * t, 2 * 1.96),

@@ -2,24 +2,33 @@
 
 import json
 import os
+import queue
+import re
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
+from lecture08.errors import LessonError
 from lecture08.files.catalogue import python_path
 from lecture08.lab import source
-from lecture08.lab.source import Cell
 from lecture08.lab.tasks import TASKS, Outcome, outcome
+from lecture08.lab.work import Work
 
-STATEMENT_SECONDS, START_SECONDS = 15, 120
+STATEMENT_SECONDS = 15  # of CPU time, as a task's are
+PATIENCE = 2  # code that waits is stopped after this many times its CPU limit
+IMPORT_SECONDS = 120  # on the wall clock, for imports and for starting the process
+TICK = 0.25  # seconds. A longer gap means that we were suspended, which is not the student's time
 MOST_SKIPPED = 3  # statements outside the functions that hang or end the process
+MOST_NOTES = 5  # on statements that raised an error
+PUNCTUATION = {"“": '"', "”": '"', "‘": "'", "’": "'", "。": ".", "【": "[", "】": "]", "、": ","}
 Event = dict[str, Any]
 stopping = threading.Event()  # set at Ctrl-C, which reaches only the main thread
 
@@ -27,6 +36,7 @@ stopping = threading.Event()  # set at Ctrl-C, which reaches only the main threa
 class Marked(NamedTuple):
     outcomes: dict[str, Outcome]
     notes: list[Outcome]  # on the file as a whole
+    unsure: Sequence[str] = ()  # tasks that may have lost marks to a busy machine
 
     @property
     def total(self) -> int:
@@ -44,74 +54,137 @@ def end(process: "subprocess.Popen[bytes]") -> None:
     process.wait()
 
 
-def run(job: dict[str, Any]) -> tuple[list[Event], bool]:
-    """What the worker told until it was done, or ended, and whether it ran out of time."""
+def listen(pipe: IO[bytes], heard: "queue.Queue[Event | None]") -> None:
+    with pipe:
+        for line in pipe:
+            with suppress(ValueError):
+                heard.put(json.loads(line))
+    heard.put(None)
+
+
+def follow(process: "subprocess.Popen[bytes]", last_task: str) -> tuple[list[Event], str]:
+    """What the worker told, and why it stopped early: "too_slow", "waits" or "crashes"."""
+    events: list[Event] = []
+    heard: queue.Queue[Event | None] = queue.Queue()
+    threading.Thread(target=listen, args=(process.stdout, heard), daemon=True).start()
+    cpu = waited = importing = 0.0
+    is_importing, before = True, time.monotonic()
+    while not stopping.is_set():
+        try:
+            event = heard.get(timeout=TICK / 2)
+        except queue.Empty:
+            event = {}
+            if process.poll() is not None:
+                end(process)  # what it started may still hold the pipe
+        now = time.monotonic()
+        tick, before = min(now - before, TICK), now
+        if event is None:
+            break
+        if "cpu" in event:
+            cpu, is_importing = cpu + event["cpu"], event["importing"]
+        elif event:
+            events.append(event)
+            cpu = waited = importing = tick = 0.0
+            is_importing = False
+            if event.get("done") == last_task:
+                return events, ""
+        importing, waited = importing + tick * is_importing, waited + tick * (not is_importing)
+        limit = seconds_for(events[-1]) if events else IMPORT_SECONDS
+        if cpu > limit:
+            return events, "too_slow"
+        if waited > PATIENCE * limit or importing > IMPORT_SECONDS:
+            return events, "waits"
+    return events, "crashes"
+
+
+def run(work: Work, job: dict[str, Any]) -> tuple[list[Event], str]:
     same_everywhere = dict(PYTHONHASHSEED="0", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     settings = dict(PYTHONPATH=python_path(), PYTHONUTF8="1", MPLBACKEND="agg")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        folder, events, rest = Path(name), list[Event](), ""
-        (folder / "job.json").write_text(json.dumps(job), "ascii")
-        (folder / "work").mkdir()
-        with (folder / "log").open("w+", encoding="ascii", errors="replace") as log:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "lecture08.lab.worker", name],
-                cwd=folder / "work",
-                env=os.environ | same_everywhere | settings,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        Path(folder, "job.json").write_text(json.dumps(job | {"cells": work.cells}), "ascii")
+        for name, code in work.helpers.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            # It is UTF-8 now, whatever it says that it is.
+            code = re.sub(r"(?m)^[ \t]*#.*coding[:=].*", "", code)
+            Path(folder, name).write_text(code, "utf-8")
+        process = subprocess.Popen(
+            [sys.executable, "-B", "-P", "-m", "lecture08.lab.worker"],
+            cwd=folder,
+            env=os.environ | same_everywhere | settings,
+            stdin=subprocess.PIPE,  # the worker ends when this closes
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        assert process.stdin
+        with process.stdin:
             try:
-                deadline = time.monotonic() + START_SECONDS
-                while time.monotonic() < deadline and not stopping.is_set():
-                    ended = process.poll() is not None
-                    *lines, rest = (rest + log.read()).split("\n")
-                    for line in lines:
-                        with suppress(ValueError):
-                            events.append(json.loads(line))
-                            deadline = time.monotonic() + seconds_for(events[-1])
-                    if ended or (events and events[-1].get("done") == job["tasks"][-1]):
-                        return events, False
-                    time.sleep(0.02)
-                return events, True
+                return follow(process, job["tasks"][-1])
             finally:
                 end(process)
 
 
-def mark(cells: list[Cell], tasks: Sequence[str], key: str) -> Marked:
-    """Whatever hangs or ends the process loses its own marks, and a new process does the rest."""
-    notes, broken, done = [], dict[str, Outcome](), dict[str, Outcome]()
-    for cell in cells:
-        if isinstance(error := source.parsed(cell), SyntaxError):
-            where = source.place(cells, cell.number, error.lineno)
-            notes.append(outcome("syntax_error", **where, error=error.msg))
-            lost = [name for name in tasks if not cell.number or f"def {name}(" in cell.code]
-            broken |= dict.fromkeys(lost, notes[-1])
-            if not cell.number:
-                return Marked(broken, [])
+def syntax_error(work: Work, statement: source.Statement, message: str) -> Outcome:
+    where = source.place(work.cells, statement.cell, statement.line)
+    if found := re.match("invalid character '(.)'", message):
+        plain = PUNCTUATION.get(found[1], unicodedata.normalize("NFKC", found[1]))
+        if plain.isascii():
+            return outcome("full_width", **where, typed=found[1], meant=plain)
+    return outcome(
+        "syntax_error", **where, error=re.sub(r" \(detected.*| on line \d+", "", message)
+    )
 
-    skip: list[list[int]] = []
+
+def mark(work: Work, tasks: Sequence[str], key: str) -> Marked:
+    """Whatever hangs or ends the process loses its own marks, and a new process does the rest."""
+    statements = source.statements_of(work.cells)
+    notes, failed, broken, done = [], [], dict[str, Outcome](), dict[str, Outcome]()
+    for each in statements:
+        if isinstance(each.node, SyntaxError):
+            notes.append(syntax_error(work, each, each.node.msg))
+            broken[each.name] = outcome("not_run")
+
+    skip: list[int] = []
+    waited_outside = False
     while (left := [name for name in tasks if name not in done]) and not stopping.is_set():
-        events, late = run(dict(cells=cells, tasks=left, key=key, skip=skip))
+        try:
+            events, why = run(work, dict(tasks=left, key=key, skip=skip))
+        except OSError as error:
+            raise LessonError(
+                f"cannot run a lab in the scratch folder: {error.strerror}; "
+                "free some space there, or set TMPDIR to another folder"
+            ) from None
         if not events:
-            raise RuntimeError("the process that checks the lab did not start")
+            raise LessonError("the process that checks a lab did not start; is memory short?")
         done |= {event["done"]: event["outcome"] for event in events if "done" in event}
         for event in (event for event in events if "skipped" in event):
-            notes.append(outcome("skipped", **event["skipped"]))
+            failed.append(outcome("skipped", **event["skipped"]))
             broken[event["name"]] = outcome("error", **event["skipped"])
         last = events[-1]
         if "task" in last:
-            done[last["task"]] = outcome(
-                "too_slow" if late else "crashes", seconds=seconds_for(last)
-            )
+            seconds = seconds_for(last) * (PATIENCE if why == "waits" else 1)
+            done[last["task"]] = outcome(why, seconds=seconds)
         elif "statement" in last and len(skip) < MOST_SKIPPED:
             skip.append(last["statement"])
-            where = source.place(cells, last["statement"][0], last["line"])
-            notes.append(outcome("skipped_slow" if late else "skipped_crash", **where))
+            where = source.place(work.cells, *statements[skip[-1]][:2])
+            notes.append(outcome("skipped_crash" if why == "crashes" else "skipped_slow", **where))
         elif "done" not in last:
             done |= dict.fromkeys(left, outcome("does_not_load"))
+        waited_outside |= why == "waits" and "task" not in last
+
     for name in done.keys() & broken.keys():
         done[name] = broken[name] if done[name]["id"] == "not_started" else done[name]
-    distinct = list({json.dumps(note): note for note in notes}.values())
-    return Marked({name: done[name] for name in tasks if name in done}, distinct[:5])
+    notes += list({json.dumps(note): note for note in failed}.values())[:MOST_NOTES]
+    outcomes = {name: done[name] for name in tasks if name in done}
+    ids = {name: found["id"] for name, found in outcomes.items()}
+    unsure = [n for n in ids if ids[n] == "waits" or (waited_outside and ids[n] != "passed")]
+    return Marked(outcomes, notes, unsure)
+
+
+def second_try(work: Work, first: Marked, key: str) -> Marked:
+    """The wall clock also runs while other programs do, so its verdict is never taken at once."""
+    if not first.unsure:
+        return first
+    second = mark(work, first.unsure, key)
+    notes = [*second.notes, outcome("tried_again", tasks=list(first.unsure))]
+    return Marked(first.outcomes | second.outcomes, notes)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lecture08.errors import LessonError, printable, replacing, write_if_new, writing
-from lecture08.files import tables
-from lecture08.lab import runner, source, words
+from lecture08.lab import handed_in, runner, words, work
 from lecture08.lab.runner import Marked
-from lecture08.lab.tasks import TASKS
+from lecture08.lab.tasks import TASKS, Outcome
+from lecture08.lab.work import Work
 from lecture08.show.sentences import Text
 
 
@@ -30,7 +30,8 @@ def for_gradescope(text: Text, marked: Marked, key: str) -> dict[str, object]:
             "name": name,
             "score": found["marks"],
             "max_score": TASKS[name].marks,
-            "output": "\n".join(words.feedback(text, name, found, key)),
+            "output": "\n".join(map(printable, words.feedback(text, name, found, key))),
+            "output_format": "text",
         }
         for name, found in marked.outcomes.items()
     ]
@@ -41,20 +42,68 @@ def for_gradescope(text: Text, marked: Marked, key: str) -> dict[str, object]:
     }
 
 
+def write_json(path: Path | None, results: dict[str, object]) -> None:
+    if path:
+        with writing(f"--json {path}"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as draft:
+                draft.write_text(json.dumps(results | {"output_format": "text"}, indent=1), "ascii")
+
+
+def find_lab(given: str | None, asked: Sequence[str]) -> tuple[Path, list[str]]:
+    """The file and the tasks. The file may be left out, even before a task."""
+    numbered = {str(number): name for number, name in enumerate(TASKS, start=1)}
+    if given in [*TASKS, *numbered] and not Path(str(given)).exists():
+        given, asked = None, [str(given), *asked]
+    tasks = [numbered.get(name, name) for name in asked]
+    if unknown := [name for name in tasks if name not in TASKS]:
+        raise LessonError(f"there is no task {unknown[0]!r}; allowed: {', '.join(TASKS)}")
+    given = given or next(filter(os.path.exists, ["lab.py", "lab.ipynb"]), None)
+    if given is None:
+        raise LessonError("there is no lab.py here; go into its folder, or give the file's name")
+    return Path(given), tasks
+
+
+def work_at(place: Path) -> tuple[Work, list[Outcome]]:
+    """A file with the modules beside it, or one student's folder or zip."""
+    try:
+        if place.is_dir() or place.suffix.lower() == ".zip":
+            files = handed_in.files_in(place)
+            main, notes = work.chosen(files) or files[0], work.notes_on(files)
+        else:
+            beside = [*place.parent.glob("*.py"), *place.parent.glob("[!.]*/*.py")]
+            others = [path for path in beside if path.name != place.name and os.path.isfile(path)]
+            files = [handed_in.on_disk(path, place.parent) for path in others]
+            main, notes = handed_in.on_disk(place, place.parent), []
+        if not main.cells and main.problem:
+            raise LessonError(main.problem)
+    except LessonError as error:
+        raise LessonError(f"{place} {error}") from None
+    except OSError as error:
+        raise LessonError(f"{place} cannot be read: {error.strerror}") from None
+    return work.work_in(main, files), notes
+
+
 def check(
-    file: Path, asked: Sequence[str], key: str, lang: str, hint: bool, json_file: Path | None
+    given: str | None,
+    asked: Sequence[str],
+    key: str,
+    lang: str | None,
+    hint: bool,
+    json_file: Path | None,
 ) -> bool:
     """Whether every task that was asked for, or else every task, has full marks."""
-    numbered = {str(number): name for number, name in enumerate(TASKS, start=1)}
-    asked = [numbered.get(name, name) for name in asked]
-    if unknown := [name for name in asked if name not in TASKS]:
-        raise LessonError(f"there is no task {unknown[0]!r}; allowed: {', '.join(TASKS)}")
     try:
-        cells = source.cells_of(file.name, tables.contents(file))
-    except LessonError as error:
-        raise LessonError(f"{file} {error}") from None
-    text = words.text_in(lang)
-    marked = runner.mark(cells, [name for name in TASKS if name in asked or not asked], key)
+        place, asked = find_lab(given, asked)
+        lab, notes = work_at(place)
+        marked = runner.mark(lab, [name for name in TASKS if name in asked or not asked], key)
+        marked = runner.second_try(lab, marked, key)
+    except LessonError as error:  # Gradescope shows the student nothing but this file
+        write_json(json_file, {"score": 0, "output": printable(str(error)), "tests": []})
+        raise
+    marked = marked._replace(notes=notes + marked.notes)
+    text = words.text_in(lang or words.language_of(lab.cells))
+    write_json(json_file, for_gradescope(text, marked, key))
     to_do = [name for name, found in marked.outcomes.items() if found["id"] != "passed"]
 
     lines = words.notes_on(text, marked) + words.status_lines(text, marked)
@@ -66,9 +115,4 @@ def check(
         )
         lines.append("  " + (text("hint", hint=f"{name}_hint") if hint else text("ask_for_a_hint")))
     print("\n".join(map(printable, lines)))
-    if json_file:
-        with writing(f"--json {json_file}"):
-            json_file.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(json_file) as draft:
-                draft.write_text(json.dumps(for_gradescope(text, marked, key), indent=1), "ascii")
     return not to_do

@@ -1,137 +1,138 @@
-"""Whose file is which, in a folder or in a course site's zip. A zip is read, never unpacked."""
+"""Whose file is which. An extra row costs a minute and a lost student their marks, so nothing is
+joined on a guess: only by a roster, by Moodle's id, or by one name in one folder."""
 
 import re
-import unicodedata
-import zipfile
-import zlib
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import partial
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from lecture08.errors import LessonError
-from lecture08.files import tables
-from lecture08.knobs import at_most
-from lecture08.lab import source
-from lecture08.lab.source import Cell
-from lecture08.lab.tasks import TASKS, Outcome, outcome
+from lecture08.lab import paths, work
+from lecture08.lab.handed_in import File
+from lecture08.lab.roster import Student
+from lecture08.lab.tasks import Outcome, outcome
 
-MAX_FILES, MAX_TOTAL = 20_000, 2 * 10**9  # in all; the bytes are those of the code files
-MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*", re.S)
-CANVAS = re.compile(
-    r"(?P<name>[^\W\d]\w*?)(?:_LATE)?_(?P<id>\d+)_(?:\d+_.+|(?:text|link)\.html)", re.S
-)
-ANONYMOUS = re.compile(r"(?:LATE_)?(?P<name>(?P<id>anon_[^\W_]+))_\d+_.+", re.S)  # in Canvas
-CODE = ".py", ".ipynb"
-UTF_8 = 0x800  # the flag of a zip entry whose name is in that encoding
+NOBODYS = re.compile(r"\.(csv|tsv|xlsx?)$|(^|/)(worksheet\.md|index\.html)$", re.I)
 
 
-class File(NamedTuple):
-    parts: tuple[str, ...]
-    size: int
-    read: Callable[[], bytes]
-
-
-class Submission(NamedTuple):
-    student: str
-    id: str
+@dataclass(eq=False)
+class Submission:
     files: list[File]
+    on_roster: Student | None = None
+    student: str = ""
+    id: str = ""
+    found_by: str = "path"
+    feedback_name: str = ""
+    notes: list[Outcome] = field(default_factory=list)  # for the lecturer alone
+
+    @property
+    def file(self) -> File:
+        """The one to mark, or the first if none has code."""
+        return work.chosen(self.files) or self.files[0]
 
 
-def in_folder(folder: Path, out: Path) -> Iterator[File]:
-    for path in folder.rglob("*"):
-        ours = out.resolve() in path.resolve().parents and out.resolve() != folder.resolve()
-        if path.is_file() and not path.is_symlink() and not ours:
-            yield File(path.relative_to(folder).parts, path.stat().st_size, path.read_bytes)
+def may_be_work(file: File) -> bool:
+    """It defines a task, or it cannot be read and so might."""
+    return bool(file.outline.defined or file.problem)
 
 
-def in_zip(archive: zipfile.ZipFile) -> Iterator[File]:
-    def read(entry: zipfile.ZipInfo) -> bytes:
-        with archive.open(entry) as file:
-            return file.read(source.MAX_BYTES + 1)
+def goes_with(file: File, other: File, is_alone: bool) -> bool:
+    """Whether a file that defines no task was handed in with `other`, which does.
 
-    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-    names = {entry: entry.filename for entry in entries}
-    unmarked = [entry for entry in entries if not entry.flag_bits & UTF_8]
-    with suppress(ValueError):  # those are in whatever encoding the zipping computer had
-        text = tables.as_text("\n".join(names[entry] for entry in unmarked).encode("cp437"))
-        names |= dict(zip(unmarked, text.split("\n"), strict=True))
-    for entry, name in names.items():
-        parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
-        yield File(parts or ("_",), entry.file_size, partial(read, entry))
-
-
-def is_clutter(file: File) -> bool:
-    clutter = "__macosx", "__pycache__", "thumbs.db", "desktop.ini"
-    return any(part.startswith(".") or part.casefold() in clutter for part in file.parts)
-
-
-def owner_of(parts: tuple[str, ...]) -> tuple[str, str]:
-    """A name, and the course site's id if there is one."""
-    first = unicodedata.normalize("NFC", parts[0])
-    for site in [MOODLE, ANONYMOUS, CANVAS] if len(parts) == 1 else [MOODLE]:
-        if match := site.fullmatch(first):
-            return match["name"], match["id"]
-    return first if len(parts) > 1 else PurePosixPath(first).stem, ""
-
-
-def submissions_of(found: Iterator[File]) -> list[Submission]:
-    files = []
-    for file in found:
-        files += [file] * (not is_clutter(file))
-        at_most(len(files), MAX_FILES, "has too many files: their number")
-    sizes = [min(file.size, source.MAX_BYTES) for file in files if is_code(file)]
-    at_most(sum(sizes), MAX_TOTAL, "has too much code: its size in bytes")
-    if not sizes:
-        raise LessonError("has no .py or .ipynb file")
-    # A folder around the whole class is no student.
-    while len({file.parts[0] for file in files}) == 1 and not owner_of(files[0].parts)[1]:
-        if any(
-            len(f.parts) < 2 or re.fullmatch(r"lab\.(py|ipynb)", f.parts[1], re.I) for f in files
-        ):
-            break
-        files = [file._replace(parts=file.parts[1:]) for file in files]
-    owners = defaultdict(list)
-    for file in sorted(files, key=lambda file: file.parts):
-        owners[owner_of(file.parts)].append(file)
-    return [Submission(*owner, own) for owner, own in sorted(owners.items())]
-
-
-def is_code(file: File) -> bool:
-    return file.parts[-1].casefold().endswith(CODE)
-
-
-def work_of(submission: Submission) -> tuple[list[Cell], list[Outcome]]:
-    """The code to mark, which is none if no file will do, and what the lecturer should know.
-
-    Of several files it is the one with the most tasks begun, and then the last by its numbers.
+    `is_alone` says that no other work is in the folder of `other`.
     """
-    readable, notes = [], []
-    for file in filter(is_code, submission.files):
-        name = "/".join(file.parts)
-        try:
-            source.check_size(file.size)
-            cells = source.cells_of(name, file.read())
-        except (
-            ValueError,
-            OSError,
-            RuntimeError,
-            EOFError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
-            notes.append(outcome("unreadable", file=name, cause=str(error)[:200]))
-            continue
-        code = "\n".join(cell.code for cell in cells)
-        begun = sum(bool(re.search(rf"(?m)^(def )?{task}\b", code)) for task in TASKS)
-        begun -= code.count("raise NotImplementedError")
-        readable.append(((begun, [int(n) for n in re.findall(r"\d{1,18}", name)]), name, cells))
-    if not readable:
-        names = ["/".join(file.parts) for file in submission.files[:5]]
-        return [], notes or [outcome("no_code_file", files=names)]
-    _, name, cells = max(readable, key=lambda each: each[:2])
-    if len(readable) > 1:
-        notes.append(outcome("several_files", n=len(readable), file=name))
-    return cells, notes
+    if (site := paths.like_canvas(file)) and site != paths.like_canvas(other):
+        return False
+    folder, name = other.parts[:-1], paths.steps(file)[-1]
+    is_receipt = file.path.endswith(".txt") and other.parts[-1].startswith(f"{name}_")
+    if site or (file.parts[:-1] == folder and (name == paths.steps(other)[-1] or is_receipt)):
+        return True
+    is_own_folder = bool(folder) and (is_alone or paths.names_nobody(other))
+    return is_own_folder and file.parts[: len(folder)] == folder
+
+
+def grouped(files: Sequence[File], owners: Mapping[File, Student]) -> list[Submission]:
+    groups, others = defaultdict[Hashable, list[File]](list), []
+    for file in files:
+        if known := owners.get(file) or paths.in_moodle(file):
+            groups[known].append(file)
+        elif may_be_work(file):
+            groups[file.parts[:-1], paths.steps(file)[-1].casefold()].append(file)
+        elif not NOBODYS.search(file.path):
+            others.append(file)
+    found = [Submission(own, owners.get(own[0])) for own in groups.values()]
+
+    works = {each.file: each for each in found if may_be_work(each.file)}
+    in_folder = Counter(file.parts[:-1] for file in works)
+    has_work = {file.parts[:depth] for file in works for depth in range(len(file.parts))}
+    helpers = {helper for file in works for helper in work.helpers_of(file, others).values()}
+    left = defaultdict[Hashable, list[File]](list)
+    for file in (file for file in others if file not in helpers):
+        main = next((w for w in works if goes_with(file, w, in_folder[w.parts[:-1]] == 1)), None)
+        if main is None:  # perhaps a student who handed in something else
+            folder = file.parts[:-1]
+            is_shared = folder in has_work
+            left[paths.like_canvas(file) or (paths.steps(file) if is_shared else folder)].append(
+                file
+            )
+        elif main.parts[:-1] and not paths.names_nobody(main) and not paths.like_canvas(main):
+            works[main].notes.append(outcome("also_there", file=file.path))
+    return found + [Submission(own) for own in left.values()]
+
+
+def give_names(found: Sequence[Submission]) -> None:
+    """A course site's name, or else what is particular to the path."""
+    files = {each: each.file for each in found}
+    works = [file for file in files.values() if may_be_work(file)] or [*files.values()]
+    shared = set.intersection(*(set(paths.steps(file)) for file in works))
+    for each, file in files.items():
+        steps = [s for s in paths.steps(file) if not paths.NAMES_NOBODY.fullmatch(s)]
+        own = [step for step in steps if step not in shared] or steps[-1:] or paths.steps(file)
+        each.student = "/".join(dict.fromkeys(own))
+        each.feedback_name = paths.for_feedback(file, each.student)
+        if each.on_roster:
+            each.student, each.id, each.found_by = each.on_roster.name, each.on_roster.id, "roster"
+        elif site := paths.in_moodle(file):
+            (each.student, each.id), each.found_by = site, "moodle"
+        elif site := paths.like_canvas(file):
+            (each.student, each.id), each.found_by = site, "canvas"
+    uses = Counter((each.student, each.id) for each in found)
+    for each, file in files.items():
+        if uses[each.student, each.id] > 1 and each.found_by in ("path", "canvas"):
+            each.student, each.id, each.found_by = "/".join(paths.steps(file)), "", "path"
+
+
+def note_doubles(found: Sequence[Submission]) -> None:
+    """Say where two rows may be one student, and where two students have the same code."""
+    files = {each: each.file for each in found}
+    starting, named = (defaultdict[Hashable, set[Submission]](set) for _ in range(2))
+    same_code, signs = defaultdict[Hashable, set[Submission]](set), {}
+    for each, file in files.items():
+        steps = paths.steps(file)[:-1] if paths.names_nobody(file) else paths.steps(file)
+        words = paths.like_canvas(file) or paths.words_of("/".join(steps))
+        signs[each] = [words[:length] for length in range(1, len(words) + 1)]
+        named[words].add(each)
+        for start in signs[each]:
+            starting[start].add(each)
+        if file.outline.begun:
+            same_code[tuple(file.cells)].add(each)
+
+    def note(each: Submission, id: str, others: set[Submission]) -> None:
+        if names := sorted(files[other].path for other in others - {each}):
+            each.notes.append(outcome(id, files=names[:3] + ["…"] * (len(names) > 3)))
+
+    for each, file in files.items():
+        if signs[each]:  # one name is the start of the other, as in ann.py and ann (1).py
+            alike = starting[signs[each][-1]].union(*(named[start] for start in signs[each]))
+            is_known = each.found_by in ("roster", "moodle")
+            unsure = {other for other in alike if other.found_by not in ("roster", "moodle")}
+            note(each, "may_be_the_same", unsure if is_known else alike)
+        if file.outline.begun:
+            note(each, "identical", same_code[tuple(file.cells)])
+
+
+def submissions_of(files: Sequence[File], owners: Mapping[File, Student]) -> list[Submission]:
+    """`owners` has the files that a roster has claimed."""
+    found = grouped(files, owners)
+    give_names(found)
+    note_doubles(found)
+    return sorted(found, key=lambda each: (each.student, each.id))

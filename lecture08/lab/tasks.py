@@ -7,7 +7,7 @@ class Task(NamedTuple):
     arguments: str
     lesson: str  # that it follows
     marks: int = 10
-    seconds: float = 15  # that its check may take, which is many times what a right answer needs
+    seconds: float = 15  # of CPU time for its check, which is many times what a right answer needs
 
 
 TASKS = {

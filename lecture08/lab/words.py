@@ -2,15 +2,27 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 
-from lecture08.lab import challenge
+from lecture08.lab import challenge, paths
 from lecture08.lab.runner import Marked
+from lecture08.lab.source import Cell
 from lecture08.lab.tasks import TASKS, Outcome
 from lecture08.show.sentences import Text
+
+from rich.cells import set_cell_size
 
 
 def text_in(lang: str) -> Text:
     return Text(lang, "lab", strict=True)
+
+
+def language_of(cells: Sequence[Cell]) -> str:
+    """That of the lab's own docstrings, or if those are gone, of the student's comments."""
+    code = "\n".join(cell.code for cell in cells)
+    if re.search(r"Task \d, after lesson", code):
+        return "en"
+    return "zh" if len(re.findall(f"[{paths.HAN}]", code)) > 3 else "en"  # more than a name
 
 
 def passage(text: Text, key: str) -> str:
@@ -36,10 +48,24 @@ def worksheet(text: Text) -> str:
     ]
     scale = [f"| {e:.1%} | {m} |" for e, m in zip(challenge.ERRORS, challenge.MARKS, strict=True)]
     sizes = dict(replays=challenge.REPLAYS, budget=challenge.BUDGET, epochs=challenge.MAX_EPOCHS)
+    sizes["most"] = challenge.MOST_WITHOUT_CUTS
     return (
         passage(text, "worksheet").format(tasks="\n".join(rows), scale="\n".join(scale), **sizes)
         + "\n"
     )
+
+
+def calls_side_by_side(text: Text, calls: Sequence[Sequence[str]]) -> list[str]:
+    """Each row is the student's call and the expected one. Either may be missing."""
+    if all(made == expected for made, expected in calls):
+        return [text("same_calls")]
+    width = max(20, *(len(made) + 2 for made, _ in calls))
+    heading = set_cell_size(text("calls_made"), width) + text("calls_expected")
+    lines = [text("the_calls"), f"    {heading}"]
+    for made, expected in calls:
+        sign = " " if made == expected else "!"
+        lines.append(f"  {sign} {made or '-':{width}}{expected or '-'}")
+    return lines
 
 
 def lines_for(text: Text, found: Outcome) -> list[str]:
@@ -49,6 +75,8 @@ def lines_for(text: Text, found: Outcome) -> list[str]:
     lines += [
         text(f"the_{key}", **values) for key in ("call", "got", "expected") if values.get(key)
     ]
+    if "calls" in values:
+        lines += calls_side_by_side(text, values["calls"])
     if "line" in values:
         lines.append(text("the_cell" if values["cell"] else "the_line", **values))
     return [*lines, text("the_error", **values)] if "error" in values else lines
@@ -66,6 +94,8 @@ def feedback(text: Text, name: str, found: Outcome, key: str) -> list[str]:
             text("your_result", mean=mean, replays=challenge.REPLAYS, full=challenge.ERRORS[0])
         )
         lines.append(text("baselines", **others))
+        if found["values"]["never_cuts"]:
+            lines += [text("at_most", most=challenge.MOST_WITHOUT_CUTS), text("even_spread")]
         if mean < others["halving"] - challenge.CLEARLY_BETTER:
             lines.append(text("beats_halving", lead=others["halving"] - mean))
     return lines
@@ -74,7 +104,8 @@ def feedback(text: Text, name: str, found: Outcome, key: str) -> list[str]:
 def status_lines(text: Text, marked: Marked) -> list[str]:
     lines = []
     for name, found in marked.outcomes.items():
-        status = found["id"] if found["id"] in ("passed", "not_started") else "not_yet"
+        status = "partly" if found["marks"] else "failed"
+        status = found["id"] if found["id"] in ("passed", "not_started") else status
         marks = f"{found['marks']:2}/{TASKS[name].marks}"
         lines.append(f"  {name:21}{marks}  {text(f'status_{status}')}")
     most = sum(TASKS[name].marks for name in marked.outcomes)

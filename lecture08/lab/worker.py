@@ -1,25 +1,23 @@
-"""The process that runs one student's code: `python -m lecture08.lab.worker FOLDER`.
+"""The process that runs one student's code: `python -m lecture08.lab.worker`.
 
-It reads FOLDER/job.json and adds a line to FOLDER/log for each thing that it starts or finishes,
-so whatever ends it, the checker knows where. What the student prints goes nowhere.
+It reads job.json in the current folder, and sends the checker a line for each thing that it starts
+or finishes, so whatever ends it, the checker knows where. What the student prints goes nowhere.
 """
 
 import __future__
 
 import ast
-import dis
 import json
 import random
 import re
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
-from lecture08.lab import challenge, choices, formulas, source
+from lecture08.lab import challenge, choices, formulas, nested, source, watch
 from lecture08.lab.feedback import Function, Wrong
 from lecture08.lab.source import Cell
 from lecture08.lab.tasks import TASKS, Outcome, outcome
@@ -27,23 +25,16 @@ from lecture08.search.space import seed_for
 
 import numpy as np
 
-MEMORY, FILE_SIZE = 2 * 10**9, 10**8  # bytes
-# What may be wrong with a search, and the share of the replays from which it is named.
-HABITS = dict.fromkeys(["overspends", "outside_ranges", "no_config", "raises"], 0.02)
-HABITS |= dict(returns_a_loser=0.5, uniform_rates=0.5, returns_a_failure=0.005)
-HABITS |= dict(leaves_budget=0.5, never_cuts=0.5)
-
-
-def limit_resources() -> None:
-    """Windows has no such limits, and macOS ignores the one on memory."""
-    if sys.platform != "win32":
-        import resource
-
-        limits = {resource.RLIMIT_DATA: MEMORY, resource.RLIMIT_FSIZE: FILE_SIZE}
-        limits |= {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: 300}  # if the checker is killed
-        for kind, most in limits.items():
-            with suppress(ValueError, OSError):
-                resource.setrlimit(kind, (most, most))
+CHECKS = {
+    "trials_needed": formulas.trials_needed,
+    "grid": formulas.grid,
+    "sample_momentum": formulas.sample_momentum,
+    "select": choices.select,
+    "halve": choices.halve,
+    "expected_gain": formulas.expected_gain,
+    "nested_loss": nested.nested_loss,
+    "difference_interval": formulas.difference_interval,
+}
 
 
 def seed_all(*parts: object) -> np.random.Generator:
@@ -68,56 +59,51 @@ def load(cells: list[Cell], job: dict[str, Any], tell: Callable[..., None]) -> d
     module = sys.modules["lab"] = ModuleType("lab")
     flags = 0
     seed_all(job["key"])
-    for cell in cells:
-        tree = source.parsed(cell)
-        for index, node in enumerate(tree.body if isinstance(tree, ast.Module) else []):
-            if [cell.number, index] in job["skip"]:
-                continue
-            tell(statement=[cell.number, index], line=node.lineno)
-            if isinstance(node, ast.ImportFrom) and node.module == "__future__":
-                flags = __future__.annotations.compiler_flag
-            try:
-                code = compile(ast.Module([node], []), f"<cell {cell.number}>", "exec", flags, True)
-                exec(code, vars(module))
-            except BaseException as error:
-                where = source.place(
-                    cells, cell.number, getattr(error, "lineno", None) or node.lineno
-                )
-                tell(skipped=where | about(error, cells), name=getattr(node, "name", ""))
-    return vars(module)
-
-
-def is_empty(function: object) -> bool:
-    """Only a docstring, `pass` or `...`."""
-    if not isinstance(function, FunctionType):
-        return False
-    steps = [
-        step for step in dis.get_instructions(function) if step.opname not in ("RESUME", "NOP")
-    ]
-    return all(step.argval is None and re.search("CONST|RETURN", step.opname) for step in steps)
+    for index, statement in enumerate(source.statements_of(cells)):
+        cell, line, name, node = statement
+        if isinstance(node, SyntaxError) or index in job["skip"]:
+            continue
+        if name in TASKS and source.is_stub(statement):  # it must not replace an earlier answer
+            continue
+        tell(statement=index)
+        if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+            flags = __future__.annotations.compiler_flag
+        try:
+            code = compile(ast.Module([node], []), f"<cell {cell}>", "exec", flags, True)
+            exec(code, vars(module))
+        except BaseException as error:
+            where = source.place(cells, cell, line)
+            tell(skipped=where | about(error, cells), name=name)
+    # `from numpy import *` brings in a `select` that is nobody's answer.
+    return {name: each for name, each in vars(module).items() if each is not np.select}
 
 
 def tune(function: Function, key: str, cells: list[Cell]) -> Outcome:
     played = challenge.play(function, key)
     error, habits = float(played["errors"].mean()), played["habits"]
     marks, id = challenge.marks_for(error), "passed"
+    never_cuts = challenge.is_a_habit("never_cuts", habits)
+    if never_cuts:
+        marks = min(marks, challenge.MOST_WITHOUT_CUTS)
     if marks < TASKS["tune"].marks:
-        common = (name for name in HABITS if habits[name] > HABITS[name] * challenge.REPLAYS)
-        id = next(common, "not_yet_halving")
+        id = next(
+            (n for n in challenge.HABITS if challenge.is_a_habit(n, habits)), "behind_halving"
+        )
     failure = about(played["failure"], cells) if played["failure"] else {}
-    return outcome(id, marks, **failure, mean=error, n=int(habits[id]), of=challenge.REPLAYS)
+    counts = dict(n=int(habits[id]), of=challenge.REPLAYS)
+    return outcome(id, marks, **failure, **counts, mean=error, never_cuts=never_cuts)
 
 
 def check(name: str, function: Any, key: str, cells: list[Cell]) -> Outcome:
     rng = seed_all(key, name)
-    if function is None or is_empty(function):
+    if function is None:
         return outcome("not_started")
     if not callable(function):
         return outcome("not_a_function")
     try:
         if name == "tune":
             return tune(function, key, cells)
-        (getattr(formulas, name, None) or getattr(choices, name))(function, rng)
+        CHECKS[name](function, rng)
     except Wrong as wrong:
         return outcome(wrong.id, int(wrong.share * TASKS[name].marks), **wrong.values)
     except NotImplementedError:
@@ -129,14 +115,11 @@ def check(name: str, function: Any, key: str, cells: list[Cell]) -> Outcome:
     return outcome("passed", TASKS[name].marks)
 
 
-def main(folder: Path) -> None:
-    def tell(**event: Any) -> None:
-        with (folder / "log").open("a", encoding="ascii") as log:
-            print(json.dumps(event, default=str), file=log)
-
-    job = json.loads((folder / "job.json").read_text("ascii"))
+def main() -> None:
+    job = json.loads(Path("job.json").read_text("ascii"))
     cells = [Cell(*each) for each in job["cells"]]
-    limit_resources()
+    tell = watch.start()
+    sys.path.append(str(Path.cwd()))  # for the student's helpers
     functions = load(cells, job, tell)
     for name in job["tasks"]:
         tell(task=name)
@@ -144,4 +127,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -2,6 +2,7 @@
 
 import doctest
 import os
+import re
 import runpy
 from pathlib import Path
 
@@ -24,7 +25,7 @@ MORE = int(os.environ.get("MORE", "1"))
 def checked(code, name, key=""):
     cells = [Cell(0, code)]
     functions = worker.load(cells, {"key": key, "skip": []}, lambda **_: None)
-    return worker.check(name, functions[name], key, cells)
+    return worker.check(name, functions.get(name), key, cells)
 
 
 @pytest.mark.parametrize("name", TASKS)
@@ -44,6 +45,8 @@ GAIN = "(mean - best) * NormalDist().cdf(z) + std * NormalDist().pdf(z)"
 WINNER, OUTER = "lowest_first(configs, inner_loss)[0]", "loss(winner, rows_of(folds, outer), outer)"
 T, GAPS = "scipy.special.stdtrit(len(gaps) - 1, 0.975)", "stdev(gaps)"
 PLAN, DRAW = "[(27, 1), (9, 3), (3, 9)]", "low * (high / low) ** rng.random() if low else "
+LOOP = "    for keep,"
+HALF = "nan_wins", "no_spread", "hides_a_failure"
 MISTAKES = {
     "trials_needed": [
         ("math.ceil(", "int(", "rounds_down"),
@@ -53,6 +56,7 @@ MISTAKES = {
         (COUNT, "math.ceil(chance / share)", "adds_chances"),
         ("1 - chance", "chance", "chance_of_missing"),
         (COUNT, "59", "other_answer"),
+        (COUNT, f"min({COUNT}, 100_000)", "other_answer"),
         (f"return {COUNT}", COUNT, "no_return"),
         (f"return {COUNT}", "pass", "not_started"),
         (f"return {COUNT}", "raise SystemExit", "exits"),
@@ -75,15 +79,25 @@ MISTAKES = {
         ),
         (f"return {CELLS}", f"list(values)[1]\n    return {CELLS}", "error"),
         (CELLS, f"{CELLS} * 2", "other_answer"),
+        (CELLS, f"{CELLS}[:200]", "other_answer"),
+        (CELLS, f"iter({CELLS})", "not_a_list"),
     ],
     "sample_momentum": [
         (MOMENTUM, "rng.uniform(low, high)", "uniform_momentum"),
         (MOMENTUM, "10 ** rng.uniform(math.log10(low), math.log10(high))", "log_momentum"),
         ("1 - 10 **", "10 **", "returns_the_gap"),
-        ("1 - 10 **", "1 - math.e **", "wrong_range"),
+        ("1 - 10 **", "1 - math.e **", "mixed_bases"),
         (MOMENTUM, "1 - 10 ** rng.uniform(-3, -1)", "wrong_range"),
         (MOMENTUM, "1 - math.sqrt((1 - low) * (1 - high))", "same_draw"),
         (MOMENTUM, "high - (high - low) * rng.random() ** 2", "wrong_draws"),
+        (MOMENTUM, f"round({MOMENTUM}, 4)", "rounded"),
+        (MOMENTUM, f"round({MOMENTUM}, 2)", "rounded"),
+        (MOMENTUM, "round(rng.uniform(low, high), 4)", "uniform_momentum"),
+        (
+            MOMENTUM,
+            "1 - (1 - high) * ((1 - low) / (1 - high)) ** (rng.integers(50) / 49)",
+            "few_values",
+        ),
         (MOMENTUM, f"[{MOMENTUM}]", "not_a_number"),
     ],
     "select": [
@@ -92,6 +106,11 @@ MISTAKES = {
         ("best, test_loss(best)", "best, validation_loss(best)", "reports_validation"),
         (BEST, "max(configs, key=validation_loss)", "takes_highest"),
         (BEST, "min(configs, key=validation_loss)", "nan_wins"),
+        (BEST, "configs[-1]", "takes_the_last"),
+        (BEST, "configs[0]", "takes_the_first"),
+        (BEST, BEST.replace("configs", "configs[:100]"), "other_answer"),
+        (NAN, "1000 if not each < 1000 else each", "other_answer"),
+        (NAN, "9999 if math.isnan(each) else each", "nan_wins"),
         (NAN, "1 if math.isnan(each) else each", "nan_wins"),
         ("best, test_loss(best)", "test_loss(best), best", "not_a_pair"),
     ],
@@ -105,6 +124,10 @@ MISTAKES = {
         ("epochs *= eta", "epochs *= 2", "epochs_double"),
         ("train(config, epochs)", "train(config, epochs - epochs // eta)", "only_new_epochs"),
         (NAN, "each", "nan_wins"),
+        (NAN, "9999 if math.isnan(each) else each", "nan_wins"),
+        ("max(len(configs) // eta, 1)", "2", "never_shrinks"),
+        ("while len(configs) > 1", "while configs", "never_ends"),
+        ("while len(configs) > 1", "while len(configs) > 1 and epochs < 60", "other_answer"),
         ("max(len(configs) // eta, 1)", "len(configs) // eta", "error"),
     ],
     "expected_gain": [
@@ -129,11 +152,15 @@ MISTAKES = {
         (WINNER, WINNER.replace("0", "-1"), "takes_highest"),
         (f"append({OUTER})", f"extend([{OUTER}] * len(outer))", "weighs_folds"),
         (OUTER, "loss(winner, rows_of(folds), outer)", "scores_on_training"),
+        ("mean(losses)", "mean(x for x in losses if x == x)", "hides_a_failure"),
+        (NAN, "9999 if math.isnan(each) else each", "nan_wins"),
         (NAN, "each", "nan_wins"),
     ],
     "difference_interval": [
         ("x - y for", "y - x for", "b_minus_a"),
         (GAPS, "math.hypot(stdev(a), stdev(b))", "ignores_pairs"),
+        (GAPS, f"{GAPS} ** 2", "variance_for_spread"),
+        (GAPS, f"min({GAPS}, 1)", "large_scores"),
         (T, "1.96", "normal_margin"),
         (" / math.sqrt(len(gaps))", "", "no_root_n"),
         ("len(gaps) - 1", "len(gaps)", "wrong_degrees"),
@@ -154,10 +181,25 @@ MISTAKES = {
             "    return min(configs[:7], key=lambda c: train(c, 9))\n    for keep,",
             "returns_a_failure",
         ),
+        (
+            LOOP,
+            f"    return [c for c in configs[:7] if train(c, 9)][-1]\n{LOOP}",
+            "returns_the_last",
+        ),
+        (
+            LOOP,
+            f"    return [c for c in configs[:7] if train(c, 9)][0]\n{LOOP}",
+            "returns_the_first",
+        ),
+        (
+            LOOP,
+            f"    d={{}}; [train(d, 9) for c in configs[:7] if not d.update(c)]; return d\n{LOOP}",
+            "reuses_a_dict",
+        ),
         (DRAW, "", "uniform_rates"),
         (PLAN, "[(4, 1), (2, 3)]", "leaves_budget"),
         (PLAN, "[(7, 9)]", "never_cuts"),
-        (PLAN, "[(7, 8), (3, 9)]", "not_yet_halving"),
+        (PLAN, "[(7, 8), (3, 9)]", "behind_halving"),
     ],
 }
 
@@ -172,11 +214,45 @@ def test_a_mistake_is_named(monkeypatch, name, old, new, mistake):
     for key in range(MORE):
         found = checked(ANSWERS.replace(old, new), name, str(key))
         assert found["id"] == mistake and found["marks"] < TASKS[name].marks, found
-        assert name == "tune" or found["marks"] == 5 * (mistake in ("nan_wins", "no_spread"))
+        assert name == "tune" or found["marks"] == 5 * (mistake in HALF)
     for lang in ("en", "zh"):
         assert words.lines_for(text := words.text_in(lang), found)[0].startswith(
             words.label(text, mistake)
         )
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("select", "validation_loss)[0]", "lambda c: validation_loss(config=c))[0]"),
+        ("halve", "train(config, epochs)", "train(config.update(seen=epochs) or config, epochs)"),
+    ],
+)
+def test_keywords_and_notes_in_a_config_are_no_mistake(name, old, new):
+    assert old in ANSWERS and checked(ANSWERS.replace(old, new), name)["id"] == "passed"
+
+
+def test_a_wrong_nesting_is_shown_its_calls_beside_the_expected_ones():
+    leaky = ANSWERS.replace("rows_of(folds, outer, fold)", "rows_of(folds, fold)")
+    lines = words.lines_for(words.text_in("en"), checked(leaky, "nested_loss"))
+    rows = [re.split(r"\s{2,}", line.strip(" !")) for line in lines if line.startswith("  !")]
+    assert ["-", "loss({'k': 1}, [3, 4, 5], [1, 2])"] in rows  # with row 0 as the outer fold
+    assert any(made.endswith("[0, 3, 4, 5], [1, 2])") and other == "-" for made, other in rows)
+    summed = checked(ANSWERS.replace("mean(losses)", "sum(losses)"), "nested_loss")
+    assert "just as expected" in words.lines_for(words.text_in("en"), summed)[-1]
+
+
+def test_an_even_spread_that_never_stops_a_trial_earns_16_and_is_told_why():
+    spread = """
+def tune(train, ranges, budget, max_epochs, rng):
+    rates = [10 ** (-6 + 6 * (i + 0.5) / 7) for i in range(7)]
+    configs = [dict(lr=lr, hidden=32, dropout=0.3, weight_decay=1) for lr in rates]
+    return lowest_first(configs, lambda config: train(config, 9))[0]"""
+    found = checked(ANSWERS + spread, "tune")
+    assert challenge.marks_for(found["values"]["mean"]) > found["marks"] == 16
+    said = " ".join(words.feedback(text := words.text_in("en"), "tune", found, ""))
+    assert "at most 16" in said and "one hyperparameter matters" in said
+    assert "at most 16" in words.worksheet(text)
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])

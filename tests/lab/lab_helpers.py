@@ -1,0 +1,56 @@
+"""What the lab's tests share: answers to hand in, and ways to hand them in."""
+
+import csv
+import io
+import json
+import shlex
+import sys
+import zipfile
+from pathlib import Path
+
+from lecture08 import cli
+
+import pytest
+
+ANSWERS = (Path(__file__).parent / "answers.py").read_text("utf-8")
+FIRST_TWO = (
+    "import itertools, math\n" + ANSWERS[ANSWERS.index("def trials") : ANSWERS.index("def sample")]
+)
+
+
+def command(line):
+    """The exit status, and all that was printed."""
+    printed = io.StringIO()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "argv", ["lecture08", *shlex.split(line)])
+        patch.setattr(sys, "stdout", printed)
+        patch.setattr(sys, "stderr", printed)
+        try:
+            cli.main()
+        except SystemExit as stop:
+            return stop.code, printed.getvalue()
+    return 0, printed.getvalue()
+
+
+def notebook(*sources):
+    cells = [{"cell_type": "code", "source": each.splitlines(True)} for each in sources]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Mine"}, *cells]})
+
+
+def zipped(files):
+    raw = io.BytesIO()
+    with zipfile.ZipFile(raw, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return raw.getvalue()
+
+
+def put(files, folder="class"):
+    for name, content in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def grades(folder="out"):
+    with Path(folder, "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
