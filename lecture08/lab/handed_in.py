@@ -48,8 +48,6 @@ class File:
             return self.read()
         except LessonError:
             raise
-        except OSError as error:
-            raise LessonError(f"cannot be read: {error.strerror or 'it is damaged'}") from None
         except Exception:  # each way to compress has errors of its own
             raise LessonError("is damaged in the zip") from None
 
@@ -71,7 +69,7 @@ class File:
 
 def on_disk(path: Path, folder: Path) -> File:
     parts = tuple(unicodedata.normalize("NFC", part) for part in path.relative_to(folder).parts)
-    return File(parts, path.stat().st_size, path.read_bytes)
+    return File(parts, path.stat().st_size, partial(tables.contents, path))
 
 
 def is_clutter(name: str) -> bool:

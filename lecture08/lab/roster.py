@@ -44,13 +44,15 @@ def student_in(row: int, kinds: Sequence[str | None], texts: Sequence[str]) -> S
 
     # Moodle writes an id as "Participant 4711", and Brightspace as "#4711".
     ids = [re.sub(rf"^(#|\D+ |[{paths.HAN}]+)(?=\w)", "", each) for each in values("id")]
+    ids = [each.removesuffix(".0") for each in ids]  # as a spreadsheet may save a whole number
     users = [each.lstrip("#") for each in values("user")]
-    users += [each.partition("@")[0] for each in users]
-    signs = {"".join(paths.words_of(each)) for each in ids + users}
     names = values("name")
     name = max(names, key=len) if len(names) > 2 else " ".join(names)  # three hold a full name
     words = paths.words_of(name)  # either name may come first
-    signs |= {"".join(words[i:] + words[:i]) for i in range(len(words))}
+    signs = {"".join(words[i:] + words[:i]) for i in range(len(words))}
+    signs |= {"".join(paths.words_of(each)) for each in ids + users}
+    # An address begins with a user name, unless that is just a first name, which others share.
+    signs |= {"".join(paths.words_of(each.partition("@")[0])) for each in users} - set(words)
     id = next(iter(ids + users), "")
     return Student(row, name or id, id, frozenset(signs - {""}))
 
@@ -123,12 +125,13 @@ class Roster:
                 own.pop(sign, None)
         matches = {file: best_matches(each) for file, each in found.items()}
 
-        # Two ids in Moodle are two people, even if the roster has only one of that name.
+        # Two ids in a course site's names are two people, even if the roster has only one of that name.
         ids = defaultdict(set)
-        in_moodle = {file: site[1] for file in files if (site := paths.in_moodle(file))}
-        for file, id in in_moodle.items():
+        sites = {file: paths.in_moodle(file) or paths.like_canvas(file) for file in files}
+        on_site = {file: site[1] for file, site in sites.items() if site}
+        for file, id in on_site.items():
             ids[tuple(matches[file])].add(id)
-        for file, id in in_moodle.items():
+        for file, id in on_site.items():
             if len(ids[tuple(matches[file])]) > 1:
                 matches[file] = [student for student in matches[file] if id in student.signs]
         return matches

@@ -101,7 +101,8 @@ def run(work: Work, job: dict[str, Any]) -> tuple[list[Event], str]:
     same_everywhere = dict(PYTHONHASHSEED="0", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     settings = dict(PYTHONPATH=python_path(), PYTHONUTF8="1", MPLBACKEND="agg")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        Path(folder, "job.json").write_text(json.dumps(job | {"cells": work.cells}), "ascii")
+        job = job | {"cells": work.cells, "scratch": folder}
+        Path(folder, "job.json").write_text(json.dumps(job), "ascii")
         for name, code in work.helpers.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             # It is UTF-8 now, whatever it says that it is.

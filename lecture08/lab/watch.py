@@ -28,7 +28,7 @@ def limit_resources() -> None:
                 resource.setrlimit(kind, (most, most))
 
 
-def end_with_the_checker() -> None:
+def end_with_the_checker(scratch: str) -> None:
     """Our standard input closes when the checker ends, however that happens.
 
     A process of its own waits for that, since a long sum in C would hold up any thread. Windows
@@ -37,7 +37,7 @@ def end_with_the_checker() -> None:
     if sys.platform != "win32" and os.fork() == 0:
         os.close(1)
         os.read(0, 1)
-        shutil.rmtree(os.getcwd(), ignore_errors=True)
+        shutil.rmtree(scratch, ignore_errors=True)
         os.killpg(0, signal.SIGKILL)
 
 
@@ -54,9 +54,9 @@ def report_cpu_time(tell: Tell) -> None:
         before = now
 
 
-def start() -> Tell:
+def start(scratch: str) -> Tell:
     """Returns the way to tell the checker something. The student gets no keyboard and no screen."""
-    end_with_the_checker()
+    end_with_the_checker(scratch)
     pipe, lock = os.fdopen(os.dup(1), "w", encoding="ascii"), threading.Lock()
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)

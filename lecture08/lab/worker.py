@@ -118,8 +118,8 @@ def check(name: str, function: Any, key: str, cells: list[Cell]) -> Outcome:
 def main() -> None:
     job = json.loads(Path("job.json").read_text("ascii"))
     cells = [Cell(*each) for each in job["cells"]]
-    tell = watch.start()
-    sys.path.append(str(Path.cwd()))  # for the student's helpers
+    tell = watch.start(job["scratch"])
+    sys.path.append(job["scratch"])  # for the student's helpers
     functions = load(cells, job, tell)
     for name in job["tasks"]:
         tell(task=name)

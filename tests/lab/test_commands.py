@@ -157,7 +157,7 @@ def test_a_roster_is_filled_in():
     put({"roster.csv": roster.format(""), "in/oneada_11_900_lab.py": FIRST_TWO, "in/x.py": WRONG})
     out = command("grade class --roster class/roster.csv --column 'lab 8'")[1]
     assert Path("out/gradebook.csv").read_bytes() == roster.format(20).encode()
-    assert "in/x.py matches no row" in out and "for 1 student on the roster: Two, Bo." in out
+    assert "in/x.py cannot be matched" in out and "for 1 student on the roster: Two, Bo." in out
     assert {name: r["id"] for name, r in grades().items()} == {"One, Ada": "11", "x": ""}
     for flags, cause in (
         ("--column Quiz", "--roster"),

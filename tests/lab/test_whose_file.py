@@ -81,7 +81,7 @@ ROSTER = """Class list
 Last Name,First Name,Username,Student ID,Lab 8
 One,Ada,aone,0010101,
 O'Neil-Díaz,Bo,#bo2,8,
-Lee,Ann,alee,303,
+Lee,Ann,ann@example.org,303.0,
 Lee Smith,Ann,als,304,
 Li,Ming,ml1,305,
 Li,Ming,ml2,306,
@@ -102,6 +102,7 @@ def test_a_roster_claims_the_files_in_whose_paths_a_student_stands_whole():
         "2026张三.py": "308",
         "aone2.py": "",
         "3030.py": "",
+        "Ann Other.py": "",
         "303 and 304.py": "",
     }
     found = found_in([f"Lab 8_{name}" for name in owners], ROSTER)
