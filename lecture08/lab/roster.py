@@ -125,7 +125,7 @@ class Roster:
                 own.pop(sign, None)
         matches = {file: best_matches(each) for file, each in found.items()}
 
-        # Two ids in a course site's names are two people, even if the roster has only one of that name.
+        # Two ids from the site are two people, even if the roster has only one of that name.
         ids = defaultdict(set)
         sites = {file: paths.in_moodle(file) or paths.like_canvas(file) for file in files}
         on_site = {file: site[1] for file, site in sites.items() if site}

@@ -251,7 +251,7 @@ def tune(train, ranges, budget, max_epochs, rng):
     found = checked(ANSWERS + spread, "tune")
     assert challenge.marks_for(found["values"]["mean"]) > found["marks"] == 16
     said = " ".join(words.feedback(text := words.text_in("en"), "tune", found, ""))
-    assert "at most 16" in said and "one hyperparameter matters" in said
+    assert "at most 16" in said and "matters far more" in said
     assert "at most 16" in words.worksheet(text)
 
 
