@@ -86,6 +86,8 @@ class Run(Generic[K]):
         remarks = report.remarks(self.text, besides=blocks)
         if not self.can_explain():
             blocks = report.without_whys(blocks)
+        if any(fault.voids for fault in self.faults):
+            blocks = report.bare_figures(blocks)
         if self.edited and self.knobs.sets_exercises():
             blocks.insert(0, say("edited_script", names=self.edited))
         conclusions = [block for block in blocks if block.kind == "takeaway"]  # for the very end
@@ -157,7 +159,10 @@ class Run(Generic[K]):
 
 
 def sentence_of(fault: Fault) -> Block:
-    return say(f"fault_{fault.id}", function=fault.function, **fault.evidence)
+    """Not by `say`, or the next run in this process would take it for a remark of its script."""
+    return Block(
+        "observation", f"fault_{fault.id}", dict(function=fault.function, **fault.evidence)
+    )
 
 
 def program_of(script: Path, chapter: str) -> str:

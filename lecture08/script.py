@@ -3,6 +3,8 @@
 import ast
 import inspect
 import io
+import os
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import (
@@ -10,7 +12,6 @@ from contextlib import (
     contextmanager,
     redirect_stderr,
     redirect_stdout,
-    suppress,
 )
 from types import FunctionType
 from typing import Any, NamedTuple, TypeVar
@@ -24,11 +25,15 @@ Function = Callable[..., Any]
 
 
 class Fault(NamedTuple):
-    """A failed check. Its sentence is `fault_ID`."""
+    """A failed check. Its sentence is `fault_ID`.
+
+    One that `voids` the run makes its numbers meaningless, so the lesson says nothing of them.
+    """
 
     id: str
     function: str
     evidence: Mapping[str, Any]
+    voids: bool = False
 
 
 class Enough(BaseException):
@@ -71,34 +76,45 @@ class Script:
         given: none of those is a mistake.
         """
         name, _, listed = signature.removesuffix(")").partition("(")
-        function = self.namespace.get(name)
+        function: Any = self.namespace.get(name)
 
         def call(*values: Any) -> Any:
-            assert function
             return function(**dict(zip(listed.split(", "), values, strict=True)))
 
-        def if_it_fits() -> T:
-            assert function
+        try:
             inspect.signature(function).bind(**dict.fromkeys(listed.split(", ")))
-            return try_out(call)
-
-        return self.attempt(if_it_fits)
+        except (TypeError, ValueError):
+            return None
+        return self.attempt(try_out, call)
 
     def has(self, *signatures: str) -> bool:
         return all(self.probe(signature, lambda _: True) for signature in signatures)
 
-    @staticmethod
-    def attempt(function: Callable[..., T], *arguments: Any) -> T | None:
+    def attempt(self, function: Callable[..., T], *arguments: Any) -> T | None:
         """Call it in silence. None if it fails."""
         quiet = io.StringIO()
-        with (
-            suppress(Exception),
-            redirect_stdout(quiet),
-            redirect_stderr(quiet),
-            warnings.catch_warnings(action="ignore"),
-        ):
-            return function(*arguments)
-        return None
+        try:
+            with (
+                redirect_stdout(quiet),
+                redirect_stderr(quiet),
+                warnings.catch_warnings(action="ignore"),
+            ):
+                return function(*arguments)
+        except Exception as error:
+            if os.environ.get("LECTURE08_STRICT") and self.is_our_error(error):  # the tests set it
+                raise
+            return None
+
+    def is_our_error(self, error: Exception) -> bool:
+        """An edited function may return something that no check can use. A shipped one does not."""
+        frames = [frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__)]
+        if isinstance(error, NameError):
+            return frames[-1] is not self.namespace
+        return not any(each is self.namespace for each in frames) and not self.edited()
+
+    def impossible(self, id: str, **evidence: Any) -> list[Fault]:
+        """The fault of a result that breaks what must hold, whichever edit did it."""
+        return [Fault(id, ", ".join(self.edited()) or "experiment", evidence, voids=True)]
 
     def check(
         self, signature: str, check: Callable[..., Finding | None], *more: Any

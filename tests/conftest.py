@@ -28,6 +28,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_configure(config):
     """Before the workers start: they have a core each, and the lessons that they start, too."""
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
+    os.environ["LECTURE08_STRICT"] = "1"  # an error in one of our own checks is not hidden
     compileall.compile_dir(ROOT / "lecture08", quiet=2)
 
 

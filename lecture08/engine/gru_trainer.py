@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache as once
 from functools import partial
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict, cast
 
 from lecture08.engine import cache, fingerprints, gru_plain
 from lecture08.engine.cache import Outcome
@@ -50,6 +50,14 @@ class Trial(TypedDict):
     _code: Code
 
 
+class Scoring(NamedTuple):
+    """One call of `score`."""
+
+    trials: list[Trial]
+    reviews: Reviews
+    accuracies: np.ndarray
+
+
 class GRUTrainer(Trainer[GRUTrial]):
     """`classifiers` is the module, or its name: then it is imported only if it is needed.
 
@@ -70,6 +78,7 @@ class GRUTrainer(Trainer[GRUTrial]):
         self.words = self.words_with(len(data.train))
         self.configs: dict[GRUTrial, Config] = {}
         self.history: list[list[Trial]] = []  # what each call returned, to count its cost
+        self.scorings: list[Scoring] = []
         self.read: set[str] = set()  # the hyperparameters that training has looked at
         self.engines: dict[str, StackedGRU] = {}
         self.paused: dict[tuple[str, GRUTrial], Paused] = {}
@@ -180,10 +189,6 @@ class GRUTrainer(Trainer[GRUTrial]):
         kept = (each for (_, task), each in self.done.items() if not task)
         return sum(int(each["sound_epochs"]) < len(each["correct"]) for each in kept)
 
-    def was_scored(self, record: Trial) -> bool:
-        """On other reviews than the validation set."""
-        return any(task and trial == record["_trial"] for trial, task in record["_code"].done)
-
     def accuracy(self, record: Trial, reviews: Reviews) -> float:
         """The accuracy of a trial's best epoch on other reviews."""
         return float(self.score([record], reviews).mean())
@@ -215,7 +220,9 @@ class GRUTrainer(Trainer[GRUTrial]):
             self.use(code)
             trials = [record["_trial"] for record in records if record["_code"] is code]
             self.fill(trials, task, work, "scoring", portable=portable)
-        return np.array([r["_code"].done[r["_trial"], task]["correct"] for r in records])
+        correct = np.array([r["_code"].done[r["_trial"], task]["correct"] for r in records])
+        self.scorings.append(Scoring(list(records), reviews, np.array([c.mean() for c in correct])))
+        return correct
 
     @property
     def classifiers(self) -> ModuleType:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from lecture08.errors import LessonError
-from lecture08.files import log_columns, review_labels
+from lecture08.files import log_columns, review_labels, tables
 from lecture08.files.review_labels import label_of, labels_in
 
 USUAL_NAMES = {
@@ -115,6 +115,18 @@ def for_labels(columns: Sequence[Column], told: Sequence[str]) -> list[Column]:
     holding = [c for c in columns if wanted and wanted <= labels_in(c.cells).keys()]
     found = likeliest(holding or columns, label_rank)
     return found if holding or (found and label_rank(found[0]) > (0, 0)) else []
+
+
+def is_all_numbers(columns: Sequence[Column]) -> bool:
+    """Apart from columns of a few short words, such as a class."""
+    numbers = [c for c in columns if all(re.fullmatch(tables.LABEL, x) for x in c.sample() if x)]
+    is_text = (
+        has_words(c.sample())
+        or are_sentences(c.sample())
+        or re.fullmatch(USUAL_NAMES["text"], c.name)
+        for c in columns
+    )
+    return len(numbers) > 1 and not any(is_text)
 
 
 def is_search_log(columns: Sequence[Column]) -> bool:

@@ -125,8 +125,13 @@ def read(
         header, rows = tables.read(Path(file).expanduser(), review_columns.is_usual)
         cells = zip(*(row.cells for row in rows), strict=True)
         columns = [Column(i + 1, header[i], each) for i, each in enumerate(cells) if any(each)]
+        audit = shell(["lecture08", "audit", file])
+        if not text_column and review_columns.is_all_numbers(columns):
+            raise LessonError(
+                "is a table of numbers, and this lesson needs a column of text; lesson 09 tunes "
+                f"any scikit-learn model. If it is the log of a search, audit it: {audit}"
+            )
         if not text_column and review_columns.is_search_log(columns):
-            audit = shell(["lecture08", "audit", file])
             raise LessonError(f"looks like the log of a search, not reviews; to audit it: {audit}")
         if len(rows) < MIN_REVIEWS:
             raise LessonError(f"has too few rows ({len(rows)}); at least {MIN_REVIEWS} are needed")

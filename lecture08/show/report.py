@@ -71,6 +71,12 @@ def without_whys(blocks: Iterable[Block]) -> list[Block]:
     return kept
 
 
+def bare_figures(blocks: Iterable[Block]) -> list[Block]:
+    """Only the figures, which may help to find a fault, and none with its finding."""
+    figures = (block for block in blocks if block.kind == "figure")
+    return [block._replace(values={**block.values, "finding": None}) for block in figures]
+
+
 def remarks(text: Text, besides: Sequence[Block]) -> list[Block]:
     """The script's own sentences that it has said, but not put in its report."""
     besides = [*besides, *(part for block in besides for part in block.values.get("sentences", ()))]

@@ -5,11 +5,11 @@ import os
 
 import classifiers
 import toy_reviews
-from helpers import everything, ids, made_up_reviews, script
+from helpers import everything, ids, made_up_reviews, said, script
 from lecture08.chapters.fair_comparison import faults
 from lecture08.chapters.fair_comparison.results import outcome_of, stage_of
 from lecture08.engine.gru_trainer import GRUTrainer
-from lecture08.files import reviews
+from lecture08.files import catalogue, reviews
 
 import numpy as np
 import pytest
@@ -132,6 +132,20 @@ ON_DEV = '[trial["dev"] for trial in trials]'
             "compare",
             "too_narrow",
         ),
+        ("epochs, seeds)\n", "epochs, [seeds[0]] * len(seeds))\n", "run_seeds", "one_seed"),
+        ("range(400, 400 + runs)", "[400] * runs", "experiment", "one_seed"),
+        (SCORE, SCORE.replace("test", "dev"), "run_seeds", "not_on_test"),
+        ("best_b, epochs", "best_b, 3 * epochs", "experiment", "unequal_epochs"),
+        ("b, rates, epochs", "b, rates, 3 * epochs", "experiment", "unequal_epochs"),
+        ("0.975", "0.995", "compare", "wrong_level"),
+        ("0.975", "0.95", "compare", "wrong_level"),
+        ("stdtrit(degrees,", "stdtrit(len(runs_a) - 1,", None, None),
+        (
+            "    tuned_a = run",
+            '    best_a, best_b = (c | {"lr": knobs.shared_lr} for c in (a, b))\n    tuned_a = run',
+            "experiment",
+            "tunes_neither",
+        ),
         (MEAN, "accuracy_b = sum(runs_b) / len(runs_b)", None, None),
         (ALL, "[trainer.train([config], epochs, [seed])[0] for seed in seeds]", None, None),
         (
@@ -159,6 +173,47 @@ def test_odd_knobs_raise_no_fault(lesson, flags):
     found = lesson("10", f"{SMALL} {flags}")
     assert found["faults"] == [] and found["results"]["trials"] == {"a": 2, "b": 2}
     assert ("runs_diverged" in ids(found)) == ("1e29" in flags)
+
+
+@pytest.mark.parametrize("flags", ["", "--hidden 8 8", "--shared-lr 0.01"])
+def test_the_order_of_the_experiment_changes_nothing(edited, no_figures, flags):
+    source = catalogue.script("10").read_text("utf-8")
+    first = source[source.index("    # First, both") : source.index("    # Then each")]
+    end = "    return Experiment("
+    usual, moved = (
+        edited("10", f"{SMALL} {flags}", *changes)
+        for changes in ([], [(first, ""), (end, first + end)])
+    )
+    assert moved["faults"] == [] and moved["takeaway"] == usual["takeaway"]
+    for key in "shared_lr", "best_lr", "tuning":
+        assert moved["results"][key] == usual["results"][key]
+
+
+def test_scores_from_the_validation_set_are_never_called_test_scores(edited, lesson):
+    found = edited("10", SMALL, (SCORE, SCORE.replace("test", "dev")))
+    assert ids(found) == ["edited_script"] and "100%" in found["takeaway"] and lesson.figures
+
+
+def test_tuning_that_does_harm_is_not_called_a_melting_lead(lesson):
+    flags = "--train-size 500 --epochs 6 --shared-lr 0.02 --lr-range 1e-6 1e-5"
+    found = lesson("10", f"{SMALL} {flags}")
+    assert found["results"]["outcome"] == "mistuned" and "made A and B worse" in found["takeaway"]
+
+
+def test_the_gain_from_tuning_is_printed_with_its_sign_and_luck_is_called_luck(lesson, no_figures):
+    found = lesson("10", SMALL)
+    shared, tuned = (found["results"][stage]["a"] for stage in ("shared", "tuned"))
+    assert shared != tuned and f"by {100 * (tuned - shared):+.1f} points" in said(found, "tuned_to")
+    found = lesson("10", f"{SMALL} --shared-lr 0.01 --lr-range 0.01 0.01")
+    assert "tuned_to" not in ids(found) and "luck" in said(found, "tuned_to_shared")
+
+
+def test_a_win_between_twins_is_called_a_false_alarm(edited, no_figures):
+    win = "Comparison([0.9] * 2, [0.8] * 2, 0.9, 0.8, -0.12, -0.08)"
+    found = edited("10", f"{SMALL} --hidden 8 8", ("compare(tuned_a, tuned_b)", win))
+    assert (
+        "A seemed to win by 10.0 points" in found["takeaway"] and "false alarm" in found["takeaway"]
+    )
 
 
 def test_widths_have_limits_and_any_order(lesson, refused):

@@ -36,6 +36,10 @@ TABLE = [
     ("01", "best_of", "not_best", "max(finished, default=math.nan)", "min(finished)",
      "sorted(finished)[-1]"),
     ("01", "experiment", "unequal_budgets", "side * side\n", "side\n", "side**2\n"),
+    ("01", "random_search", "miscounts_trials", "range(budget)", "range(budget + 1)",
+     "range(1, budget + 1)"),
+    ("02", "uniform", "miscounts_draws", "rng.uniform(low, high, count)",
+     "rng.uniform(low, high, count // 2)", "low + (high - low) * rng.random(count)"),
     ("02", "log_uniform", "range_missed", "10**exponents", "np.exp(exponents)",
      "np.exp(exponents * np.log(10))"),
     ("02", "log_uniform", "not_log_uniform", "10**exponents", "rng.uniform(low, high, count)",
@@ -54,6 +58,9 @@ TABLE = [
      "test_scores = dev_scores", "test_scores = sample_scores(correct[::-1], size, rng)"),
     ("05", "search", "not_best", 'cell["val_mse"], default', 'cell["train_mse"], default',
      'np.log(cell["val_mse_by_seed"]).mean(), default'),
+    ("05", "make_data", "validates_on_training",
+     "np.sort(rng.uniform(train_x[0], train_x[-1], 200))",
+     "train_x", "np.sort(rng.uniform(train_x[0], train_x[-1], 150))"),
     ("05", "make_data", "sees_test_rows", "test_x = rng.uniform(train_x[0], train_x[-1], 200)",
      "test_x = val_x", "test_x = rng.uniform(train_x.min(), train_x.max(), 300)"),
     ("06", "successive_halving", "miscounts_epochs", "survivors = survivors[:keep]", "pass",
@@ -64,6 +71,8 @@ TABLE = [
      "[trainer.accuracy(trial, data.test) for", '[max(trial["curve"]) for'),
     ("07", "bayesian_search", "worst_candidate", "gains.argmax()", "gains.argmin()",
      "np.argsort(gains)[-1]"),
+    ("07", "bayesian_search", "improves_on_worst", "std, losses.min())", "std, losses.max())",
+     "std, min(losses))"),
     ("07", "expected_improvement", "seeks_high_losses", GAIN, "return mean + 2 * std",
      "return 2 * std - mean"),
     ("08", "nested", "leak", INNER, "cross_validate(configs, x, y, folds)",
@@ -108,6 +117,47 @@ def test_06_counts_epochs_as_they_are_spent(edited, shared_cache, change):
     found = edited("06", FLAGS["06"], change)
     assert found["results"]["epochs"] == {"halving": 27 * 9, "random": 27 * 9}
     assert "Halving spends 243 epochs" in everything(found) and "243" in found["takeaway"]
+
+
+def test_06_does_not_take_the_last_call_for_the_one_that_finishes_the_curves(edited):
+    finish = "    finished = trainer.train(configs, knobs.max_epochs)\n"
+    found = edited("06", FLAGS["06"], (finish, ""), ("    cuts = most", f"{finish}    cuts = most"))
+    assert found["faults"] == [] and found["results"]["epochs"]["halving"] == 27 + 9 * 2 + 3 * 6
+
+
+@pytest.mark.parametrize("extra", [1, -1])
+def test_06_names_a_cost_that_is_too_high_or_too_low(edited, extra):
+    wrapped = f"def cost(schedule):\n    return true_cost(schedule) + {extra}\n\n\ndef true_cost("
+    [fault] = edited("06", "--schedule-only", ("def cost(", wrapped))["faults"]
+    assert fault["id"] == "wrong_cost" and f"says {63 + extra} epochs" in fault["text"]
+
+
+@pytest.mark.parametrize(
+    ("number", "function", "fault", "old", "new"),
+    [
+        ("01", "experiment", "repeats_are_alike", "budget, rng) for",
+         "budget, np.random.default_rng(0)) for"),
+        ("02", "share_between", "shares_do_not_add_up", "rates) & (rates", "rates) | (rates"),
+        ("02", "share_between", "shares_do_not_add_up", "inside.mean()", "inside.mean() / 2"),
+        ("08", "one_data_set", "predicts_coin_flips", "new_x) == new_y", "x) == y"),
+    ],
+)  # fmt: skip
+def test_a_result_that_cannot_be_gets_no_conclusion(
+    edited, lesson, number, function, fault, old, new
+):
+    found = edited(number, FLAGS[number], (old, new))
+    assert [(each["function"], each["id"]) for each in found["faults"]] == [(function, fault)]
+    assert ids(found) == ["edited_script"] and "no conclusion" in found["takeaway"]
+    assert lesson.figures and not any("finding" in block for block in found["report"])
+
+
+@pytest.mark.parametrize("typo", [lambda *_: scael, lambda *_: [].sise])  # noqa: F821
+def test_an_error_in_our_own_check_is_raised_under_test_only(lesson, monkeypatch, typo):
+    monkeypatch.setattr("lecture08.search.checks.draws_on_scale", typo)
+    with pytest.raises((NameError, AttributeError)):
+        lesson("02", "--quick")
+    monkeypatch.delenv("LECTURE08_STRICT")
+    assert lesson("02", "--quick")["faults"] == []
 
 
 def test_08_counts_fits_as_they_are_made(edited):

@@ -181,6 +181,10 @@ def test_ambiguous_columns_are_named_and_can_be_chosen():
         (text_of([(t, t[::-1]) for t, _ in ROWS], ("review", "reply")), "no labels"),
         (text_of([(i / 7, i / 99) for i in range(9)], ("lr", "val_acc")), "lecture08 audit r.csv"),
         (
+            text_of([(i / 7, i, "ab"[i % 2]) for i in range(90)], ("size error", "age", "kind")),
+            "needs a column of text; lesson 09",
+        ),
+        (
             text_of([(i, f"{{'C': {i}}}", 0.5) for i in range(60)], ("param_C", "params", "score")),
             "lecture08 audit r.csv",
         ),

@@ -1,6 +1,7 @@
 """Checks of lesson 10's functions, and of what its experiment really trained."""
 
-from lecture08.chapters.fair_comparison.results import Comparison, Experiment, Side, curve_of
+from lecture08.chapters.fair_comparison.results import Comparison, Experiment, curve_of
+from lecture08.chapters.fair_comparison.sides import Side
 from lecture08.chapters.reviews.stand_ins import MadeUpTrainer
 from lecture08.engine.gru_trainer import Trial
 from lecture08.script import Fault, Function, Script
@@ -9,6 +10,7 @@ from lecture08.search.checks import Finding, Pick
 from lecture08.search.space import Config
 
 import numpy as np
+import scipy
 
 RATES = np.arange(1, len(checks.VALIDATION) + 1) / 1000
 TRIES = 150
@@ -22,6 +24,19 @@ def tune(function: Function, config: Config) -> Finding | None:
         return Pick(np.flatnonzero(np.isclose(RATES, best["lr"]))[0])
 
     return checks.selection(choose)
+
+
+def level_of(function: Function, seeds: int, rng: np.random.Generator) -> float:
+    """The confidence that its margin stands for, where nearly all the noise is from the seeds."""
+    margins = []  # in standard errors
+    for _ in range(9):
+        skills = rng.normal(size=(2, seeds))
+        skills[1] = rng.permutation(skills[0])
+        a, b = rng.random((2, seeds, 500)) < 0.5 + 0.15 * skills[..., None]
+        found = function(a, b)
+        error = np.sqrt((a.mean(axis=1).var(ddof=1) + b.mean(axis=1).var(ddof=1)) / seeds)
+        margins.append((found.high - found.low) / 2 / error)
+    return float(2 * scipy.special.stdtr(2 * seeds - 2, np.median(margins)) - 1)
 
 
 def compare(function: Function) -> Finding | None:
@@ -41,6 +56,10 @@ def compare(function: Function) -> Finding | None:
         winners = np.mean([each.low > 0 or each.high < 0 for each in intervals])
         if winners > 0.2:
             return Finding("too_narrow", dict(winners=winners, cause=cause))
+    # A rough rule, such as 2 standard errors, is right for some numbers of seeds. So try two.
+    levels = [level_of(function, seeds, rng) for seeds in (5, 40)]
+    if min(levels) > 0.975 or max(levels) < 0.92:
+        return Finding("wrong_level", dict(level=min(100 * levels[0], 99.9)))
     return None
 
 
@@ -54,6 +73,19 @@ def best_seed(run: Experiment, found: Comparison, i: int, trials: list[Trial]) -
     if picked and said > runs.mean() + 1e-9:
         return Finding("best_seed", dict(said=said, mean=runs.mean()))
     return None
+
+
+def one_seed(runs: int, seeds: int) -> Finding | None:
+    return Finding("one_seed", dict(runs=runs, seeds=seeds)) if seeds < runs else None
+
+
+def not_on_test(script: Script, run: Experiment, sides: dict[str, Side]) -> list[Fault]:
+    data = run.trainer.data
+    seen = {text for text, _ in [*data.train, *data.dev]} - {text for text, _ in data.test}
+    for reviews in (each for side in sides.values() for each in side.judged_on if each):
+        if (share := np.mean([text in seen for text, _ in reviews])) > 0:
+            return script.impossible("not_on_test", share=share)
+    return []
 
 
 def is_tuned(side: Side) -> bool:
@@ -72,9 +104,17 @@ def unfair(run: Experiment, sides: dict[str, Side]) -> Finding | None:
     a, b = (len(side.tuning) for side in sides.values())
     if a != b:
         return Finding("unequal_tuning", dict(a=a, b=b))
+    for stage in ("shared", "tuning", "tuned"):
+        a, b = (
+            max((trial["_trial"].epochs for trial in getattr(side, stage)), default=0)
+            for side in sides.values()
+        )
+        if a and b and a != b:
+            return Finding("unequal_epochs", dict(a=a, b=b))
     for i, side in enumerate(sides.values()):
         for found, trials in ((run.shared, side.shared), (run.tuned, side.tuned)):
-            if finding := best_seed(run, found, i, trials):
+            seeds = len({trial["_trial"].seed for trial in trials})
+            if finding := one_seed(len(trials), seeds) or best_seed(run, found, i, trials):
                 return finding
     return None
 
@@ -84,6 +124,8 @@ def run_seeds(function: Function, config: Config) -> Finding | None:
     trainer = MadeUpTrainer(checks.VALIDATION, checks.VALIDATION, by_stream=True)
     runs = np.atleast_2d(function(trainer, dict(config), 3, range(len(checks.VALIDATION))))
     said, mean = runs.mean(), checks.VALIDATION.mean()
+    if finding := one_seed(len(runs), len(trainer.met)):
+        return finding
     return Finding("best_seed", dict(said=said, mean=mean)) if said > mean + 0.01 else None
 
 
@@ -91,6 +133,7 @@ def find(script: Script, run: Experiment, sides: dict[str, Side]) -> list[Fault]
     """A function's fault would show in the experiment too, and is named only once."""
     config = run.contenders[0]
     faults = [
+        *not_on_test(script, run, sides),
         *script.check(
             "run_seeds(trainer, config, epochs, seeds)", run_seeds, config | {"lr": 0.01}
         ),

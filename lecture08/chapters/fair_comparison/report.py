@@ -3,7 +3,7 @@
 from functools import partial
 
 from lecture08.chapters.fair_comparison import figures
-from lecture08.chapters.fair_comparison.results import MELTED, Results, Stage
+from lecture08.chapters.fair_comparison.results import MELTED, NOTICEABLE, Results, Stage
 from lecture08.chapters.reviews import baseline
 from lecture08.show.report import (
     Block,
@@ -22,7 +22,6 @@ from lecture08.show.report import (
 
 import numpy as np
 
-NOTICEABLE = 0.02  # a change of accuracy
 TUNING_MATTERED = "melts", "shrinks", "reverses", "appears"  # outcomes
 
 
@@ -119,7 +118,8 @@ def why_after_tuning(results: Results) -> Block | None:
 def each_tuned(results: Results, sound: bool) -> Report:
     yield setting("now_tune")
     yield ask("each_tuned")
-    finding = say(f"found_tuned_{results['tuned']['verdict']}")
+    verdict = "mistuned" if results["mistuned"] else results["tuned"]["verdict"]
+    finding = say(f"found_tuned_{verdict}")
     yield figure("rates", partial(figures.rates, results), finding=finding)
     yield from verdict_on(results["tuned"], "tuned")
     if reason := why_after_tuning(results):
@@ -139,7 +139,9 @@ def which_rates(results: Results) -> Report:
     yield ask("which_rates")
     for name, curve in results["tuning"].items():
         side, rate = name.upper(), results["best_lr"][name]
-        if curve:
+        if curve and rate == results["shared_lr"][name]:
+            yield say("tuned_to_shared", side=side, change=gains_of(results)[name])
+        elif curve:
             yield say("tuned_to", side=side, rate=rate, change=gains_of(results)[name])
         else:
             yield say("not_tuned", side=side)
@@ -168,6 +170,14 @@ def conclude(results: Results) -> Block:
         results["outcome"],
     )
     opening = "takeaway_no_lead" if results["shared"]["verdict"] == "tie" else "takeaway_lead"
+    if are_twins(results) and {results["shared"]["verdict"], results["tuned"]["verdict"]} != {
+        "tie"
+    }:
+        alarm = after if results["tuned"]["verdict"] != "tie" else before
+        return takeaway(say("takeaway_false_alarm", **alarm))
+    if outcome == "mistuned":
+        worse = [name.upper() for name in results["mistuned"]]
+        return takeaway(say(opening, **before), say("takeaway_mistuned", sides=worse))
     small = abs(results["tuned"]["gap"]["value"]) < MELTED * abs(results["shared"]["gap"]["value"])
     ending = "tips" if outcome == "reverses" and small else outcome
     sentences = [say(opening, **before), say(f"takeaway_{ending}", **after)]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple, TypedDict
 
+from lecture08.chapters.fair_comparison.sides import Side, roles_of
 from lecture08.chapters.reviews.knobs import RATES, WIDTHS, FileKnobs, check_size
 from lecture08.engine.gru_trainer import GRUTrainer, Trial
 from lecture08.engine.trials import Training
@@ -10,12 +11,13 @@ from lecture08.errors import LessonError
 from lecture08.files.review_file import Facts
 from lecture08.knobs import Planned, Range
 from lecture08.search import stats
-from lecture08.search.space import Config, rounded
+from lecture08.search.space import Config
 from lecture08.search.stats import Estimate
 
 import numpy as np
 
 MELTED = 1 / 3  # of itself, that is left of a lead
+NOTICEABLE = 0.02  # a change of accuracy
 
 
 class Knobs(FileKnobs):
@@ -59,15 +61,6 @@ class Experiment(NamedTuple):
     tuned: Comparison
 
 
-class Side(NamedTuple):
-    """The trials that the script asked for, for one contender."""
-
-    shared: list[Trial]
-    tuning: list[Trial]
-    tuned: list[Trial]
-    rate: float  # the shared one
-
-
 class Stage(TypedDict):
     a: float
     b: float
@@ -92,31 +85,13 @@ class Results(Training):
     best_lr: dict[str, float]
     tuned: Stage
     outcome: str
+    mistuned: list[str]  # the sides that tuning made worse
     diverged: int
 
 
-def is_about(trial: Trial, own: Config, other: Config) -> bool:
-    """Whether a trial has this contender's values, wherever the two differ."""
-    differing = [name for name in own | other if own.get(name) != other.get(name) and name != "lr"]
-    return all(rounded(dict(trial)).get(name) == rounded(own).get(name) for name in differing)
-
-
-def side_of(run: Experiment, i: int, knobs: Knobs) -> Side:
-    """A side's first call to the trainer is its shared runs, and its last its tuned ones."""
-    own, other = run.contenders[i], run.contenders[1 - i]
-    calls = [[t for t in call if is_about(t, own, other)] for call in run.trainer.history]
-    calls = [call for call in calls if call]
-    if calls and is_about(calls[0][0], other, own):  # twins, which take turns
-        calls = calls[i::2]
-    first, last = (calls[0], calls[-1]) if calls else ([], [])
-    between = [trial for call in calls[1:-1] for trial in call]
-    if len(first) == 1:  # the script trains its seeds one by one, and tests only those
-        between = [trial for trial in between if not run.trainer.was_scored(trial)]
-    return Side(first, between, last, first[0]["_trial"].lr if first else knobs.shared_lr)
-
-
 def sides_of(run: Experiment, knobs: Knobs) -> dict[str, Side]:
-    return {name: side_of(run, i, knobs) for i, name in enumerate("ab")}
+    shared, tuned = ((each.runs_a, each.runs_b) for each in (run.shared, run.tuned))
+    return roles_of(run.trainer, run.contenders, shared, tuned, knobs.shared_lr)
 
 
 def stage_of(found: Comparison) -> Stage:
@@ -147,8 +122,22 @@ def outcome_of(shared: Stage, tuned: Stage) -> str:
     return "blurs" if after == "tie" else "survives"
 
 
+def is_mistuned(side: Side, change: float) -> bool:
+    """Whether the shared rate beats all that tuning tried, on validation and on the test set."""
+    if not (side.shared and side.tuning and side.tuned) or side.tuned[0]["_trial"].lr == side.rate:
+        return False
+    best_tried = np.nan_to_num([trial["dev"] for trial in side.tuning]).max()
+    worst_shared = np.nan_to_num([trial["dev"] for trial in side.shared]).min()
+    return bool(best_tried < worst_shared and change < -NOTICEABLE)
+
+
 def analyse(run: Experiment, sides: dict[str, Side]) -> Results:
     shared, tuned = stage_of(run.shared), stage_of(run.tuned)
+    before, after = (shared["a"], shared["b"]), (tuned["a"], tuned["b"])
+    changes = np.subtract(after, before)
+    mistuned = [
+        n for n, change in zip(sides, changes, strict=True) if is_mistuned(sides[n], change)
+    ]
     return Results(
         data=run.trainer.data.facts,
         contenders=dict(zip("ab", run.contenders, strict=True)),
@@ -160,7 +149,8 @@ def analyse(run: Experiment, sides: dict[str, Side]) -> Results:
             n: side.tuned[0]["_trial"].lr if side.tuned else np.nan for n, side in sides.items()
         },
         tuned=tuned,
-        outcome=outcome_of(shared, tuned),
+        outcome="mistuned" if mistuned else outcome_of(shared, tuned),
+        mistuned=mistuned,
         diverged=run.trainer.diverged(),
         **run.trainer.summary(),
     )

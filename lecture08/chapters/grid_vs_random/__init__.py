@@ -26,7 +26,9 @@ def present(
             lesson.warn()
             return figures.live(knobs, method, judge, lesson.figures).show()
         surface = Surface(method.objective, knobs.peak, knobs.width)
-        results = analyse(knobs, method, surface, experiment(knobs), sound=not lesson.faults)
+        duels = experiment(knobs)
+        results = analyse(knobs, method, surface, duels, sound=not lesson.faults)
+        lesson.faults = lesson.faults or faults.impossible(lesson.running, duels, results)
         lesson.report(results, report(knobs, method, surface, results, sound=not lesson.faults))
 
     run_chapter("01", script_knobs, main)

@@ -1,6 +1,8 @@
 """Checks of lesson 01's functions."""
 
-from lecture08.chapters.grid_vs_random.results import Knobs
+from collections.abc import Sequence
+
+from lecture08.chapters.grid_vs_random.results import Duel, Knobs, Results
 from lecture08.script import Fault, Function, Script
 from lecture08.search import checks, stats
 from lecture08.search.checks import Finding
@@ -66,6 +68,15 @@ def experiment(function: Function, knobs: Knobs, script: Script) -> Finding | No
         _, first, [second, *_] = function(knobs.but(repeats=10))[-1]
     unequal = isinstance(first, int) and isinstance(second, int) and first != second
     return Finding("unequal_budgets", dict(first=first, second=second)) if unequal else None
+
+
+def impossible(script: Script, duels: Sequence[Duel], results: Results) -> list[Fault]:
+    """Where luck matters, as it does to our Sobol searches, the repeats of a search must differ."""
+    luck_matters = any(row["sobol_low"] < row["sobol_high"] for row in results["curve"])
+    all_alike = all(len(np.unique(duel.random_bests)) == 1 for duel in duels)
+    if luck_matters and all_alike:
+        return script.impossible("repeats_are_alike", n=len(duels[0].random_bests))
+    return []
 
 
 def find(script: Script, knobs: Knobs) -> list[Fault]:

@@ -59,7 +59,7 @@ def find(script: Script, knobs: Knobs, run: Experiment | None = None) -> list[Fa
         return faults
 
     def overspends(_: Function) -> Finding | None:
-        spent, planned = epochs_trained(run.trainer), checks.epochs_in(schedule)
+        spent, planned = epochs_trained(run), checks.epochs_in(schedule)
         return checks.spends(max(spent, planned), planned, "epochs")
 
     # A fault of successive_halving would show in the experiment too, and is named only once.

@@ -88,10 +88,12 @@ def random_configs(knobs: Knobs) -> list[Config]:
     return configs
 
 
-def epochs_trained(trainer: GRUTrainer) -> int:
-    """The new epochs that the trainer was asked for, before the last call finished every curve."""
+def epochs_trained(run: Experiment) -> int:
+    """The new epochs that the trainer was asked for, apart from those that finish every curve."""
     reached: dict[object, int] = {}
-    for trials in trainer.history[:-1]:
+    finished = set(map(id, run.finished))
+    for call in run.trainer.history:
+        trials = [record for record in call if id(record) not in finished]
         copies: Counter[object] = Counter()  # two configurations may be the same by chance
         for trial in (record["_trial"] for record in trials):
             same = trial._replace(epochs=0)
@@ -113,7 +115,7 @@ def analyse(knobs: Knobs, experiment: Experiment, brackets: Brackets, search: Se
         trial["test"], trial["_test"] = correct.mean(), correct
     curves = replay.Recording(trials, knobs.max_epochs).curves
     cost = partial(epochs_replayed, search, curves)
-    spent = max(epochs_trained(trainer), cost(schedule))
+    spent = max(epochs_trained(experiment), cost(schedule))
     rivals = min(max(spent // knobs.max_epochs, 1), knobs.configs)
     ranks = np.nan_to_num(curves).argsort(axis=0).argsort(axis=0)
     plans = {"halving": schedule, "random": [(rivals, knobs.max_epochs)]}

@@ -5,7 +5,14 @@ from typing import TypeVar
 
 from lecture08.chapters.log_scale import figures
 from lecture08.chapters.log_scale.report import judge, report
-from lecture08.chapters.log_scale.results import Knobs, Results, Sample, analyse, faults_of
+from lecture08.chapters.log_scale.results import (
+    Knobs,
+    Results,
+    Sample,
+    analyse,
+    faults_of,
+    impossible,
+)
 from lecture08.lesson import Lesson, run_chapter
 
 __all__ = ["Knobs", "Sample", "present"]
@@ -23,6 +30,7 @@ def present(script_knobs: type[K], experiment: Callable[[K], Mapping[str, Sample
             lesson.warn()
             return figures.live(knobs, run, judge, lesson.figures).show()
         results = analyse(knobs, experiment(knobs), [fault.function for fault in lesson.faults])
+        lesson.faults = lesson.faults or impossible(lesson.running, knobs, results)
         lesson.report(results, report(knobs, results))
 
     run_chapter("02", script_knobs, main)

@@ -73,6 +73,16 @@ class Results(TypedDict):
     verdict: str
 
 
+def impossible(script: Script, knobs: Knobs, results: Results) -> list[Fault]:
+    """Each draw is below, among or above the good rates."""
+    for found in results["uniform"], results["log_uniform"]:
+        total = found["below_sampled"] + found["good_sampled"] + found["above_sampled"]
+        on_an_edge = np.isin(found["_sample"], knobs.good).mean()  # which an edit may not count
+        if not 0.99 - on_an_edge <= total <= 1.01:
+            return script.impossible("shares_do_not_add_up", total=total)
+    return []
+
+
 def shares(
     knobs: Knobs, sample: Sample, scale: Callable[[np.ndarray], np.ndarray], sound: bool
 ) -> Shares:

@@ -22,7 +22,7 @@ K = TypeVar("K", bound=Knobs)
 def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> None:
     def main(lesson: Lesson[K]) -> None:
         results = analyse(lesson.knobs, experiment(lesson.knobs), lesson.running)
-        lesson.faults = faults.find(lesson.running)
+        lesson.faults = faults.find(lesson.running) or faults.impossible(lesson.running, results)
         lesson.report(results, report(lesson.knobs, results, sound=not lesson.faults))
 
     run_chapter("08", script_knobs, main)

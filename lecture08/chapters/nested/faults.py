@@ -1,5 +1,6 @@
 """Checks of lesson 08's functions. All but the first try them on labels that are coin flips."""
 
+from lecture08.chapters.nested.results import Results
 from lecture08.script import Fault, Function, Script
 from lecture08.search import checks
 from lecture08.search.checks import Finding
@@ -39,6 +40,14 @@ def bootstrap(function: Function) -> Finding | None:
     scores = np.array([0.5, 0.0, 1.0, 0.5])  # no resample can mistake the best of these
     correct = np.random.default_rng(0).random((len(scores), 200)) < scores[:, None]
     return leak or checks.takes_best(function(correct, 10, np.random.default_rng(0)), scores)
+
+
+def impossible(script: Script, results: Results) -> list[Fault]:
+    """Nothing predicts a coin flip. A student's own make_data may give other labels."""
+    edited = script.edited()
+    if results["fair_coin"] or not edited or "make_data" in edited:
+        return []
+    return script.impossible("predicts_coin_flips", truth=results["coin_flips"][-1]["truth"])
 
 
 def find(script: Script) -> list[Fault]:
