@@ -4,6 +4,7 @@ import doctest
 import os
 import re
 import runpy
+from collections import Counter
 from pathlib import Path
 
 from benchmarks.curves import wrong_answers
@@ -285,6 +286,27 @@ def test_the_baselines_are_far_apart_and_their_marks_rise():
         assert uniform < 6 < log < 18 < halving == 20
     print("the narrowest gaps, in standard errors:", np.min(gaps, axis=0))
     assert np.min(gaps) > 4
+
+
+@pytest.mark.parametrize(
+    ("error", "marks"),
+    [(0.05, 20), (0.08, 20), (0.081, 19), (0.105, 12), (0.2, 8), (0.21, 7), (0.44, 0), (0.5, 0)],
+)
+def test_the_published_scale_rounds_down(error, marks):
+    assert challenge.marks_for(error) == marks
+
+
+def test_the_challenges_feedback_gives_the_mean_error_and_the_lead_over_halving(monkeypatch):
+    others = dict(uniform=0.3, log_uniform=0.11, halving=0.07)
+    monkeypatch.setattr(challenge, "baselines", lambda key: others)
+
+    def said(*errors):
+        played = dict(errors=np.array(errors), habits=Counter(), failure=None)
+        monkeypatch.setattr(challenge, "play", lambda *_: played)
+        return " ".join(words.feedback(words.text_in("en"), "tune", checked(ANSWERS, "tune"), ""))
+
+    assert "is 6.0%" in said(0.02, 0.02, 0.14) and "halving by 1.0 points" in said(0.06)
+    assert "You beat" not in said(0.069) + said(0.09)
 
 
 def test_a_remembered_config_is_no_better_than_a_guess():

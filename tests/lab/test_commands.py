@@ -106,6 +106,23 @@ def test_a_class_is_graded_from_a_zip_that_is_never_unpacked(monkeypatch):
     assert len(feedback) == 9 and not [*Path("..").glob("*.py")]
 
 
+def test_each_mark_stands_under_its_own_task_wherever_it_is_shown():
+    put(
+        {"ann.py": WRONG, "bo.py": WRONG + "# Bo", "cy.py": FIRST_TWO.replace("row,", "row[::-1],")}
+    )
+    put({"dee.docx": ""})
+    out = command("grade class")[1]
+    assert [grades()["ann"][name] for name in TASKS] == ["0", "10", *["0"] * 7]
+    assert "4 submissions, with a mean of 7.5 out of 100" in out
+    assert out.index("2 × trials_needed") < out.index("1 × grid")
+    assert "Not started: trials_needed (1), grid (1), sample_momentum (4)" in out
+    assert "something on 1 submission." in out
+    lines = [line.split() for line in command("check class/ann.py --json r.json")[1].splitlines()]
+    assert lines[:2] == [["trials_needed", "0/10", "not", "passed"], ["grid", "10/10", "passed"]]
+    tests = json.loads(Path("r.json").read_text())["tests"]
+    assert [each["score"] for each in tests] == [0, 10, *[0] * 7]
+
+
 def test_a_folder_around_the_class_is_no_student_and_the_key_fixes_the_marks():
     lucky = "import random\ndef trials_needed(share, chance):\n    return random.random()\n"
     put({"class/ann/lab.py": lucky}, "all")

@@ -9,7 +9,7 @@ from pathlib import Path
 from helpers import edit
 from lecture08.files import catalogue
 from lecture08.lab import challenge, curves
-from lecture08.page import game, guesses, handout, html, lessons
+from lecture08.page import game, handout, html, lessons
 from lecture08.record import record_of
 from lecture08.show import sentences
 
@@ -221,14 +221,6 @@ def test_every_text_stays_text():
     shot = {"record": record, "pictures": {"f": {"caption": bad, "whole": bad}}}
     page = html.page([lessons.lesson_of("01", shot, [lessons.Stop(*[bad] * 5)], "en")], "en")
     assert page.count("<script") == 4 and page.count(escape("<script>")) > 20
-
-
-@pytest.mark.parametrize("value", [-3, 0, 59, 1000])
-def test_a_slider_reaches_its_answer_without_ending_on_it(value):
-    rule = {"number": "a.-1.b", "range": [0, 200], "format": "{:.0f}"}
-    guess = guesses.number(rule, {"a": [{}, {"b": value}]}, "")
-    assert int(guess.options[0]) <= int(guess.result) == value < int(guess.options[-1])
-    assert guesses.number(rule, {"a": []}, "") is None
 
 
 def test_the_games_ranks_and_examples_are_what_they_claim():
