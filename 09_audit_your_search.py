@@ -45,11 +45,16 @@ def make_model() -> Pipeline:
     return Pipeline([("scale", StandardScaler()), ("svc", SVC())])
 
 
+def log_scale(low: float, high: float) -> object:
+    """What to draw from. A range whose ends are equal holds the hyperparameter fixed."""
+    return loguniform(low, high) if low < high else [low]
+
+
 def random_search(knobs: Knobs, x: np.ndarray, y: np.ndarray) -> RandomizedSearchCV:
     """Lesson 03's random search, with cross-validation in place of one validation set."""
     space = {  # "svc__C" means the C of the pipeline's step called "svc"
-        "svc__C": loguniform(*knobs.c_range),
-        "svc__gamma": loguniform(*knobs.gamma_range),
+        "svc__C": log_scale(*knobs.c_range),
+        "svc__gamma": log_scale(*knobs.gamma_range),
         "svc__class_weight": [None, "balanced"],  # a list is drawn from evenly
     }
     folds = StratifiedKFold(knobs.folds, shuffle=True, random_state=knobs.seed)
