@@ -13,6 +13,7 @@ from typing import Any
 from lecture08.audit.report import report
 from lecture08.audit.results import AuditKnobs, analyse
 from lecture08.errors import prepare
+from lecture08.files.log_sources import plain
 from lecture08.files.search_log import as_arguments
 from lecture08.show.plotting import Figures
 from lecture08.show.report import Rendered, render, strict
@@ -35,7 +36,7 @@ def audit(
     details: bool = False,
     show: bool = True,
     out: str | os.PathLike[str] | None = None,
-    test_score: str = "",
+    test_score: str | float = "",
     against: Any = None,
     data: Sequence[Any] = (),
 ) -> dict[str, Any]:
@@ -43,6 +44,7 @@ def audit(
 
     `search` is a fitted scikit-learn search, an Optuna study, a data frame, a list of dicts with
     one for each trial, or a file's path, and so is `against`. The keywords are lesson 09's flags.
+    `test_score` is a column of the log, or the winner's test score as a number.
     `data` are the arguments of the search's `fit`, for a splitter whose sizes depend on them.
     Figures are saved only if `out` names a folder. If the search is not understood, a ValueError
     says what to add.
@@ -55,7 +57,7 @@ def audit(
         group=group,
         dev_size=dev_size,
         cv_folds=cv_folds,
-        test_score=test_score,
+        test_score=test_score if isinstance(test_score, str) else str(plain(test_score)),
         details=details,
         no_show=not show,
         **options,
@@ -66,7 +68,7 @@ def audit(
     takeaway, terminal = render(last, text)["text"], Terminal(text)
     with Figures("09", knobs, text) as figures:
         figures.allow_for(
-            results["hyperparameters"], results["score"], results["top"], results["groups"]
+            results["hyperparameters"], results["score"], results["top"], results["_titles"]
         )
         if not (out or figures.windowed or figures.inline):
             blocks = [block for block in blocks if block.kind != "figure"]

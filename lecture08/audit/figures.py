@@ -173,12 +173,28 @@ def knob_map(results: Results, figures: Figures) -> None:
     legend_below(ax)
 
 
+def runs(results: Results, figures: Figures) -> None:
+    """Every run of each finished model, and their mean."""
+    ax, text, sign = figures.new("runs"), figures.text, results["_log"].sign
+    for place, side in enumerate(results["_sides"].values()):
+        scores = sign * side.scores
+        spread = place + np.linspace(-0.15, 0.15, len(scores))
+        ax.plot(spread, scores, "o", color=GREY, label=text("one_run"))
+        ends, means = [place - 0.3, place + 0.3], [scores.mean()] * 2
+        ax.plot(ends, means, color=ORANGE, label=text("repeats_mean"), gid=ANSWER)
+    titles = [short(title, 24) for title in results["_titles"].values()]
+    ax.set_xticks(range(len(titles)), titles)
+    ax.set_ylabel(short(results["score"], 30))
+    legend_below(ax)
+
+
 def budget(results: Results, figures: Figures) -> None:
     ax, text = figures.new("budget"), figures.text
     curves = results["groups"] or {text("mean_best"): results["expected_best"]}
     for i, (name, curve) in enumerate(curves.items()):
         color, dash = (BLUE, ORANGE, GREEN, PINK)[i % 4], ("-", "--", ":")[i % 3]
         trials, means = [point["n"] for point in curve], [point["value"] for point in curve]
+        name = results["_titles"].get(name, name)
         label = " " * name.startswith("_") + short(name, 24)  # a legend skips a leading "_"
         ax.plot(
             trials,

@@ -22,6 +22,7 @@ POSITIVE = re.compile(rf"{BY_FACTORS.pattern}|(.*[_./])?(gamma|alpha)", re.I)  #
 WIDE = 20  # a range whose ends differ by this factor may want a log scale
 MARGIN = 0.1  # of the old range, that a narrower one keeps around the good values
 FEW = 8  # values of a knob: a list of them, rather than a range
+NEAR = 0.2  # the share of a range that counts as its edge, for values that were drawn
 MOST_PARTS = 12  # of a list of spaces
 
 
@@ -57,6 +58,19 @@ def wants_log(name: str, axis: Axis, good: Sequence[float], matters: bool) -> bo
         return False
     crowded = matters and bool(good) and axis.position(float(np.median(good[:3]))) < 0.15
     return crowded or bool(BY_FACTORS.fullmatch(short_name(name)))
+
+
+def is_at(end: End, value: object, axis: Axis, configs: Sequence[Config], name: str) -> bool:
+    """Whether a value is at this end of what was tried. Of a list, only the last value is."""
+    numbers = [config[name] for config in configs if is_number(config.get(name))]
+    if not numbers or not is_number(value) or isinstance(axis, Listed):
+        return False
+    if value <= min(numbers) if end == "low" else value >= max(numbers):
+        return True
+    if len(set(numbers)) <= max(FEW, len(numbers) / 2):
+        return False
+    place = axis.position(value)
+    return place < NEAR if end == "low" else place > 1 - NEAR
 
 
 def as_choices(values: list[Any], change: str = "same", edge: End | None = None) -> Proposal:
@@ -113,10 +127,23 @@ def spread(each: Proposal) -> list[float]:
 
 
 def proposal_for(
-    log: SearchLog, table: Trials, name: str, axis: Axis, matters: bool, edge: End | None
+    log: SearchLog,
+    table: Trials,
+    name: str,
+    axis: Axis,
+    matters: bool,
+    edge: End | None,
+    winner: Config,
 ) -> Proposal:
-    """Only a knob that matters gets another range: for the others, the log gives no reason."""
+    """Only a knob that matters gets another range: for the others, the log gives no reason.
+
+    Nothing here may contradict the `winner`: its value stays in, and an edge is one that it is at.
+    """
     good, tried = good_ones(table.configs, table.scores, name), tried_in(table.configs, name)
+    if name in winner:
+        good.append(winner[name])
+    if edge and not is_at(edge, winner.get(name), axis, table.configs, name):
+        edge = None
     worth_keeping = set(good if matters else tried)
     kept = [value for value in tried if value in worth_keeping]
     if isinstance(axis, Listed):
@@ -150,10 +177,11 @@ def propose(
     axes: Mapping[str, Axis],
     matters: Sequence[str],
     edges: Mapping[str, End | None],
+    winner: Config,
 ) -> Space:
     """The scores of `table` are better when higher. An easier data set is no advice."""
     return {
-        name: proposal_for(log, table, name, axis, name in matters, edges.get(name))
+        name: proposal_for(log, table, name, axis, name in matters, edges.get(name), winner)
         for name, axis in axes.items()
         if log_columns.part_of(short_name(name)) != "data"
     }

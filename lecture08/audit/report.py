@@ -2,11 +2,17 @@
 
 from functools import partial
 
-from lecture08.audit import figures, reasons, words
+from lecture08.audit import figures, finished, reasons, words
 from lecture08.audit.paragraph import paragraph
-from lecture08.audit.reading import understood
+from lecture08.audit.reading import misused_split, understood
 from lecture08.audit.results import Results
 from lecture08.audit.standing import could_be_shares
+from lecture08.audit.verdicts import (
+    verdict_on_rivals,
+    which_is_better,
+    winners_settings,
+    winners_side,
+)
 from lecture08.files.log_columns import is_score, short_name, split_of
 from lecture08.search import next_search
 from lecture08.show.report import (
@@ -35,7 +41,7 @@ def rivals_of(results: Results) -> list[int]:
 
 def the_winner(results: Results) -> Report:
     log, best, luckiest = results["_log"], results["best"], results["_luckiest"]
-    values, where = words.settings(best["config"]), words.one(log, best["row"])
+    values, where = winners_settings(results), words.one(log, best["row"])
     if best["trial"] is not None and not log.source.tool and log.tool == "optuna":
         values = [f"number = {best['trial']}", *values]
     if interval := results["mean_interval"]:
@@ -138,9 +144,11 @@ def luck(results: Results) -> Report:
         yield say(
             key, column=log.test_score, test=results["test_score"], best=results["best"]["mean"]
         )
+    elif log.given_test_score is not None:
+        yield say("tested_given", test=results["test_score"], best=results["best"]["mean"])
     if results["test_score"] is None:
         yield from estimated_luck(results)
-        if not alone(results):
+        if not alone(results) and misused_split(results) != "train":
             yield from reasons.of_luck(results, shows_luck=luck_of(results) > 0)
     else:
         yield from details(*estimated_luck(results))
@@ -153,13 +161,15 @@ def unused_test_score(results: Results) -> str | None:
     log = results["_log"]
     tests = (name for name in log.source.columns if split_of(name) == "test" and name != log.score)
     found = (name for name in tests if is_score(name, log.source.columns[name]))
-    return None if log.test_score else next(found, None)
+    return None if results["_options"].test_score else next(found, None)
 
 
 def estimated_luck(results: Results) -> Report:
     evidence, interval = results["evidence"], results["corrected_interval"]
     if alone(results) == "one_trial":
         yield say("no_choice")
+    elif misused_split(results) == "train":
+        yield say("luck_train")
     elif results["_log"].first_rung:
         yield say("luck_halving")
     elif not interval and (column := unused_test_score(results)):
@@ -171,8 +181,10 @@ def estimated_luck(results: Results) -> Report:
         yield say(
             "luck_overlap" if evidence.get("overlap") else f"luck_{evidence['kind']}", **interval
         )
+        yield say("if_no_leak")
     else:
         yield say("luck" if luck_of(results) else "no_luck", amount=luck_of(results), **interval)
+        yield say("if_no_leak")
 
 
 def knobs_that_matter(results: Results) -> Report:
@@ -195,30 +207,6 @@ def knobs_that_matter(results: Results) -> Report:
         for name, share in shares.items()
     ]
     yield from details(table("knobs_table", rows))
-
-
-def verdict_on_rivals(results: Results, prefix: str) -> Report:
-    if found := results["comparison"]:
-        gap = found["gap"]
-        key = "lead" if gap["low"] > 0 else "tie" if np.isfinite(gap["low"]) else "too_few"
-        if prefix == "takeaway" and found["budget"] < found["reach"]:
-            key = "early"
-        yield say(f"{prefix}_{key}", **found, **gap, name=found["first"], n=found["budget"])
-
-
-def which_is_better(results: Results) -> Report:
-    found, leads = results["comparison"], results["leads"] or []
-    assert found
-    yield from verdict_on_rivals(results, "rivals")
-    if found["budget"] < found["reach"]:
-        yield say("not_beyond", reach=found["reach"])
-    if len(leads) > 1 or (leads and leads[0]["group"] != found["verdict"]):
-        yield say("leads_first", name=leads[0]["group"], n=leads[0]["clear_from"])
-        yield from (say("lead_changes", name=each["group"], n=each["start"]) for each in leads[1:5])
-    if leads:
-        since = say("leads_always", name=leads[-1]["group"], n=leads[-1]["clear_from"])
-        yield from [since] if len(leads) > 1 else details(since)
-    yield from details(note("leads_note")) if found["random"] else [say("rivals_rough")]
 
 
 def enough(results: Results) -> Report:
@@ -269,13 +257,17 @@ def conclude(results: Results) -> Block:
         luckiest = results["_luckiest"]
         lucky = key == "clear" and luckiest["score"] != best["score"]
         first = "takeaway_lucky_run" if lucky else "takeaway_mean"
-        values = words.settings(best["config"])
+        values = winners_settings(results)
         sentences = [say(first, **fields, values=values, how=f"and_{key}")]
     else:
         sentences = [say(f"takeaway_{key}", **fields)]
+    if side := winners_side(results):
+        sentences.append(say("takeaway_side", name=side))
+    if split := misused_split(results):
+        sentences.append(say(f"takeaway_chosen_on_{split}", column=log.score))
     if results["test_score"] is not None:
         sentences.append(say("takeaway_test", test=results["test_score"]))
-    elif luck_of(results) and (interval := results["corrected_interval"]):
+    elif not split and luck_of(results) and (interval := results["corrected_interval"]):
         sentences.append(say("takeaway_luck", **interval))
     if results["comparison"]:
         sentences += verdict_on_rivals(results, "takeaway")
@@ -314,6 +306,9 @@ def finding_on_budget(results: Results) -> Block | None:
 
 def report(results: Results) -> Report:
     yield from understood(results)
+    if results["_log"].finished:
+        yield from finished.report(results)
+        return
     yield ask("real")
     about = None if results["_log"].folds.scores is None else say("about_top_with_folds")
     yield figure("top", partial(figures.top, results), about=about, finding=finding_on_top(results))

@@ -1,16 +1,15 @@
 """The audit of one search: the course's questions, put to its log."""
 
 import math
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from pathlib import Path
 from typing import Any
 
 from lecture08.audit import rivals
 from lecture08.audit.code import Writer
 from lecture08.audit.proposal import Proposal, propose, spaces_of
 from lecture08.audit.rivals import Rivals, Side
+from lecture08.audit.sides import check_scales_of_groups, factor_for, is_path, names_for, titles_for
 from lecture08.audit.standing import Sizes, Standing, could_be_shares, standing_of
 from lecture08.errors import LessonError
 from lecture08.files.log_objects import source_of
@@ -40,7 +39,7 @@ class AuditKnobs(BaseKnobs):
     dev_size: int | None = None  # validation examples behind an accuracy
     cv_folds: int | None = None  # folds in one repeat of the log's cross-validation
     _: KW_ONLY
-    test_score: str = ""  # a column that judges the winner, and chooses nothing
+    test_score: str = ""  # a column that judges the winner and chooses nothing, or its number
     against: str = ""  # the log of another search, to compare with at an equal budget
 
     LIMITS = dict(dev_size=(1, 10**9), cv_folds=(2, 10_000))
@@ -72,6 +71,9 @@ class Results(Influence, Standing, Rivals):
     _unknown: list[str]  # objects that the code could only give as text
     _log: SearchLog
     _other: SearchLog | None
+    _factor: float  # by which the other search's scores were brought to this one's scale
+    _sides: dict[str, Side]  # by their names in `groups`
+    _titles: dict[str, str]  # what sentences and figures call each of those
     _axes: dict[str, Axis]
     _landscape: Landscape | None
     _options: Options
@@ -84,9 +86,13 @@ def read(search: Any, name: str, options: Options, data: Sequence[Any] = ()) -> 
         raise LessonError(f"{name} {error}") from None
 
 
+def name_of_other(search: Any, options: Options) -> str:
+    return options.spell(against=str(search)) if is_path(search) else "the other search"
+
+
 def read_other(search: Any, log: SearchLog, options: Options) -> SearchLog:
     """The search to compare with. It is scored by the same column, if it has that."""
-    name = options.spell(against=str(search)) if is_path(search) else "the other search"
+    name = name_of_other(search, options)
     if options.group:
         raise LessonError(f"give {name} or {options.spell(group=options.group)}, not both")
     try:
@@ -99,16 +105,6 @@ def read_other(search: Any, log: SearchLog, options: Options) -> SearchLog:
             f"{log.score[:60]!r}; record the same score in both"
         )
     return other
-
-
-def is_path(search: Any) -> bool:
-    return isinstance(search, str | os.PathLike)
-
-
-def names_for(search: Any, other: Any) -> list[str]:
-    given = {"search": search, "against": other}
-    names = [Path(each).name if is_path(each) else role for role, each in given.items()]
-    return names if names[0] != names[1] else list(given)
 
 
 def check_options(log: SearchLog, knobs: AuditKnobs, spell: Callable[..., str]) -> None:
@@ -184,7 +180,16 @@ def analyse(
     log = read(search, name, options, data)
     check_options(log, knobs, spell)
     against = knobs.against or against
-    other = None if against is None else read_other(against, log, options)
+    check_scales_of_groups(log, name)
+    other, factor = None, 1.0
+    if against is not None:
+        other = read_other(against, log, options)
+        factor = factor_for(other, log, name_of_other(against, options))
+        other.trials = other.trials._replace(scores=factor * other.trials.scores)
+    logs = [log, other] if other else [log]
+    if all(map(rivals.has_finished_models, logs)):
+        for each in logs:
+            each.finished = True
     chosen = None if knobs.score or direction == "minimize" else log.source.chosen
     standing = standing_of(log, Sizes(knobs.dev_size, knobs.cv_folds), chosen)
 
@@ -201,19 +206,23 @@ def analyse(
     if landscape:
         edges |= {n: landscape.edge(n) for n in found["matters"] if n in landscape.names}
     table = table._replace(scores=merits)
-    proposals, writer = (
-        propose(log, table, axes, found["matters"], edges),
-        Writer(log.source.imports),
-    )
+    proposals = propose(log, table, axes, found["matters"], edges, standing["best"]["config"])
+    writer = Writer(log.source.imports)
 
     tool = "OptunaSearchCV" if log.tool == "optuna" and log.source.splits else log.tool
     kind, scores = kind_of(log, axes), log.trials.scores
     sides: dict[str, Side] = {
         g: rivals.side_of(log, kind, g) for g in dict.fromkeys(log.groups or ())
     }
+    titles = {group: group for group in sides}
     if other:
         pair = rivals.side_of(log, kind), rivals.side_of(other, kind_of(other, axes_of(other)))
         sides = dict(zip(names_for(search, against), pair, strict=True))
+        titles = dict(zip(sides, titles_for([search, against], logs, knobs.lang), strict=True))
+    if log.finished:
+        compared = rivals.of_finished(sides, log, knobs.dev_size)
+    else:
+        compared = rivals.rivals_of(sides, log.sign, knobs.seed)
     noise = landscape.unit * math.sqrt(landscape.noise) if landscape else standing["_noise"]
     return Results(
         rows=log.rows,
@@ -234,12 +243,15 @@ def analyse(
         kind=kind,
         expected_best=rivals.curve_of(scores, log.sign),
         budget_verdict=budget.outlook(log.sign * scores, noise),
-        **rivals.rivals_of(sides, log.sign, knobs.seed),
+        **compared,
         next_ranges=proposals,
         code=writer.lines(spaces_of(log, table, proposals), tool) if proposals else [],
         _unknown=writer.unknown,
         _log=log,
         _other=other,
+        _factor=factor,
+        _sides=sides,
+        _titles=titles,
         _axes=axes,
         _landscape=landscape,
         _options=options,

@@ -87,7 +87,7 @@ def could_be_shares(log: SearchLog) -> bool:
 
 def settings_of(log: SearchLog) -> list[Hashable]:
     """For each trial, something that only its repeats share."""
-    if not log.hyperparameters:  # then nothing says that two trials were alike
+    if not (log.hyperparameters or log.finished):  # then nothing says that two trials were alike
         return list(log.trials.rows)
     groups = log.groups or [""] * len(log.trials.rows)
     labels = [identity(config) for config in log.trials.configs]
@@ -232,7 +232,7 @@ def standing_of(log: SearchLog, sizes: Sizes, chosen: int | None) -> Standing:
         corrected=None if corrected is None else log.sign * corrected,
         corrected_interval=interval and in_units(log, interval),
         mean_interval=in_units(log, spread) if np.ptp(repeats) else None,
-        test_score=float(np.mean(tests)) if tests else None,
+        test_score=float(np.mean(tests)) if tests else log.given_test_score,
         _luckiest=ranked(max(order, key=lambda i: log.sign * scores[i])),
         _noise=float(np.median(comparison.error)) / math.sqrt(2) if comparison else None,
     )

@@ -14,7 +14,9 @@ SKLEARN_SCORE = re.compile(r"mean_test_(?P<metric>.+)", re.I)
 OPTUNA_SCORE = re.compile(r"value|values?_.+", re.I)
 FOLD = re.compile(r"(?P<before>.*?(?:split|fold)[_ ]?)(?P<number>\d{1,6})(?P<after>\D.*)?", re.I)
 HIGHER = "acc accuracy f1 fscore auc auroc aupr ap map precision recall r2 rsq reward iou miou dice"
-HIGHER += " bleu rouge mcc kappa ndcg mrr psnr ssim score"
+HIGHER += " bleu rouge mcc kappa ndcg mrr psnr ssim score auprc prauc aucpr rocauc sensitivity"
+HIGHER += " specificity jaccard"
+SHARES = "acc accuracy f1 fscore auc auroc aupr auprc ap map precision recall iou miou dice"
 LOWER = "loss logloss error err mse rmse mae mape rmsle nll perplexity ppl wer cer brier fid regret"
 EITHER = "value metric objective result fitness target"
 SETTINGS = "weight weights scale coef lambda alpha threshold tol patience size batch steps epochs"
@@ -36,7 +38,7 @@ IDENTIFIER = re.compile(
     r"trial|run|name|experiment|(run|trial|job|experiment) (name|number|index)|(\w+ )*(id|uuid)"
 )
 BOOKKEEPING = re.compile(
-    rf"{IDENTIFIER.pattern}|unnamed \d+|index|number|n|no|row||(\w+ )*uri"
+    rf"{IDENTIFIER.pattern}|unnamed \d+|index|idx|i|number|n|no|row||(\w+ )*uri"
     r"|(\w+ )?(state|status)|done|tags( .*)?|user|source (name|type)"
     r"|created|updated|sweep|hostname|pid|logdir|node ip|params|commit"
     r"|(\w+ )*(time|timestamp|date|datetime|duration|runtime|seconds|elapsed)( \w+)*"
@@ -109,7 +111,8 @@ def is_numeric(column: Column) -> bool:
 
 def split_of(name: str) -> str:
     """What a score was taken on: "validation", "test", "train", or "" if it does not say."""
-    if SKLEARN_SCORE.fullmatch(name):  # scikit-learn calls its validation folds "test"
+    # scikit-learn calls its validation folds "test", and other tools pass its name on.
+    if SKLEARN_SCORE.fullmatch(name) or spelled(name).endswith("mean test score"):
         return "validation"
     return next((split for split, words in SPLITS.items() if has(name, words)), "")
 

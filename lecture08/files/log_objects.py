@@ -17,6 +17,7 @@ import numpy as np
 
 SAMPLERS = dict.fromkeys(["RandomSampler", "QMCSampler"], "random")
 SAMPLERS |= dict.fromkeys(["GridSampler", "BruteForceSampler"], "grid")
+DEFAULT_SAMPLERS = "TPESampler", "NSGAIISampler"  # for one objective, and for several
 STAND_IN_ROWS = 1200  # for a splitter whose data are not at hand
 
 
@@ -24,7 +25,7 @@ def source_of(search: Any, data: Sequence[Any] = ()) -> Source:
     """`data` are the arguments of a scikit-learn search's fit."""
     if hasattr(search, "study_"):  # an OptunaSearchCV
         source = from_optuna(search.study_)
-        source.splits = splits_of(search, data)
+        source.name, source.splits = model_of(search), splits_of(search, data)
         return source
     if hasattr(search, "cv_results_"):
         return from_sklearn(search, data)
@@ -74,6 +75,27 @@ def modules_of(value: Any) -> dict[str, str]:
     return {owner.__name__: next(public, "__main__")} | modules_of(parts)
 
 
+def model_of(search: Any) -> str:
+    """The class of the model that a search tuned. Of a pipeline, that is its last step."""
+    model: Any = getattr(search, "best_estimator_", getattr(search, "estimator", None))
+    while hasattr(model, "steps"):
+        model = model.steps[-1][1]
+    return "" if model is None else type(model).__name__
+
+
+def kind_by_sampler(sampler: Any) -> str:
+    """Nothing, if the sampler is no evidence. Then the trials decide.
+
+    Optuna does not store the sampler, so a study that is loaded again gets a new default one. That
+    one has drawn nothing, and so has not yet made its random generator.
+    """
+    name = type(sampler).__name__
+    generator = getattr(getattr(sampler, "_rng", None), "_rng", None)
+    if name in DEFAULT_SAMPLERS and generator is None:
+        return ""
+    return SAMPLERS.get(name, "adaptive")
+
+
 def from_optuna(study: Any) -> Source:
     count, trials = len(study.directions), study.trials
     usual = ["value"] if count == 1 else [f"values_{i}" for i in range(count)]
@@ -91,7 +113,9 @@ def from_optuna(study: Any) -> Source:
     add_settings(source, "params_", [trial.params for trial in trials])
     source.tool, source.aliases = "optuna", dict(zip(usual, names, strict=True))
     source.directions = {n: d.name.lower() for n, d in zip(names, study.directions, strict=True)}
-    source.kind = SAMPLERS.get(type(study.sampler).__name__, "adaptive")
+    source.kind = kind_by_sampler(study.sampler)
+    if not study.study_name.startswith("no-name-"):  # as Optuna calls a study that has no name
+        source.name = study.study_name
     for name, declared in (pair for trial in trials for pair in trial.distributions.items()):
         column = f"params_{name}"
         if hasattr(declared, "choices"):
@@ -111,6 +135,7 @@ def from_sklearn(search: Any, data: Sequence[Any]) -> Source:
     source = from_columns(pair for pair in results.items() if pair[0] != "params")
     add_settings(source, "param_", configs := results.get("params", []))
     source.tool, source.splits = "sklearn", splits_of(search, data)
+    source.name = model_of(search)
     source.columns["number"] = list(range(len(configs)))
     scores = [name for name in results if name.startswith("mean_test_")]
     if f"mean_test_{search.refit}" in scores:

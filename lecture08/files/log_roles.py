@@ -116,6 +116,63 @@ def is_sorted(some: Sequence[str], order: list[str]) -> bool:
     return len(some) > 3 and sorted(some, key=order.index) == sorted(some, key=str.casefold)
 
 
+def is_counter(source: Source, name: str, candidates: Sequence[str]) -> bool:
+    """Whether the column only numbers the trials, or the configurations, that others describe.
+
+    A few numbers may be missing, and the rows may have been sorted since.
+    """
+    column = source.columns[name]
+    if names.is_usual_knob(name) or not all(map(is_number, column)) or not is_whole(column):
+        return False
+    count = len(set(column))
+    if count < 3 or max(given(column)) - min(given(column)) >= 1.5 * count:
+        return False
+    settings = [
+        other
+        for other in candidates
+        if other != name and len(set(source.columns[other])) > 1 and is_surely_set(source, other)
+    ]
+    if not settings:  # then this column is what the search varied
+        return False
+    described = configurations(source, settings)
+    if count == len(column):  # a random search may draw a configuration more than once
+        return min(given(column)) <= 1 or 2 * described > count
+    return count == described == configurations(source, [name, *settings])
+
+
+def is_prefixed(source: Source, name: str) -> bool:
+    """Whether a tool has marked the column as a setting."""
+    return bool(names.KNOB.match(name)) or name in source.knobs
+
+
+def is_surely_set(source: Source, name: str) -> bool:
+    column = source.columns[name]
+    return is_prefixed(source, name) or names.is_usual_knob(name) or looks_chosen(column)
+
+
+def beside_prefixed(
+    source: Source, prefixed: list[str], candidates: list[str], start: int
+) -> Roles:
+    """A tool marks its own settings, but a person may have added another without the prefix.
+
+    The results begin at the column with the index `start`.
+    """
+    order, knobs, doubts = list(source.columns), list(prefixed), []
+    marked = {names.short_name(name) for name in prefixed}
+    for name in candidates:
+        column = source.columns[name]
+        if name in prefixed or len(set(column)) < 2:
+            continue
+        among_settings = order.index(name) < start and is_surely_set(source, name)
+        needed = looks_chosen(column) and tells_trials_apart(source, name, knobs)
+        reported = name in marked or names.MEASURED.fullmatch(names.spelled(name))
+        if (among_settings or needed) and not reported:
+            knobs.append(name)
+        else:
+            doubts.append(name)
+    return Roles(sorted(knobs, key=order.index), doubts)
+
+
 def roles_of(source: Source, score: str, taken: Sequence[str]) -> Roles:
     """`taken` are columns that have another job."""
     columns = {
@@ -125,9 +182,6 @@ def roles_of(source: Source, score: str, taken: Sequence[str]) -> Roles:
         and not names.REPEAT.fullmatch(names.spelled(names.short_name(name)))
         and not is_remark(name, column)
     }
-    if source.knobs or any(map(names.KNOB.match, source.columns)):
-        return Roles([n for n in columns if names.KNOB.match(n) or n in source.knobs], [])
-
     order = list(source.columns)
     results = [n for n in order if n == score or names.is_score(n, source.columns[n])]
     numbers: list[Column] = [source.columns[name] for name in results[:10]]
@@ -140,6 +194,14 @@ def roles_of(source: Source, score: str, taken: Sequence[str]) -> Roles:
             not names.is_bookkeeping(name) or (order.index(name) < start and is_span(name, column))
         )
     ]
+    prefixed = [name for name in columns if is_prefixed(source, name)]
+    described = list(dict.fromkeys([*prefixed, *candidates]))
+    candidates = [name for name in candidates if not is_counter(source, name, described)]
+    if source.tool:  # a live search knows all of its settings
+        return Roles(prefixed, [])
+    if any(is_prefixed(source, name) for name in order):
+        return beside_prefixed(source, prefixed, candidates, start)
+
     constant = [name for name in candidates if len(set(columns[name])) < 2]
     varying = [name for name in candidates if name not in constant]
     before = [name for name in varying if order.index(name) < start]

@@ -1,5 +1,6 @@
 """A search's trials as columns of values, from a file or from any table in memory."""
 
+import itertools
 import math
 import re
 import unicodedata
@@ -39,6 +40,7 @@ class Source:
 
     columns: dict[str, list[Any]]
     tool: str = ""  # "sklearn" or "optuna", for a live object
+    name: str = ""  # of a live search's model, or of its study
     score: str = ""
     aliases: dict[str, str] = field(default_factory=dict)  # other names of columns
     directions: dict[str, str] = field(default_factory=dict)
@@ -86,8 +88,45 @@ def number_in(cell: str, decimal_comma: bool) -> object:
     return int(digits) if digits.lstrip("+-").isdigit() and len(digits) < 16 else float(digits)
 
 
+def gained_column(path: Path) -> str:
+    """What to say of a file whose script began to record one more column. Otherwise nothing.
+
+    A stray separator makes one row too long. A new column does that to row after row.
+    """
+    try:
+        text = tables.decode(path)
+    except LessonError:
+        return ""
+    if re.match(tables.JSON, text):
+        return ""
+    rows = tables.best_reading(text)
+    header, start = tables.find_header(rows, log_columns.is_usual)
+
+    def is_long(row: tables.Row) -> bool:
+        return any(row.cells[len(header) :])
+
+    rest = list(itertools.dropwhile(lambda row: not is_long(row), rows[start:]))
+    long_rows = list(itertools.takewhile(is_long, rest))
+    if len(header) < 2 or not long_rows:
+        return ""
+    line, cells = long_rows[0]
+    only_numbers = all(map(NUMBER.fullmatch, cells))
+    to_the_end = long_rows == rest and (len(rest) > 1 or only_numbers)
+    if not to_the_end and len(long_rows) < 3:
+        return ""
+    gained = "a column" if len(cells) == len(header) + 1 else "columns"
+    return (
+        f"has rows that gain {gained} at line {line}: they have {len(cells)} cells, and the header "
+        f"names {len(header)}; name every column in the header and fill in the earlier rows, or "
+        "split the file at that line"
+    )
+
+
 def from_file(path: Path) -> Source:
-    header, rows = tables.read(path.expanduser(), log_columns.is_usual)
+    try:
+        header, rows = tables.read(path.expanduser(), log_columns.is_usual)
+    except LessonError as error:
+        raise LessonError(gained_column(path.expanduser()) or str(error)) from None
     if not any(header):
         raise LessonError("has no header; its first row must name the columns, as in: lr,val_acc")
     check_size(len(rows), len(header))

@@ -1,5 +1,6 @@
 """Understanding a search log: its score, its direction, its hyperparameters and its trials."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -10,13 +11,14 @@ from lecture08.errors import LessonError
 from lecture08.files import log_columns as names
 from lecture08.files import log_roles, log_shapes
 from lecture08.files.log_folds import Folds, fold_scores, rows_of_folds
-from lecture08.files.log_sources import Source
+from lecture08.files.log_sources import Source, number_in
 from lecture08.knobs import as_flag, at_most, flag, shell
 from lecture08.search.space import Config, identity, is_number, label_of
 
 import numpy as np
 
 MAX_KNOBS, MAX_GROUPS = 100, 12
+MAX_OFFERED = 20  # columns, when we ask which is the score
 HUGE = 1e100  # a score this large is a trial that blew up, and its square would overflow
 
 
@@ -65,7 +67,10 @@ class SearchLog:
     first_rung: Trials | None  # of halving: all its configurations, on equal terms
     folds: Folds
     groups: list[str] | None  # by trial
-    test_score: str
+    test_score: str  # a column
+    given_test_score: float | None  # the winner's, where the user gave a number and no column
+    unused: list[str]  # columns that vary, and are none of the above
+    finished: bool = False  # the rows are runs of finished models, and not a search's trials
 
     @property
     def sign(self) -> int:
@@ -84,6 +89,13 @@ class SearchLog:
             tries, failures = Counter(column), Counter(column[row - 1] for row in failed)
             found += [(name, v) for v, n in failures.items() if v is not None and 1 < n == tries[v]]
         return found
+
+    def count_configurations(self, rows: Sequence[int]) -> int:
+        """Of any rows, used or not. Halving gives a configuration a row in each of its rungs."""
+        if not self.hyperparameters:
+            return len((self.first_rung or self.trials).rows)
+        columns = [self.source.columns[name] for name in self.hyperparameters]
+        return len({tuple(column[row - 1] for column in columns) for row in rows})
 
     def number_of(self, row: int) -> int | None:
         """The tool's own number for a trial."""
@@ -108,6 +120,26 @@ def column_called(source: Source, asked: str, role: str) -> str:
     raise LessonError(f"has no column {asked!r} to use as {role}; it has: {known}")
 
 
+def choose_test_score(source: Source, asked: str) -> tuple[str, float | None]:
+    """The column of test scores, or else the winner's test score itself."""
+    number = number_in(asked, decimal_comma=False)
+    if asked not in source.columns and is_number(number) and math.isfinite(number):
+        return "", float(number)
+    return asked and column_called(source, asked, "the test score"), None
+
+
+def unnamed_scores(source: Source, found: Sequence[str], numeric: Sequence[str]) -> list[str]:
+    """The measured columns that may be scores too, though we do not know their names."""
+    settings = log_roles.roles_of(source, found[0], found).knobs
+    return [
+        name
+        for name in reversed(numeric)
+        if name not in (*found, *settings)
+        and not names.is_score(name, source.columns[name])
+        and not names.MEASURED.fullmatch(names.spelled(name))
+    ]
+
+
 def choose_score(source: Source, options: Options, test_score: str) -> str:
     columns, metrics = source.columns, source.metrics[2:]
     if asked := options.score or source.score:
@@ -129,14 +161,17 @@ def choose_score(source: Source, options: Options, test_score: str) -> str:
     ] or found
     if len(found) == 1:
         return found[0]
-    problem = f"has {len(found)} scores" if found else "has no column that is clearly the score"
     numeric = [name for name in log_roles.plausible_scores(source) if name != test_score]
     if not (found or numeric):
         raise LessonError("has no column of numbers that could be the score")
+    problem = f"has {len(found)} scores" if found else "has no column that is clearly the score"
     if found and not metrics:  # the mean of several scores is a likelier one than any of them
-        found += [name for name in numeric if names.has(name, "mean avg") and name not in found]
+        means = [name for name in numeric if names.has(name, "mean avg") and name not in found]
+        if more := [*means, *unnamed_scores(source, [*found, *means], numeric)]:
+            found += more
+            problem = f"has {len(found)} columns that may be the score"
     choices, unclear = [], False
-    for name in (found or numeric)[:8]:
+    for name in (found or numeric)[:MAX_OFFERED]:
         known = options.direction or source.directions.get(name) or names.direction_of(name)
         choices.append(
             options.spell(score=name) if known else options.spell(score=name, minimize=True)
@@ -221,11 +256,23 @@ def only(source: Source, indices: Sequence[int]) -> Source:
     return replace(source, columns=columns)
 
 
+def unused_columns(source: Source, known: Sequence[str], indices: Sequence[int]) -> list[str]:
+    """The columns that vary among these rows and have no job. Fold scores have their own words."""
+    return [
+        name
+        for name, column in source.columns.items()
+        if name
+        and name not in (*known, *source.metrics)
+        and not names.FOLD.fullmatch(name)
+        and len({label_of(column[i]) for i in indices}) > 1
+    ]
+
+
 def understand(source: Source, options: Options) -> SearchLog:
     columns = source.columns
     if not any(columns.values()):
         raise LessonError("has no trials")
-    test_score = options.test_score and column_called(source, options.test_score, "the test score")
+    test_score, given_test_score = choose_test_score(source, options.test_score)
     score = choose_score(source, options, test_score)
     direction = choose_direction(source, score, options)
     group = options.group and column_called(source, options.group, "the group")
@@ -287,4 +334,6 @@ def understand(source: Source, options: Options) -> SearchLog:
         folds=by_row or fold_scores(source, trials.rows, trials.scores),
         groups=groups,
         test_score=test_score,
+        given_test_score=given_test_score,
+        unused=unused_columns(source, [*taken, *knobs, *constant, *set_aside], used),
     )

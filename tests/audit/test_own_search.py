@@ -275,6 +275,18 @@ def test_the_recipe_for_halving_resumes_its_survivors(monkeypatch):
     )
 
 
+def test_the_paragraph_on_the_recipe_for_halving_counts_configurations(monkeypatch, capsys):
+    audit(recipe(4, monkeypatch)["log"], details=True, show=False)
+    text = " ".join(capsys.readouterr().out.split())
+    assert "search of 27 configurations, of which 1 reached the last rung" in text
+    assert "40 trials" not in text
+
+
+def test_the_recipe_for_a_leak_shows_it_and_its_cure(monkeypatch):
+    scope = recipe(5, monkeypatch)
+    assert scope["leaky"].best_score_ > 0.8 and scope["sound"].best_score_ < 0.65
+
+
 @pytest.mark.parametrize("index", range(3))
 def test_the_recipes_in_the_docs(index, capsys, monkeypatch):
     scope = recipe(index, monkeypatch)

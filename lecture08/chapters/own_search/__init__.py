@@ -27,7 +27,7 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
         if knobs.log:
             results = analyse(knobs.log, knobs, f"--log {knobs.log}")
             lesson.figures.allow_for(
-                results["hyperparameters"], results["score"], results["top"], results["groups"]
+                results["hyperparameters"], results["score"], results["top"], results["_titles"]
             )
             return lesson.report(results, report(results))
         run = experiment(knobs)
