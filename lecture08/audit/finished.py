@@ -55,7 +55,8 @@ def report(results: Results) -> Report:
         yield figure("runs", partial(figures.runs, results))
     yield from means(results)
     yield from verdict(results)
-    yield why("because_seeds_differ")
+    if results["mean_interval"]:  # which there is only if the best model's runs differ
+        yield why("because_seeds_differ")
     yield from limits(results)
     yield from its_test_score(results)
     if results["comparison"]:

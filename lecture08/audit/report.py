@@ -137,6 +137,12 @@ def luck_of(results: Results) -> float:
     return amount if amount > 1e-9 * abs(best) else 0
 
 
+def condition(results: Results) -> Report:
+    """Wherever the audit says what to expect, it says what that rests on."""
+    if results["corrected_interval"] and misused_split(results) != "train":
+        yield say("if_no_leak")
+
+
 def luck(results: Results) -> Report:
     log, evidence, interval = results["_log"], results["evidence"], results["corrected_interval"]
     if log.test_score:
@@ -150,8 +156,9 @@ def luck(results: Results) -> Report:
         yield from estimated_luck(results)
         if not alone(results) and misused_split(results) != "train":
             yield from reasons.of_luck(results, shows_luck=luck_of(results) > 0)
+        yield from condition(results)
     else:
-        yield from details(*estimated_luck(results))
+        yield from details(*estimated_luck(results), *condition(results))
     if interval and evidence["kind"] == "folds" and not evidence["overlap"]:
         yield from details(note("luck_method"))
 
@@ -181,10 +188,8 @@ def estimated_luck(results: Results) -> Report:
         yield say(
             "luck_overlap" if evidence.get("overlap") else f"luck_{evidence['kind']}", **interval
         )
-        yield say("if_no_leak")
     else:
         yield say("luck" if luck_of(results) else "no_luck", amount=luck_of(results), **interval)
-        yield say("if_no_leak")
 
 
 def knobs_that_matter(results: Results) -> Report:

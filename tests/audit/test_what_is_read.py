@@ -230,6 +230,7 @@ def test_finished_models_are_compared_by_their_means(read, score, better, groupe
     for text in found["takeaway"], found["paragraph"]:
         assert f"{better} beats" in text
         assert f"by 0.07 (95% interval {low:.3g} to {high:.3g})" in text
+    assert [curve[0]["value"] for curve in found["groups"].values()] == approx([0.93, 0.86])
     assert f"big has a mean {score} of 0.93" in found["text"]
     assert not any(words in found["text"] for words in ("wins", "other seeds", "Warning"))
 

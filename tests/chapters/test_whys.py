@@ -318,8 +318,10 @@ def test_05_says_why_a_smooth_network_beats_straight_lines(edited):
     assert found["results"]["interpolation_mse"]["test"] == pytest.approx(8 / 15, rel=0.15)
 
 
-def made_up_log(score, trials=40, folds=0, noise=0.002, seed=0):
+def made_up_log(score, trials=40, folds=0, noise=0.002, seed=0, finished=False):
     rng, rows = np.random.default_rng(seed), []
+    if finished:
+        return [{"seed": i, "accuracy": rng.normal(score(0), noise)} for i in range(trials)]
     for x in rng.random(trials):
         scores = rng.normal(score(x), noise, max(folds, 1))
         columns = {f"fold{i}": each for i, each in enumerate(scores)} if folds else {}
@@ -336,6 +338,7 @@ AUDITS = [
     (dict(score=lambda x: 0.8), dict(dev_size=100), "gaps_are_small chosen_for_luck"),
     (dict(score=lambda x: x**12, folds=5), {}, "budget_rising"),
     (dict(score=lambda x: 0.8, noise=0.05, folds=5), {}, "budget_unclear"),
+    (dict(score=lambda x: 0.8, trials=5, finished=True), {}, "seeds_differ"),
 ]
 
 
