@@ -110,13 +110,13 @@ def test_each_mark_stands_under_its_own_task_wherever_it_is_shown():
     put(
         {"ann.py": WRONG, "bo.py": WRONG + "# Bo", "cy.py": FIRST_TWO.replace("row,", "row[::-1],")}
     )
-    put({"dee.docx": ""})
+    put({"dee.docx": "", "eve.docx": ""})
     out = command("grade class")[1]
     assert [grades()["ann"][name] for name in TASKS] == ["0", "10", *["0"] * 7]
-    assert "4 submissions, with a mean of 7.5 out of 100" in out
+    assert "5 submissions, with a mean of 6.0 out of 100" in out
     assert out.index("2 × trials_needed") < out.index("1 × grid")
-    assert "Not started: trials_needed (1), grid (1), sample_momentum (4)" in out
-    assert "something on 1 submission." in out
+    assert "Not started: trials_needed (2), grid (2), sample_momentum (5)" in out
+    assert "something on 2 submissions." in out
     lines = [line.split() for line in command("check class/ann.py --json r.json")[1].splitlines()]
     assert lines[:2] == [["trials_needed", "0/10", "not", "passed"], ["grid", "10/10", "passed"]]
     tests = json.loads(Path("r.json").read_text())["tests"]
