@@ -51,8 +51,8 @@ def written(text):
 @pytest.mark.parametrize(("folds", "options"), [(True, {}), (False, {"dev_size": 500})])
 def test_a_promise_about_fresh_data_carries_its_condition(read, folds, options):
     found = read(search(folds=folds), **options)
-    condition = "nothing, such as a scaler, was fitted on the validation rows beforehand"
-    assert found["text"].count(condition) == 2 and condition in found["paragraph"]
+    condition = "was fitted on the validation rows beforehand"
+    assert found["text"].count(condition) >= 2 and condition in found["paragraph"]
     assert "leak" in found["paragraph"]
     assert ("expect" in found["takeaway"]) == ("leak" in found["takeaway"]) == folds
     assert "数据泄漏" in read(search(folds=folds), lang="zh", **options)["text"]

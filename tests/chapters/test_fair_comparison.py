@@ -208,6 +208,13 @@ def test_the_gain_from_tuning_is_printed_with_its_sign_and_luck_is_called_luck(l
     assert "tuned_to" not in ids(found) and "luck" in said(found, "tuned_to_shared")
 
 
+def test_tuning_that_changes_no_rate_gets_no_credit(edited, no_figures):
+    win = "Comparison([0.9] * 2, [0.8] * 2, 0.9, 0.8, -0.12, -0.08)"
+    flags = f"{SMALL} --shared-lr 0.01 --lr-range 0.01 0.01"
+    takeaway = edited("10", flags, ("compare(tuned_a, tuned_b)", win))["takeaway"]
+    assert "luck of new seeds" in takeaway and "Tune both" not in takeaway
+
+
 def test_a_win_between_twins_is_called_a_false_alarm(edited, no_figures):
     win = "Comparison([0.9] * 2, [0.8] * 2, 0.9, 0.8, -0.12, -0.08)"
     found = edited("10", f"{SMALL} --hidden 8 8", ("compare(tuned_a, tuned_b)", win))

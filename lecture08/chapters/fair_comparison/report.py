@@ -175,6 +175,8 @@ def conclude(results: Results) -> Block:
     }:
         alarm = after if results["tuned"]["verdict"] != "tie" else before
         return takeaway(say("takeaway_false_alarm", **alarm))
+    if results["best_lr"] == results["shared_lr"]:
+        return takeaway(say(opening, **before), say("takeaway_same_rates"))
     if outcome == "mistuned":
         worse = [name.upper() for name in results["mistuned"]]
         return takeaway(say(opening, **before), say("takeaway_mistuned", sides=worse))
