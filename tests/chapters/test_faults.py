@@ -193,6 +193,13 @@ def test_07_with_a_lower_confidence_bound(edited, lesson):
         assert "improvement" not in everything(found).replace("expected_improvement", "") + labels
 
 
+def test_07_reads_keywords_by_their_names(edited, lesson):
+    change = "(mean, std, losses.min())", "(best=losses.min(), std=std, mean=mean)"
+    found = edited("07", FLAGS["07"], change)
+    assert found["faults"] == []
+    assert found["results"]["steps"] == lesson("07", FLAGS["07"])["results"]["steps"]
+
+
 def test_05_with_a_sine(edited):
     found = edited(
         "05", FLAGS["05"], ("np.polynomial.polynomial.polyval(x, COEFFICIENTS)", "np.sin(x)")

@@ -1,5 +1,6 @@
 """A short search in one dimension, by the script's own functions, to watch trial by trial."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypedDict
 
@@ -102,7 +103,8 @@ def walk(method: Method, script: Script, rng: np.random.Generator) -> Walk:
     rule, asked = method.expected_improvement, []
 
     def watched(*arguments: Any, **options: Any) -> np.ndarray:
-        asked.append((*arguments, *options.values()))
+        given = inspect.signature(rule).bind(*arguments, **options)  # keywords may be in any order
+        asked.append((*given.args, *given.kwargs.values()))
         return rule(*arguments, **options)
 
     first = ((np.arange(FIRST) + rng.random(FIRST)) / FIRST)[:, None]
