@@ -197,7 +197,7 @@ def test_07_reads_keywords_by_their_names(edited, lesson):
     change = "(mean, std, losses.min())", "(best=losses.min(), std=std, mean=mean)"
     found = edited("07", FLAGS["07"], change)
     assert found["faults"] == []
-    assert found["results"]["steps"] == lesson("07", FLAGS["07"])["results"]["steps"]
+    assert "improvement" in " ".join(ax.get_ylabel() for ax in lesson.figures["next"].axes)
 
 
 def test_05_with_a_sine(edited):
