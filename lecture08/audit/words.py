@@ -6,12 +6,13 @@ from typing import Any
 from lecture08.files.log_columns import short_name
 from lecture08.files.search_log import SearchLog
 from lecture08.search.space import is_number, label_of
+from lecture08.show.sentences import first_few
 
 MOST_LISTED = 12
 
 
 def some(items: Sequence[object], most: int = MOST_LISTED) -> list[str]:
-    return [*(str(item)[:60] for item in items[:most]), *["…"] * (len(items) > most)]
+    return first_few([str(item)[:60] for item in items], most)
 
 
 def names_of(columns: Sequence[str]) -> list[str]:
@@ -36,7 +37,7 @@ def spans(configs: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> list[
         words = list(dict.fromkeys(shown(value) for value in values if not is_number(value)))
         if values:
             found.append(f"{short_name(name)} {'/'.join(some([ends] * bool(ends) + words, 5))}")
-    return [*found[:MOST_LISTED], *["…"] * (len(found) > MOST_LISTED)]
+    return first_few(found, MOST_LISTED)
 
 
 def place_of(log: SearchLog) -> str:

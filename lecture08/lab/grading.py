@@ -16,17 +16,15 @@ from lecture08.lab.submissions import Submission
 from lecture08.lab.tasks import TASKS, outcome
 from lecture08.lab.work import Work
 from lecture08.show.progress import progress
-from lecture08.show.sentences import Text
+from lecture08.show.sentences import Text, first_few
 
 
 def works_of(found: Sequence[Submission], files: Sequence[File]) -> list[Work]:
     """A student may import their own files, and those that are in nobody's row."""
     in_a_row = {file for each in found for file in each.files}
     free = [file for file in files if file.is_code and file not in in_a_row]
-    mains = [work.chosen(each.files) for each in found]
     return [
-        work.work_in(main, each.files + free) if main else Work([], {})
-        for each, main in zip(found, mains, strict=True)
+        work.work_in(each.main, each.files + free) if each.main else Work([], {}) for each in found
     ]
 
 
@@ -77,7 +75,7 @@ def against_roster(
     # Canvas's "Points Possible" is a row with no id.
     people = [student for student in roster.students if student.id] or roster.students
     if absent := [student.name for student in people if student not in present]:
-        lines.append(text("absent", n=len(absent), names=absent[:10] + ["…"] * (len(absent) > 10)))
+        lines.append(text("absent", n=len(absent), names=first_few(absent, 10)))
     return lines
 
 

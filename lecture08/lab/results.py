@@ -13,7 +13,7 @@ from pathlib import Path
 from lecture08 import __version__
 from lecture08.errors import printable, writing
 from lecture08.files.cells import inert
-from lecture08.lab import paths, words, work
+from lecture08.lab import paths, words
 from lecture08.lab.runner import Marked
 from lecture08.lab.submissions import Submission
 from lecture08.lab.tasks import TASKS
@@ -44,8 +44,7 @@ def grades(rows: Class, text: Text) -> bytes:
     for who, marked in rows:
         marks = [str(found["marks"]) for found in marked.outcomes.values()]
         cells = [who.student, who.id, *marks, str(marked.total), note_on(text, who, marked)]
-        main = work.chosen(who.files)
-        cells += [main.path, main.digest] if main else ["", ""]
+        cells += [who.main.path, who.main.digest] if who.main else ["", ""]
         writer.writerow(map(inert, [*cells, "yes" if paths.is_late(who.file) else ""]))
     return table.getvalue().encode("utf-8-sig")
 
@@ -60,8 +59,7 @@ def safe_name(name: str) -> str:
 def feedback_files(rows: Class, lang: str | None, key: str) -> dict[str, bytes]:
     files, used = {}, set()
     for who, marked in rows:
-        main = work.chosen(who.files)
-        text = words.text_in(lang or words.language_of(main.cells if main else []))
+        text = words.text_in(lang or words.language_of(who.main.cells if who.main else []))
         lines = [who.student, *words.notes_on(text, marked), *words.status_lines(text, marked)]
         for name, found in marked.outcomes.items():
             if found["id"] not in ("passed", "not_started") or "mean" in found["values"]:

@@ -5,11 +5,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from lecture08.lab import paths, work
 from lecture08.lab.handed_in import File
 from lecture08.lab.roster import Student
 from lecture08.lab.tasks import Outcome, outcome
+from lecture08.show.sentences import first_few
 
 NOBODYS = re.compile(r"\.(csv|tsv|xlsx?)$|(^|/)(worksheet\.md|index\.html)$", re.I)
 
@@ -24,10 +26,15 @@ class Submission:
     feedback_name: str = ""
     notes: list[Outcome] = field(default_factory=list)  # for the lecturer alone
 
+    @cached_property
+    def main(self) -> File | None:
+        """The file to mark, if any has code."""
+        return work.chosen(self.files)
+
     @property
     def file(self) -> File:
-        """The one to mark, or the first if none has code."""
-        return work.chosen(self.files) or self.files[0]
+        """The one that the row is named after."""
+        return self.main or self.files[0]
 
 
 def may_be_work(file: File) -> bool:
@@ -81,10 +88,10 @@ def grouped(files: Sequence[File], owners: Mapping[File, Student]) -> list[Submi
 
 def give_names(found: Sequence[Submission]) -> None:
     """A course site's name, or else what is particular to the path."""
-    files = {each: each.file for each in found}
-    works = [file for file in files.values() if may_be_work(file)] or [*files.values()]
+    files = [each.file for each in found]
+    works = [file for file in files if may_be_work(file)] or files
     shared = set.intersection(*(set(paths.steps(file)) for file in works))
-    for each, file in files.items():
+    for each, file in zip(found, files, strict=True):
         steps = [s for s in paths.steps(file) if not paths.NAMES_NOBODY.fullmatch(s)]
         own = [step for step in steps if step not in shared] or steps[-1:] or paths.steps(file)
         each.student = "/".join(dict.fromkeys(own))
@@ -96,38 +103,46 @@ def give_names(found: Sequence[Submission]) -> None:
         elif site := paths.like_canvas(file):
             (each.student, each.id), each.found_by = site, "canvas"
     uses = Counter((each.student, each.id) for each in found)
-    for each, file in files.items():
+    for each, file in zip(found, files, strict=True):
         if uses[each.student, each.id] > 1 and each.found_by in ("path", "canvas"):
             each.student, each.id, each.found_by = "/".join(paths.steps(file)), "", "path"
 
 
+def note_others(each: Submission, id: str, others: set[Submission]) -> None:
+    if names := sorted(other.file.path for other in others - {each}):
+        each.notes.append(outcome(id, files=first_few(names, 3)))
+
+
+def starts_of(file: File) -> list[tuple[str, ...]]:
+    """The first word of the name in its path, the first two, and so on up to the whole name."""
+    steps = paths.steps(file)[:-1] if paths.names_nobody(file) else paths.steps(file)
+    words = paths.like_canvas(file) or paths.words_of("/".join(steps))
+    return [words[:length] for length in range(1, len(words) + 1)]
+
+
 def note_doubles(found: Sequence[Submission]) -> None:
-    """Say where two rows may be one student, and where two students have the same code."""
-    files = {each: each.file for each in found}
-    starting, named = (defaultdict[Hashable, set[Submission]](set) for _ in range(2))
-    same_code, signs = defaultdict[Hashable, set[Submission]](set), {}
-    for each, file in files.items():
-        steps = paths.steps(file)[:-1] if paths.names_nobody(file) else paths.steps(file)
-        words = paths.like_canvas(file) or paths.words_of("/".join(steps))
-        signs[each] = [words[:length] for length in range(1, len(words) + 1)]
-        named[words].add(each)
-        for start in signs[each]:
-            starting[start].add(each)
-        if file.outline.begun:
-            same_code[tuple(file.cells)].add(each)
+    """Two rows may be one student if one name starts the other, as in ann.py and ann (1).py."""
+    names = {each: starts for each in found if (starts := starts_of(each.file))}
+    called, starting_with = defaultdict(set), defaultdict(set)
+    for each, starts in names.items():
+        called[starts[-1]].add(each)
+        for start in starts:
+            starting_with[start].add(each)
+    known = {each for each in found if each.found_by in ("roster", "moodle")}
+    for each, starts in names.items():
+        alike = starting_with[starts[-1]].union(*(called[start] for start in starts))
+        note_others(each, "may_be_the_same", alike - known if each in known else alike)
 
-    def note(each: Submission, id: str, others: set[Submission]) -> None:
-        if names := sorted(files[other].path for other in others - {each}):
-            each.notes.append(outcome(id, files=names[:3] + ["…"] * (len(names) > 3)))
 
-    for each, file in files.items():
-        if signs[each]:  # one name is the start of the other, as in ann.py and ann (1).py
-            alike = starting[signs[each][-1]].union(*(named[start] for start in signs[each]))
-            is_known = each.found_by in ("roster", "moodle")
-            unsure = {other for other in alike if other.found_by not in ("roster", "moodle")}
-            note(each, "may_be_the_same", unsure if is_known else alike)
-        if file.outline.begun:
-            note(each, "identical", same_code[tuple(file.cells)])
+def note_identical(found: Sequence[Submission]) -> None:
+    """Blank labs are all alike, and get no note."""
+    having = defaultdict(set)
+    for each in found:
+        if each.file.outline.begun:
+            having[tuple(each.file.cells)].add(each)
+    for same in having.values():
+        for each in same:
+            note_others(each, "identical", same)
 
 
 def submissions_of(files: Sequence[File], owners: Mapping[File, Student]) -> list[Submission]:
@@ -135,4 +150,5 @@ def submissions_of(files: Sequence[File], owners: Mapping[File, Student]) -> lis
     found = grouped(files, owners)
     give_names(found)
     note_doubles(found)
+    note_identical(found)
     return sorted(found, key=lambda each: (each.student, each.id))

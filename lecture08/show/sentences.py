@@ -4,7 +4,7 @@ import copy
 import math
 import string
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -58,6 +58,11 @@ def plain(value: float, digits: int = 4) -> str:
     if not 1e-6 <= abs(rounded) < 1e9:
         return f"{rounded:g}"
     return f"{rounded:,.12f}".rstrip("0").removesuffix(".") if rounded < 1000 else f"{rounded:,.0f}"
+
+
+def first_few(items: Sequence[str], most: int) -> list[str]:
+    """For a list in a sentence. A last item, …, says that there are more."""
+    return [*items[:most], "…"] if len(items) > most else list(items)
 
 
 class Text(string.Formatter):

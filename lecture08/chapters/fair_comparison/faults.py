@@ -1,7 +1,7 @@
 """Checks of lesson 10's functions, and of what its experiment really trained."""
 
 from lecture08.chapters.fair_comparison.results import Comparison, Experiment, curve_of
-from lecture08.chapters.fair_comparison.sides import Side
+from lecture08.chapters.fair_comparison.sides import Side, rate_of
 from lecture08.chapters.reviews.stand_ins import MadeUpTrainer
 from lecture08.engine.gru_trainer import Trial
 from lecture08.script import Fault, Function, Script
@@ -90,7 +90,7 @@ def not_on_test(script: Script, run: Experiment, sides: dict[str, Side]) -> list
 
 def is_tuned(side: Side) -> bool:
     """Unless it stays at the shared rate though its own search found a better one, or had none."""
-    if not side.tuned or side.tuned[0]["_trial"].lr != side.rate:
+    if not side.tuned or rate_of(side.tuned[0]) != side.rate:
         return True
     scores = {point["lr"]: np.nan_to_num(point["dev"]) for point in curve_of(side.tuning)}
     return side.rate in scores and scores[side.rate] == max(scores.values())

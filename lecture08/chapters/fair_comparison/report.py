@@ -3,7 +3,7 @@
 from functools import partial
 
 from lecture08.chapters.fair_comparison import figures
-from lecture08.chapters.fair_comparison.results import MELTED, NOTICEABLE, Results, Stage
+from lecture08.chapters.fair_comparison.results import MELTED, NOTICEABLE, Results, Stage, gains_of
 from lecture08.chapters.reviews import baseline
 from lecture08.show.report import (
     Block,
@@ -87,14 +87,8 @@ def several_seeds(results: Results) -> Report:
         yield why("because_false_alarm" if are_twins(results) else "because_gap_is_large")
 
 
-def gains_of(results: Results) -> dict[str, float]:
-    """What tuning added to each side's mean test accuracy."""
-    shared, tuned = results["shared"], results["tuned"]
-    return {"a": tuned["a"] - shared["a"], "b": tuned["b"] - shared["b"]}
-
-
 def why_after_tuning(results: Results) -> Block | None:
-    gains, outcome = gains_of(results), results["outcome"]
+    gains, outcome = gains_of(results["shared"], results["tuned"]), results["outcome"]
     less, more = sorted(gains, key=gains.__getitem__)
     rate, best_rate = results["shared_lr"][more], results["best_lr"][more]
     if are_twins(results):
@@ -136,13 +130,14 @@ def each_tuned(results: Results, sound: bool) -> Report:
 
 
 def which_rates(results: Results) -> Report:
+    gains = gains_of(results["shared"], results["tuned"])
     yield ask("which_rates")
     for name, curve in results["tuning"].items():
         side, rate = name.upper(), results["best_lr"][name]
         if curve and rate == results["shared_lr"][name]:
-            yield say("tuned_to_shared", side=side, change=gains_of(results)[name])
+            yield say("tuned_to_shared", side=side, change=gains[name])
         elif curve:
-            yield say("tuned_to", side=side, rate=rate, change=gains_of(results)[name])
+            yield say("tuned_to", side=side, rate=rate, change=gains[name])
         else:
             yield say("not_tuned", side=side)
     yield from (say("spent", **results["trials"]), training_note(results))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple, TypedDict
 
-from lecture08.chapters.fair_comparison.sides import Side, roles_of
+from lecture08.chapters.fair_comparison.sides import Side, rate_of, roles_of
 from lecture08.chapters.reviews.knobs import RATES, WIDTHS, FileKnobs, check_size
 from lecture08.engine.gru_trainer import GRUTrainer, Trial
 from lecture08.engine.trials import Training
@@ -106,7 +106,7 @@ def curve_of(trials: list[Trial]) -> list[Point]:
     """The validation accuracy at each rate. NaN where training diverged."""
     by_rate = defaultdict(list)
     for trial in trials:
-        by_rate[trial["_trial"].lr].append(trial["dev"])
+        by_rate[rate_of(trial)].append(trial["dev"])
     return [Point(lr=lr, dev=float(np.mean(by_rate[lr]))) for lr in sorted(by_rate)]
 
 
@@ -122,9 +122,14 @@ def outcome_of(shared: Stage, tuned: Stage) -> str:
     return "blurs" if after == "tie" else "survives"
 
 
+def gains_of(shared: Stage, tuned: Stage) -> dict[str, float]:
+    """What tuning added to each side's mean test accuracy."""
+    return {"a": tuned["a"] - shared["a"], "b": tuned["b"] - shared["b"]}
+
+
 def is_mistuned(side: Side, change: float) -> bool:
     """Whether the shared rate beats all that tuning tried, on validation and on the test set."""
-    if not (side.shared and side.tuning and side.tuned) or side.tuned[0]["_trial"].lr == side.rate:
+    if not (side.shared and side.tuning and side.tuned) or rate_of(side.tuned[0]) == side.rate:
         return False
     best_tried = np.nan_to_num([trial["dev"] for trial in side.tuning]).max()
     worst_shared = np.nan_to_num([trial["dev"] for trial in side.shared]).min()
@@ -133,11 +138,8 @@ def is_mistuned(side: Side, change: float) -> bool:
 
 def analyse(run: Experiment, sides: dict[str, Side]) -> Results:
     shared, tuned = stage_of(run.shared), stage_of(run.tuned)
-    before, after = (shared["a"], shared["b"]), (tuned["a"], tuned["b"])
-    changes = np.subtract(after, before)
-    mistuned = [
-        n for n, change in zip(sides, changes, strict=True) if is_mistuned(sides[n], change)
-    ]
+    gains = gains_of(shared, tuned)
+    mistuned = [name for name, side in sides.items() if is_mistuned(side, gains[name])]
     return Results(
         data=run.trainer.data.facts,
         contenders=dict(zip("ab", run.contenders, strict=True)),
@@ -145,9 +147,7 @@ def analyse(run: Experiment, sides: dict[str, Side]) -> Results:
         shared=shared,
         tuning={name: curve_of(side.tuning) for name, side in sides.items()},
         trials={name: len(side.tuning) for name, side in sides.items()},
-        best_lr={
-            n: side.tuned[0]["_trial"].lr if side.tuned else np.nan for n, side in sides.items()
-        },
+        best_lr={n: rate_of(side.tuned[0]) if side.tuned else np.nan for n, side in sides.items()},
         tuned=tuned,
         outcome="mistuned" if mistuned else outcome_of(shared, tuned),
         mistuned=mistuned,
