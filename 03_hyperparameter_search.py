@@ -73,7 +73,7 @@ def grid_configs(knobs: Knobs) -> list[Config]:
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
-    """Every factor of ten is equally likely (lesson 02)."""
+    """Every factor of ten is equally likely."""
     return 10 ** rng.uniform(log10(low), log10(high))
 
 

@@ -48,12 +48,12 @@ class Knobs(chapter.Knobs):
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
-    """Every factor of ten is equally likely (lesson 02)."""
+    """Every factor of ten is equally likely."""
     return 10 ** rng.uniform(math.log10(low), math.log10(high))
 
 
 def random_config(knobs: Knobs, rng: np.random.Generator) -> Config:
-    """A fresh draw of every hyperparameter, as in lesson 03."""
+    """A fresh draw of every hyperparameter."""
     smallest, largest = knobs.hidden_range
     config = {
         "lr": log_uniform(rng, *knobs.lr_range),

@@ -51,7 +51,7 @@ def log_scale(low: float, high: float) -> object:
 
 
 def random_search(knobs: Knobs, x: np.ndarray, y: np.ndarray) -> RandomizedSearchCV:
-    """Lesson 03's random search, with cross-validation in place of one validation set."""
+    """Random search, with cross-validation in place of one validation set."""
     space = {  # "svc__C" means the C of the pipeline's step called "svc"
         "svc__C": log_scale(*knobs.c_range),
         "svc__gamma": log_scale(*knobs.gamma_range),

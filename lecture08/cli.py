@@ -6,19 +6,23 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lecture08 import __version__
+from lecture08.course import Course, copy
 from lecture08.engine import source
-from lecture08.errors import Parser, command_line, printable, write_if_new, writing
+from lecture08.errors import LessonError, Parser, command_line, printable
 from lecture08.files import catalogue
+from lecture08.files.toml_file import TomlFile
 from lecture08.knobs import as_flag, shell
+from lecture08.outline import outline_of
+from lecture08.show import lookup
 from lecture08.show.sentences import Text
+from lecture08.wording import shipped_entries, text_for
 
 
 def parser() -> Parser:
     top = Parser(prog="lecture08", description=__doc__)
     top.add_argument("--version", action="version", version=f"lecture08 {__version__}")
-    commands = top.add_subparsers(
-        dest="command", required=True, metavar="list|run|audit|copy|handout|lab|check|grade"
-    )
+    names = "list|run|audit|copy|sentences|handout|lab|check|grade"
+    commands = top.add_subparsers(dest="command", required=True, metavar=names)
     listing = commands.add_parser("list", help="list the lessons")
     run = commands.add_parser("run", help="run a lesson, as in: run 03 --budget 8")
     run.add_argument("lesson", help="its number")
@@ -26,8 +30,11 @@ def parser() -> Parser:
     audit = commands.add_parser("audit", help="audit the log of your own search")
     audit.add_argument("file", metavar="FILE", help="CSV, TSV, JSON lines or .xlsx")
     audit.add_argument("flags", nargs=argparse.REMAINDER, help="lesson 09's; try: run 09 --help")
-    copy = commands.add_parser("copy", help="copy the scripts to edit; never overwrites a file")
-    copy.add_argument("folder", metavar="DIR")
+    copying = commands.add_parser("copy", help="make a course folder; never overwrites a file")
+    copying.add_argument("folder", metavar="DIR")
+    keys = commands.add_parser("sentences", help="find a sentence's key, to reword it")
+    keys.add_argument("lesson", help="its number")
+    keys.add_argument("words", metavar="WORDS", nargs="*", help="some of them (default: list all)")
     page = commands.add_parser("handout", help="run every lesson and write one HTML file")
     page.add_argument("--out", default="out", metavar="DIR", help="folder (default: out)")
     page.add_argument("--quick", action="store_true", help="small sizes")
@@ -51,25 +58,15 @@ def parser() -> Parser:
         each.add_argument("--key", default="", metavar="TEXT", help="seeds the checks' cases")
     for each in (listing, page, lab):
         each.add_argument("--lang", choices=["en", "zh"], default="en")
-    for each in (run, page):
-        each.add_argument("--from", dest="copies", metavar="DIR", help="use the copies in DIR")
+    for each in (listing, run, keys, page, lab, check, grade):
+        each.add_argument("--from", dest="copies", metavar="DIR", help="use the course in DIR")
     return top
 
 
-def copy(folder: Path) -> None:
-    helpers = [catalogue.FOLDER / name for name in catalogue.HELPERS]
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        for shipped in [*catalogue.scripts().values(), *helpers]:
-            target = folder / shipped.name
-            if write_if_new(target, shipped.read_bytes()):
-                print(printable(f"copied  {target}"))
-            else:
-                print(printable(f"kept    {target} (it already exists)"))
-
-
 def differs(name: str) -> bool:
-    """Whether the current folder has a copy of this file, with other code or knobs."""
+    """Whether the current folder has this file, with other code or knobs than the shipped one."""
+    if not (catalogue.FOLDER / name).exists():
+        return True
     try:
         return source.fingerprint(Path(name)) != source.fingerprint(catalogue.FOLDER / name)
     except OSError:
@@ -78,10 +75,47 @@ def differs(name: str) -> bool:
         return True
 
 
-def mention_copies(scripts: Iterable[Path], lang: str) -> None:
-    names = [*(script.name for script in scripts), *catalogue.HELPERS]
-    if files := list(filter(differs, names)):
+def says_something(file: Path) -> bool:
+    """Whether a TOML file has any key, or tries to."""
+    try:
+        return any(TomlFile(file).content.values())
+    except LessonError:
+        return True
+
+
+def mention_copies(numbers: Iterable[str], lang: str) -> None:
+    """Say so if the current folder is a course, since the command has not been told to use it."""
+    if Path().resolve() == catalogue.FOLDER.resolve():  # a clone's own files are in use
+        numbers = []
+    here, files = catalogue.numbered_scripts(Path()), []
+    for number in numbers:
+        if number in here and differs(here[number][0].name):
+            files.append(here[number][0].name)
+        if number in here and says_something(Path(f"{number}.toml")):
+            files.append(f"{number}.toml")
+    if numbers:
+        files += filter(differs, catalogue.HELPERS)
+    if says_something(Path("course.toml")):
+        files.append("course.toml")
+    if files:
         print(Text(lang)("other_copies", files=files), file=sys.stderr)
+
+
+def course_in(folder: str | None, lang: str, numbers: Iterable[str] | None = None) -> Course:
+    """`numbers` are the lessons that the command needs, if not all."""
+    if folder is not None:
+        return Course(Path(folder))
+    mention_copies(catalogue.numbered_scripts(Path()) if numbers is None else numbers, lang)
+    return Course()
+
+
+def list_lessons(course: Course, lang: str) -> None:
+    scripts = course.scripts(lang)
+    titles = {number: text_for(path, lang)("title") for number, path in scripts.items()}
+    if course.title:
+        print(course.title[lang])
+    for number, path in scripts.items():
+        print(f"{number}  {printable(path.name):31} {titles[number]}")
 
 
 def run(name: str, flags: list[str], copies: str | None) -> int:
@@ -89,35 +123,50 @@ def run(name: str, flags: list[str], copies: str | None) -> int:
     ours = Parser(add_help=False, allow_abbrev=False)
     ours.add_argument("--from", dest="copies", default=copies)
     known, flags = ours.parse_known_args(flags)
-    path = catalogue.script(name, catalogue.FOLDER if known.copies is None else Path(known.copies))
+    lang = "zh" if {"zh", "--lang=zh"} & set(flags) else "en"
+    path = course_in(known.copies, lang, [catalogue.number_in(name)]).script(name, lang)
     words = ["lecture08", "run", path.name[:2]]
-    if known.copies is None:
-        mention_copies([path], "zh" if {"zh", "--lang=zh"} & set(flags) else "en")
-    else:
+    if known.copies is not None:
         words += as_flag("from", known.copies)
     return catalogue.launch(path.absolute(), flags, shell(words))
+
+
+def find_sentences(args: argparse.Namespace) -> None:
+    """The shipped wording is shown, so this also works while the lecturer's has a mistake."""
+    script = catalogue.script(args.lesson, Path(args.copies or catalogue.FOLDER))
+    entries = shipped_entries(script, outline_of(script))
+    print(lookup.find(entries, " ".join(args.words)))
 
 
 def make_handout(args: argparse.Namespace) -> Path:
     from lecture08.page import handout  # with its libraries, which no other command needs
 
-    scripts = catalogue.scripts(catalogue.FOLDER if args.copies is None else Path(args.copies))
-    if args.copies is None:
-        mention_copies(scripts.values(), args.lang)
-    flags = ["--seed", args.seed] * (args.seed is not None) + ["--quick"] * args.quick
-    return handout.write(args.out, args.lang, flags, not args.no_answers, scripts)
+    course = course_in(args.copies, args.lang)
+    flags = [] if args.seed is None else ["--seed", args.seed]
+    if args.quick:
+        flags.append("--quick")
+    scripts, title = course.scripts(args.lang), course.title.get(args.lang, "")
+    return handout.write(args.out, args.lang, flags, not args.no_answers, scripts, title)
 
 
 def run_lab(args: argparse.Namespace) -> None:
     from lecture08.lab import grading, student  # here, so that a lesson does not wait for them
 
+    if args.command == "check":
+        try:
+            marks = None if args.copies is None else Course(Path(args.copies)).marks
+        except LessonError as error:
+            student.write_failure(args.json, error)
+            raise
+        options = args.key, args.lang, args.hint, args.json, marks
+        sys.exit(0 if student.check(args.file, args.tasks, *options) else 1)
+    course = course_in(args.copies, args.lang or "en", numbers=[])
     if args.command == "lab":
-        student.start(args.folder, args.lang)
-    elif args.command == "check":
-        done = student.check(args.file, args.tasks, args.key, args.lang, args.hint, args.json)
-        sys.exit(0 if done else 1)
+        title = course.title.get(args.lang, "")
+        student.start(args.folder, args.lang, course.marks, title, course.lessons)
     else:
-        grading.grade(args.place, args.key, args.out, args.lang, args.roster, args.column)
+        options = args.out, args.lang, args.roster, args.column, course.marks
+        grading.grade(args.place, args.key, *options)
 
 
 def main() -> None:
@@ -126,11 +175,14 @@ def main() -> None:
         if args.command == "check" and not any(word.startswith("-") for word in more):
             # Words that stand after a flag are left over.
             args.file, *args.tasks = [*filter(None, [args.file]), *args.tasks, *more] or [None]
+        elif args.command == "sentences":
+            args.words += more
         elif more:
             parser().error(f"unrecognized arguments: {' '.join(more)}")
         if args.command == "list":
-            for number, path in catalogue.scripts().items():
-                print(f"{number}  {path.name:32}{Text(args.lang, number)('title')}")
+            list_lessons(course_in(args.copies, args.lang), args.lang)
+        elif args.command == "sentences":
+            find_sentences(args)
         elif args.command == "run":
             sys.exit(run(args.lesson, args.flags, args.copies))
         elif args.command == "audit":

@@ -9,6 +9,7 @@ from typing import Any
 
 from lecture08 import changes, record
 from lecture08.errors import command_line, prepare, replacing, writing
+from lecture08.files import catalogue
 from lecture08.flags import own_arguments, parse
 from lecture08.knobs import K
 from lecture08.record import EDITABLE, Run
@@ -32,7 +33,8 @@ class Lesson(Run[K]):
         self.presenter = Presenter(self.terminal, self.figures)
 
     def begin(self, script_globals: dict[str, Any]) -> None:
-        title = Rendered(kind="title", text=f"{self.chapter} {self.text('title')}".strip())
+        number = catalogue.number_of(self.script) or self.chapter
+        title = Rendered(kind="title", text=f"{number} {self.text('title')}".strip())
         self.terminal.show([title, Rendered(kind="text", text=self.text("question"))])
         super().begin(script_globals)
 
@@ -41,7 +43,7 @@ class Lesson(Run[K]):
         super().report(results, blocks)
         if "trained" in results and not getattr(self.knobs, "no_cache", True):
             knobs = {k: v for k, v in vars(self.knobs).items() if k not in changes.COSMETIC}
-            context = strict(knobs), self.knobs.lang, self.provenance
+            context = strict(knobs), self.knobs.lang, self.provenance, self.text.reworded
             self.figures.album = Album(strict(results), *context)
         self.presenter.present(self.reported, self.blocks)
 

@@ -3,6 +3,7 @@
 lesson.py shows a run in the terminal and writes its record, from which the handout is made.
 """
 
+import copy
 import os
 import runpy
 import sys
@@ -12,11 +13,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic
 
-from lecture08 import changes
+from lecture08 import changes, wording
 from lecture08.engine import events, processes, reloading
-from lecture08.files import catalogue
+from lecture08.errors import LessonError
 from lecture08.flags import started_by_console
 from lecture08.knobs import K, TrainingKnobs, shell
+from lecture08.outline import first_release_chapter, outline_of
 from lecture08.script import Fault, Script
 from lecture08.show import report
 from lecture08.show.closing import advice_of, exercises_of, quiz_of, snippet_of
@@ -29,6 +31,10 @@ EDITABLE = "toy_reviews", "classifiers", "lecture08.polynomial"
 Record = dict[str, Any]  # docs/reference.md lists its keys
 
 
+class NotALesson(LessonError):
+    """A numbered script ended without handing over to the package."""
+
+
 class Run(Generic[K]):
     """`chapter` is the number of the chapter that runs the script, whatever that is called.
 
@@ -37,14 +43,13 @@ class Run(Generic[K]):
 
     def __init__(self, script: Path, knobs: K, chapter: str = "") -> None:
         self.script, self.knobs, self.checked = script, knobs, bool(chapter)
-        self.chapter = chapter or catalogue.chapter_of(knobs)
+        said = outline_of(script).sentences if script.is_file() else None
+        self.chapter = chapter or first_release_chapter(vars(knobs), said)
         # A script under another name must not overwrite a lesson's files.
         numbered = self.chapter and script.name.startswith(self.chapter)
         self.number = self.chapter if numbered else script.stem
         self.program = os.environ.get("LECTURE08_COMMAND") or program_of(script, self.chapter)
-        self.text = Text(knobs.lang, self.chapter, vars(knobs), strict=self.checked)
-        if not self.chapter:
-            self.text.own_lesson(script.stem, sys.modules["__main__"].__doc__ or "")
+        self.text = wording.text_for(script, knobs.lang, self.chapter, vars(knobs), self.checked)
         self.figures = Figures(self.number, knobs, self.text)  # each is drawn only when asked for
         self.announcer: Announcer = Silence(self.text)
         self.code: dict[Path, bytes] = {}  # the user's files, as they were when the run began
@@ -62,7 +67,7 @@ class Run(Generic[K]):
         with events.heard_by(self.announcer):
             self.begin(vars(sys.modules["__main__"]))
             main(self)
-        if not self.blocks and (remarks := report.remarks(self.text, besides=[])):
+        if not self.blocks and (remarks := self.remarks(besides=[])):
             self.report({}, remarks)
 
     def begin(self, script_globals: dict[str, Any]) -> None:
@@ -83,7 +88,7 @@ class Run(Generic[K]):
         """Keep the results, and put the report into words."""
         processes.stop_all()  # the training is over
         blocks = list(blocks)
-        remarks = report.remarks(self.text, besides=blocks)
+        remarks = self.remarks(besides=blocks)
         if not self.can_explain():
             blocks = report.without_whys(blocks)
         if any(fault.voids for fault in self.faults):
@@ -99,13 +104,16 @@ class Run(Generic[K]):
         blocks = [block for block in blocks if block.kind != "takeaway"]
         self.results, self.reported = results, blocks + remarks
         self.blocks = [render(block, self.text, self.program) for block in blocks]
-        self.blocks += [
-            render(remark, Text(self.knobs.lang, "", vars(self.knobs))) for remark in remarks
-        ]
+        lenient = copy.copy(self.text)
+        lenient.strict = False  # a remark need not be a key
+        self.blocks += [render(remark, lenient) for remark in remarks]
         for each in self.blocks:
             if each["kind"] == "figure":
                 each["file"] = self.figures.path(each["id"]).name
                 self.figures.captions[each["id"]] = each["text"]
+
+    def remarks(self, besides: list[Block]) -> list[Block]:
+        return report.remarks(Text(self.knobs.lang, self.chapter), besides)
 
     def can_explain(self) -> bool:
         """A why is about the method as we wrote it, so it is left out once that is edited.
@@ -194,4 +202,6 @@ def record_of(script: Path, *flags: str, then: Callable[[Run[Any]], None] | None
     finally:
         sys.argv = argv
         wanted.pop()
+    if not found:
+        raise NotALesson(f"{script.name} does not call run or present, so it is not a lesson")
     return found[0]

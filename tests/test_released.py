@@ -11,14 +11,13 @@ import tomllib
 
 import warm
 from helpers import ENV, ROOT, edit, ids, record
-from lecture08 import released
-from lecture08.files import catalogue
+from lecture08 import outline, released
 from lecture08.show import sentences
 
 import pytest
 
 RELEASE = "71240bd"
-OLD_NUMBERS = list(catalogue.KNOBS)
+OLD_NUMBERS = list(outline.FIRST_KNOBS)
 
 
 @pytest.fixture

@@ -13,48 +13,57 @@ from lecture08.errors import LessonError
 PACKAGE = Path(__file__).parents[1]
 FOLDER = PACKAGE / "lessons" if (PACKAGE / "lessons").is_dir() else PACKAGE.parent
 HELPERS = "classifiers.py", "toy_reviews.py"  # which the scripts find beside them
+SHIPPED = (
+    "00_what_is_tuning.py",
+    "01_grid_vs_random.py",
+    "02_log_scale.py",
+    "03_hyperparameter_search.py",
+    "04_winners_curse.py",
+    "05_grid_polynomial_mlp.py",
+    "06_successive_halving.py",
+    "07_bayesian_optimization.py",
+    "08_nested_cross_validation.py",
+    "09_audit_your_search.py",
+    "10_fair_comparison.py",
+)
 
-# A script with a `main` of its own, such as a released copy, is known by its knobs.
-KNOBS = {
-    "01": "peak grid_range sides top",
-    "02": "low high good samples",
-    "03": "grid_lr grid_hidden budget retrains repeats",
-    "04": "accuracy dev_sizes candidates draws pool theory_only",
-    "05": "widths learning_rates batch_sizes seeds",
-    "06": "eta max_epochs warmup recorded replays",
-    "07": "objective budget initial width",
-    "08": "rows features informative signal chosen folds",
-}
 
-
-def chapter_of(knobs: object) -> str:
-    """The lesson that has most of its knobs among these, or "" if none has."""
-
-    def share(number: str) -> float:
-        names = KNOBS[number].split()
-        return sum(hasattr(knobs, name) for name in names) / len(names)
-
-    best = max(KNOBS, key=share)
-    return best if share(best) > 0.6 else ""
+def numbered_scripts(folder: Path) -> dict[str, list[Path]]:
+    """The folder's NN_*.py files by number. Where several share one, the first is the lesson."""
+    found: dict[str, list[Path]] = {}
+    paths = filter(os.path.isfile, folder.glob("[0-9][0-9]_*.py"))
+    for path in sorted(paths, key=lambda path: (path.name not in SHIPPED, path.name)):
+        found.setdefault(path.name[:2], []).append(path)
+    return dict(sorted(found.items()))
 
 
 def scripts(folder: Path = FOLDER) -> dict[str, Path]:
-    """The lessons, or their copies in a folder that `lecture08 copy` made."""
-    paths = [folder / path.name for path in sorted(FOLDER.glob("[0-9][0-9]_*.py"))]
-    if not any(map(os.path.isfile, paths)):
+    """The shipped lessons by number, or those in a folder that `lecture08 copy` made."""
+    found = {number: paths[0] for number, paths in numbered_scripts(folder).items()}
+    if not found:
         raise LessonError(f"--from {folder} holds no lesson; `lecture08 copy DIR` makes a folder")
-    return {path.name[:2]: path for path in paths if path.is_file()}
+    return found
+
+
+def number_in(name: str) -> str:
+    """The lesson that 3, 03 or its file name stands for."""
+    return name.partition("_")[0].zfill(2)
 
 
 def script(name: str, folder: Path = FOLDER) -> Path:
-    """The lesson that 3, 03 or its file name stands for."""
-    number = name.partition("_")[0].zfill(2)
-    if number not in scripts():
-        raise LessonError(f"there is no lesson {name!r}; allowed: {', '.join(scripts())}")
-    if number not in scripts(folder):
+    number, found = number_in(name), scripts(folder)
+    if number in found:
+        return found[number]
+    if number in scripts():
         missing = scripts()[number].name
         raise LessonError(f"--from {folder} has no {missing}; `lecture08 copy DIR` adds it")
-    return scripts(folder)[number]
+    raise LessonError(f"there is no lesson {name!r}; allowed: {', '.join(found)}")
+
+
+def number_of(path: Path) -> str:
+    """Which lesson of its folder this script is, or "" if it is none."""
+    rivals = numbered_scripts(path.parent).get(path.name[:2], [])
+    return path.name[:2] if rivals[:1] == [path] else ""
 
 
 def python_path() -> str:

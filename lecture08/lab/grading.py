@@ -8,12 +8,12 @@ from pathlib import Path
 
 from lecture08.errors import LessonError, prepare
 from lecture08.knobs import CORES
-from lecture08.lab import handed_in, results, runner, submissions, words, work
+from lecture08.lab import handed_in, results, runner, source, submissions, words, work
 from lecture08.lab.handed_in import File
 from lecture08.lab.roster import Roster, Student
 from lecture08.lab.runner import Marked
 from lecture08.lab.submissions import Submission
-from lecture08.lab.tasks import TASKS, outcome
+from lecture08.lab.tasks import MARKS, Marks, outcome
 from lecture08.lab.work import Work
 from lecture08.show.progress import progress
 from lecture08.show.sentences import Text, first_few
@@ -28,16 +28,16 @@ def works_of(found: Sequence[Submission], files: Sequence[File]) -> list[Work]:
     ]
 
 
-def mark(each: Work, key: str) -> Marked:
+def mark(each: Work, key: str, marks: Marks) -> Marked:
     if not each.cells:
-        return Marked(dict.fromkeys(TASKS, outcome("not_started")), [])
-    return runner.mark(each, list(TASKS), key)
+        return Marked(dict.fromkeys(marks, outcome("not_started")), [])
+    return runner.mark(each, list(marks), key)
 
 
-def mark_all(works: Sequence[Work], key: str, lang: str) -> list[Marked]:
+def mark_all(works: Sequence[Work], key: str, lang: str, marks: Marks) -> list[Marked]:
     pool = ThreadPoolExecutor(min(CORES, 8))
     try:
-        jobs = [pool.submit(mark, each, key) for each in works]
+        jobs = [pool.submit(mark, each, key, marks) for each in works]
         with progress(len(jobs), lang, "working") as advance:
             for job in as_completed(jobs):
                 job.result()  # a full disk stops the rest at once
@@ -49,7 +49,10 @@ def mark_all(works: Sequence[Work], key: str, lang: str) -> list[Marked]:
     marked = [job.result() for job in jobs]
     if unsure := sum(bool(each.unsure) for each in marked):
         print(words.text_in(lang)("trying_again", n=unsure), file=sys.stderr)
-    return [runner.second_try(each, first, key) for each, first in zip(works, marked, strict=True)]
+    return [
+        runner.second_try(each, first, key).in_course(marks)
+        for each, first in zip(works, marked, strict=True)
+    ]
 
 
 def head_count(text: Text, found: Sequence[Submission]) -> list[str]:
@@ -86,6 +89,7 @@ def grade(
     lang: str | None = None,
     roster_file: Path | None = None,
     column: str | None = None,
+    marks: Marks = MARKS,
 ) -> None:
     """Without `lang`, each student's feedback is in the language of their own file."""
     text = words.text_in(lang or "en")
@@ -103,14 +107,17 @@ def grade(
 
     opening = head_count(text, found)
     opening += against_roster(text, roster, found, matches) if roster else []
+    works = works_of(found, files)
+    written = [source.course_marks(each.cells) for each in works]
+    if others := sum(each is not None and each != marks for each in written):
+        opening.append(text("other_marks", n=others))
     print("\n".join(opening), flush=True)
     print(text("no_sandbox"), file=sys.stderr)
     if not key:
         print(text("no_key"), file=sys.stderr)
-    marks = mark_all(works_of(found, files), key, text.lang)
     rows = [
         (each, marked._replace(notes=work.notes_on(each.files) + marked.notes))
-        for each, marked in zip(found, marks, strict=True)
+        for each, marked in zip(found, mark_all(works, key, text.lang, marks), strict=True)
     ]
 
     summary = results.summary(rows, text, key)

@@ -40,7 +40,9 @@ def note_on(text: Text, who: Submission, marked: Marked) -> str:
 def grades(rows: Class, text: Text) -> bytes:
     table = io.StringIO()
     writer = csv.writer(table)
-    writer.writerow(["student", "id", *TASKS, "total", "note", "file", "digest", "late"])
+    writer.writerow(
+        ["student", "id", *rows[0][1].out_of, "total", "note", "file", "digest", "late"]
+    )
     for who, marked in rows:
         marks = [str(found["marks"]) for found in marked.outcomes.values()]
         cells = [who.student, who.id, *marks, str(marked.total), note_on(text, who, marked)]
@@ -63,7 +65,7 @@ def feedback_files(rows: Class, lang: str | None, key: str) -> dict[str, bytes]:
         lines = [who.student, *words.notes_on(text, marked), *words.status_lines(text, marked)]
         for name, found in marked.outcomes.items():
             if found["id"] not in ("passed", "not_started") or "mean" in found["values"]:
-                lines += words.section(text, "about_task", name, found, key)
+                lines += words.section(text, "about_task", name, marked, key)
         stem = safe_name(who.feedback_name)
         names = itertools.chain([stem], (f"{stem} ({n})" for n in itertools.count(2)))
         stem = next(each for each in names if each.casefold() not in used)
@@ -74,7 +76,8 @@ def feedback_files(rows: Class, lang: str | None, key: str) -> dict[str, bytes]:
 
 def summary(rows: Class, text: Text, key: str) -> list[str]:
     totals = [marked.total for _, marked in rows]
-    most = sum(task.marks for task in TASKS.values())
+    out_of = rows[0][1].out_of
+    most = sum(out_of.values())
     lines = [text("class_marks", n=len(totals), mean=sum(totals) / len(totals), most=most)]
     found = Counter((name, each["id"]) for _, m in rows for name, each in m.outcomes.items())
     mistakes = [(pair, n) for pair, n in found.most_common() if pair[1] not in NO_LESSON_HELPS]
@@ -84,7 +87,7 @@ def summary(rows: Class, text: Text, key: str) -> list[str]:
         lines.append(
             "  " + text("common", n=n, name=name, mistake=words.label(text, id), lesson=lesson)
         )
-    if unstarted := [f"{name} ({n})" for name in TASKS if (n := found[name, "not_started"])]:
+    if unstarted := [f"{name} ({n})" for name in out_of if (n := found[name, "not_started"])]:
         lines.append(text("unstarted", tasks=unstarted))
     if noted := sum(bool(note_on(text, *row)) for row in rows):
         lines.append(text("see_notes", n=noted))

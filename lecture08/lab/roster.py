@@ -136,7 +136,7 @@ class Roster:
                 matches[file] = [student for student in matches[file] if id in student.signs]
         return matches
 
-    def with_marks(self, marks: Mapping[Student, int]) -> bytes:
+    def with_marks(self, marks: Mapping[Student, float]) -> bytes:
         """The file as it was, byte for byte, but for these marks. A workbook becomes a CSV file."""
         assert self.column is not None
         if self.raw.startswith(tables.WORKBOOK) or re.match(tables.JSON, tables.as_text(self.raw)):

@@ -19,7 +19,7 @@ from typing import IO, Any, NamedTuple
 from lecture08.errors import LessonError
 from lecture08.files.catalogue import python_path
 from lecture08.lab import source
-from lecture08.lab.tasks import TASKS, Outcome, outcome
+from lecture08.lab.tasks import MARKS, TASKS, Marks, Outcome, outcome, scaled
 from lecture08.lab.work import Work
 
 STATEMENT_SECONDS = 15  # of CPU time, as a task's are
@@ -37,10 +37,20 @@ class Marked(NamedTuple):
     outcomes: dict[str, Outcome]
     notes: list[Outcome]  # on the file as a whole
     unsure: Sequence[str] = ()  # tasks that may have lost marks to a busy machine
+    out_of: Marks = MARKS
 
     @property
-    def total(self) -> int:
-        return sum(each["marks"] for each in self.outcomes.values())
+    def total(self) -> float:
+        total = round(sum(each["marks"] for each in self.outcomes.values()), 6)
+        return int(total) if total == int(total) else total
+
+    def in_course(self, out_of: Marks) -> "Marked":
+        """The same, with each task worth what the course says."""
+        outcomes = {
+            name: outcome(found["id"], scaled(found["marks"], name, out_of), **found["values"])
+            for name, found in self.outcomes.items()
+        }
+        return self._replace(outcomes=outcomes, out_of=out_of)
 
 
 def seconds_for(event: Event) -> float:

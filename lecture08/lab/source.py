@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from lecture08.errors import LessonError
 from lecture08.files import tables
-from lecture08.lab.tasks import TASKS
+from lecture08.lab.tasks import TASKS, Marks, is_a_mark
 
 MAX_BYTES = 20_000_000  # a notebook holds its pictures too
 MAX_CODE = 500_000  # characters
@@ -186,6 +186,22 @@ def outline_of(cells: Sequence[Cell]) -> Outline:
         begun={each.name for each in tasks if not is_stub(each)},
         imports={word for module in modules for word in module.split(".")},
     )
+
+
+def course_marks(cells: Sequence[Cell]) -> Marks | None:
+    """The marks that `lecture08 lab --from` wrote into the file, or the student's change."""
+    for statement in statements_of(cells):
+        match statement.node:
+            case ast.Assign([ast.Name("COURSE_MARKS")], ast.Dict() as written):
+                with suppress(ValueError, TypeError):
+                    marks = ast.literal_eval(written)
+                    if (
+                        marks
+                        and marks.keys() <= TASKS.keys()
+                        and all(map(is_a_mark, marks.values()))
+                    ):
+                        return marks
+    return None
 
 
 def place(cells: Sequence[Cell], number: int, line: int | None) -> dict[str, Any]:

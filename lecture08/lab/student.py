@@ -2,20 +2,29 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from lecture08.errors import LessonError, printable, replacing, write_if_new, writing
-from lecture08.lab import handed_in, runner, words, work
+from lecture08.lab import handed_in, runner, source, words, work
 from lecture08.lab.runner import Marked
-from lecture08.lab.tasks import TASKS, Outcome
+from lecture08.lab.tasks import MARKS, TASKS, Marks, Outcome, outcome
 from lecture08.lab.work import Work
 from lecture08.show.sentences import Text
 
 
-def start(folder: Path, lang: str) -> None:
+def start(
+    folder: Path,
+    lang: str,
+    marks: Marks = MARKS,
+    title: str = "",
+    taught: Collection[str] | None = None,
+) -> None:
     text = words.text_in(lang)
-    files = {"lab.py": words.starter(text), "worksheet.md": words.worksheet(text)}
+    files = {
+        "lab.py": words.starter(text, marks),
+        "worksheet.md": words.worksheet(text, marks, title, taught),
+    }
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
@@ -29,8 +38,8 @@ def for_gradescope(text: Text, marked: Marked, key: str) -> dict[str, object]:
         {
             "name": name,
             "score": found["marks"],
-            "max_score": TASKS[name].marks,
-            "output": "\n".join(map(printable, words.feedback(text, name, found, key))),
+            "max_score": marked.out_of[name],
+            "output": "\n".join(map(printable, words.feedback(text, name, marked, key))),
             "output_format": "text",
         }
         for name, found in marked.outcomes.items()
@@ -50,18 +59,29 @@ def write_json(path: Path | None, results: dict[str, object]) -> None:
                 draft.write_text(json.dumps(results | {"output_format": "text"}, indent=1), "ascii")
 
 
-def find_lab(given: str | None, asked: Sequence[str]) -> tuple[Path, list[str]]:
+def write_failure(path: Path | None, error: LessonError) -> None:
+    """Gradescope shows the student nothing but this file."""
+    write_json(path, {"score": 0, "output": printable(str(error)), "tests": []})
+
+
+def find_lab(given: str | None, asked: Sequence[str]) -> tuple[Path, Sequence[str]]:
     """The file and the tasks. The file may be left out, even before a task."""
-    numbered = {str(number): name for number, name in enumerate(TASKS, start=1)}
-    if given in [*TASKS, *numbered] and not Path(str(given)).exists():
-        given, asked = None, [str(given), *asked]
-    tasks = [numbered.get(name, name) for name in asked]
-    if unknown := [name for name in tasks if name not in TASKS]:
-        raise LessonError(f"there is no task {unknown[0]!r}; allowed: {', '.join(TASKS)}")
+    if given and (given in TASKS or given.isdecimal()) and not Path(given).exists():
+        asked = [given, *asked]
+        given = None
     given = given or next(filter(os.path.exists, ["lab.py", "lab.ipynb"]), None)
     if given is None:
         raise LessonError("there is no lab.py here; go into its folder, or give the file's name")
-    return Path(given), tasks
+    return Path(given), asked
+
+
+def tasks_named(asked: Sequence[str], marks: Marks) -> list[str]:
+    """A task may be given by its number in the lab."""
+    numbered = {str(number): name for number, name in enumerate(marks, start=1)}
+    tasks = [numbered.get(name, name) for name in asked]
+    if unknown := [name for name in tasks if name not in marks]:
+        raise LessonError(f"there is no task {unknown[0]!r}; allowed: {', '.join(marks)}")
+    return tasks
 
 
 def work_at(place: Path) -> tuple[Work, list[Outcome]]:
@@ -91,15 +111,27 @@ def check(
     lang: str | None,
     hint: bool,
     json_file: Path | None,
+    marks: Marks | None = None,
 ) -> bool:
-    """Whether every task that was asked for, or else every task, has full marks."""
+    """Whether every task that was asked for, or else every task, has full marks.
+
+    Without the course's `marks`, a student sees those that stand in their own file. A `key` means
+    that a lecturer is marking, and then the file has no say.
+    """
     try:
         place, asked = find_lab(given, asked)
         lab, notes = work_at(place)
-        marked = runner.mark(lab, [name for name in TASKS if name in asked or not asked], key)
-        marked = runner.second_try(lab, marked, key)
-    except LessonError as error:  # Gradescope shows the student nothing but this file
-        write_json(json_file, {"score": 0, "output": printable(str(error)), "tests": []})
+        if marks is None:
+            marks = source.course_marks(lab.cells)
+            if marks and key:
+                notes.append(outcome("needs_the_course"))
+            if not marks or key:
+                marks = MARKS
+        asked = tasks_named(asked, marks)
+        marked = runner.mark(lab, [name for name in marks if name in asked or not asked], key)
+        marked = runner.second_try(lab, marked, key).in_course(marks)
+    except LessonError as error:
+        write_failure(json_file, error)
         raise
     marked = marked._replace(notes=notes + marked.notes)
     text = words.text_in(lang or words.language_of(lab.cells))
@@ -108,11 +140,9 @@ def check(
 
     lines = words.notes_on(text, marked) + words.status_lines(text, marked)
     if "tune" in marked.outcomes and "tune" not in to_do:
-        lines += words.section(text, "about_task", "tune", marked.outcomes["tune"], key)
+        lines += words.section(text, "about_task", "tune", marked, key)
     for name in to_do if asked else to_do[:1]:
-        lines += words.section(
-            text, "about_task" if asked else "next_task", name, marked.outcomes[name], key
-        )
+        lines += words.section(text, "about_task" if asked else "next_task", name, marked, key)
         lines.append("  " + (text("hint", hint=f"{name}_hint") if hint else text("ask_for_a_hint")))
     print("\n".join(map(printable, lines)))
     return not to_do

@@ -2,12 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from lecture08.lab import challenge, paths
 from lecture08.lab.runner import Marked
 from lecture08.lab.source import Cell
-from lecture08.lab.tasks import TASKS, Outcome
+from lecture08.lab.tasks import MARKS, TASKS, Marks, Outcome, scaled
 from lecture08.show.sentences import Text
 
 from rich.cells import set_cell_size
@@ -20,7 +20,7 @@ def text_in(lang: str) -> Text:
 def language_of(cells: Sequence[Cell]) -> str:
     """That of the lab's own docstrings, or if those are gone, of the student's comments."""
     code = "\n".join(cell.code for cell in cells)
-    if re.search(r"Task \d, after lesson", code):
+    if re.search(r"Task \d, (after|on) lesson", code):
         return "en"
     return "zh" if len(re.findall(f"[{paths.HAN}]", code)) > 3 else "en"  # more than a name
 
@@ -30,10 +30,14 @@ def passage(text: Text, key: str) -> str:
     return text.entries[key][text.lang].strip("\n")
 
 
-def starter(text: Text) -> str:
+def starter(text: Text, marks: Marks = MARKS) -> str:
     parts = [f'"""{passage(text, "file_top")}\n"""\n\nimport math\n\nimport numpy as np']
-    for number, (name, task) in enumerate(TASKS.items(), start=1):
-        heading = text("task_heading", number=number, lesson=task.lesson, marks=task.marks)
+    if list(marks.items()) != list(MARKS.items()):
+        lines = "".join(f'    "{name}": {worth:g},\n' for name, worth in marks.items())
+        parts[0] += f"\n\n# {text('marks_comment')}\nCOURSE_MARKS = {{\n{lines}}}"
+    for number, (name, worth) in enumerate(marks.items(), start=1):
+        task = TASKS[name]
+        heading = text("task_heading", number=number, lesson=task.lesson, marks=worth)
         example = text.entries[f"{name}_spec"]["example"].strip("\n")
         doc = f'"""{heading}\n\n{passage(text, f"{name}_spec")}\n\n{example}\n"""'
         body = textwrap.indent(f"{doc}\nraise NotImplementedError", "    ")
@@ -41,17 +45,39 @@ def starter(text: Text) -> str:
     return "\n\n\n".join(parts) + "\n"
 
 
-def worksheet(text: Text) -> str:
+def worksheet(
+    text: Text, marks: Marks = MARKS, title: str = "", taught: Collection[str] | None = None
+) -> str:
+    """`title` and `taught` are the course's name and its lessons."""
     rows = [
-        f"| {number} | `{name}` | {task.lesson} | {task.marks} | {text(f'{name}_about')} |"
-        for number, (name, task) in enumerate(TASKS.items(), start=1)
+        f"| {number} | `{name}` | {TASKS[name].lesson} | {worth:g} | {text(f'{name}_about')} |"
+        for number, (name, worth) in enumerate(marks.items(), start=1)
     ]
-    scale = [f"| {e:.1%} | {m} |" for e, m in zip(challenge.ERRORS, challenge.MARKS, strict=True)]
-    sizes = dict(replays=challenge.REPLAYS, budget=challenge.BUDGET, epochs=challenge.MAX_EPOCHS)
-    sizes["most"] = challenge.MOST_WITHOUT_CUTS
-    return (
-        passage(text, "worksheet").format(tasks="\n".join(rows), scale="\n".join(scale), **sizes)
-        + "\n"
+    values = dict(tasks="\n".join(rows), task=next(iter(marks)))
+    heading, body = passage(text, "worksheet").format(**values).split("\n\n", 1)
+    parts = [heading, body]
+    if title:
+        parts.insert(1, re.sub(r"([\\`*_\[\]<>&#|~$])", r"\\\1", title))  # no markup in it
+    lessons = sorted({TASKS[name].lesson for name in marks})
+    if taught and (untaught := [number for number in lessons if number not in taught]):
+        parts.append(text("not_taught", lessons=untaught, first=untaught[0]))
+    if "tune" in marks:
+        parts.append(about_the_challenge(text, marks))
+    return "\n\n".join(parts) + "\n"
+
+
+def about_the_challenge(text: Text, marks: Marks) -> str:
+    scale = [
+        f"| {error:.1%} | {scaled(earned, 'tune', marks)} |"
+        for error, earned in zip(challenge.ERRORS, challenge.MARKS, strict=True)
+    ]
+    return passage(text, "worksheet_challenge").format(
+        scale="\n".join(scale),
+        replays=challenge.REPLAYS,
+        budget=challenge.BUDGET,
+        epochs=challenge.MAX_EPOCHS,
+        most=scaled(challenge.MOST_WITHOUT_CUTS, "tune", marks),
+        step=scaled(1, "tune", marks),
     )
 
 
@@ -86,7 +112,8 @@ def label(text: Text, mistake: str) -> str:
     return re.split("[:：]", text.entries[mistake][text.lang])[0]
 
 
-def feedback(text: Text, name: str, found: Outcome, key: str) -> list[str]:
+def feedback(text: Text, name: str, marked: Marked, key: str) -> list[str]:
+    found = marked.outcomes[name]
     lines = lines_for(text, found)
     if "mean" in found["values"]:
         mean, others = found["values"]["mean"], challenge.baselines(key)
@@ -95,7 +122,8 @@ def feedback(text: Text, name: str, found: Outcome, key: str) -> list[str]:
         )
         lines.append(text("baselines", **others))
         if found["values"]["never_cuts"]:
-            lines += [text("at_most", most=challenge.MOST_WITHOUT_CUTS), text("even_spread")]
+            most = scaled(challenge.MOST_WITHOUT_CUTS, name, marked.out_of)
+            lines += [text("at_most", most=most), text("even_spread")]
         if mean < others["halving"] - challenge.CLEARLY_BETTER:
             lines.append(text("beats_halving", lead=others["halving"] - mean))
     return lines
@@ -106,15 +134,15 @@ def status_lines(text: Text, marked: Marked) -> list[str]:
     for name, found in marked.outcomes.items():
         status = "partly" if found["marks"] else "failed"
         status = found["id"] if found["id"] in ("passed", "not_started") else status
-        marks = f"{found['marks']:2}/{TASKS[name].marks}"
+        marks = f"{found['marks']:2g}/{marked.out_of[name]:g}"
         lines.append(f"  {name:21}{marks}  {text(f'status_{status}')}")
-    most = sum(TASKS[name].marks for name in marked.outcomes)
+    most = sum(marked.out_of[name] for name in marked.outcomes)
     return [*lines, text("total", marks=marked.total, most=most)]
 
 
-def section(text: Text, heading: str, name: str, found: Outcome, key: str) -> list[str]:
+def section(text: Text, heading: str, name: str, marked: Marked, key: str) -> list[str]:
     title = text(heading, name=name, lesson=TASKS[name].lesson)
-    return ["", title, *(f"  {line}" for line in feedback(text, name, found, key))]
+    return ["", title, *(f"  {line}" for line in feedback(text, name, marked, key))]
 
 
 def notes_on(text: Text, marked: Marked) -> list[str]:

@@ -14,13 +14,14 @@ from typing import Any
 from lecture08.errors import NO_TORCH, prepare, replacing, writing
 from lecture08.files import catalogue
 from lecture08.knobs import CORES, shell
+from lecture08.outline import outline_of
 from lecture08.page import html, lessons
 from lecture08.page.lessons import Stop
-from lecture08.page.shoot import Shot
-from lecture08.show import sentences
+from lecture08.page.shoot import NOT_A_LESSON, Shot
 from lecture08.show.plotting import chinese_font
 from lecture08.show.progress import progress
 from lecture08.show.sentences import Text
+from lecture08.wording import text_for
 
 WITHOUT_TORCH = {"03": None, "04": ["--theory-only"], "05": None, "06": ["--schedule-only"]}
 WITHOUT_TORCH |= {"10": None}
@@ -30,9 +31,9 @@ AT_ONCE = min(CORES, 4)  # lessons
 class Job:
     """A lesson and its what-ifs. `flags` are those that a reader would repeat."""
 
-    def __init__(self, script: Path, flags: list[str], folder: Path, what_ifs: bool) -> None:
+    def __init__(self, script: Path, text: Text, flags: list[str], folder: Path) -> None:
         self.script, self.number, self.folder = script, script.name[:2], folder
-        self.slider = sentences.load(self.number).get("what_if", {}) if what_ifs else {}
+        self.slider = {} if "--schedule-only" in flags else text.entries.get("what_if", {})
         self.values: list[str] = self.slider.get("values", [])
         own: list[list[str]] = [self.slider["flags"].format(value).split() for value in self.values]
         self.runs: list[dict[str, Any]] = [
@@ -60,6 +61,8 @@ class Job:
         if not self.process or (status := self.process.poll()) is None:
             return bool(self.process)
         done = [i for i, file in enumerate(self.files()) if file.exists()]
+        if not done and status == NOT_A_LESSON:
+            return False
         if not done:
             sys.exit(status or 1)
         if status and (first := max(done[-1] + 2, self.started)) < len(self.runs):
@@ -116,8 +119,11 @@ def write(
     flags: Sequence[str],
     answers: bool = True,
     scripts: Mapping[str, Path] | None = None,
+    title: str = "",
 ) -> Path:
     """Write DIR/handout-LANG.html, from these `scripts` or else from the shipped ones."""
+    # Reading every lesson's sentences first finds a mistake in them before anything is trained.
+    texts = {path: text_for(path, lang) for path in (scripts or catalogue.scripts()).values()}
     prepare(out)
     if lang == "zh" and not chinese_font():
         print(Text(lang)("no_font"))
@@ -127,12 +133,14 @@ def write(
     flags = [*flags, *["--lang", lang] * (lang != "en")]
     with tempfile.TemporaryDirectory() as scratch:
         jobs = [
-            Job(path, [*flags, *own], Path(scratch), what_ifs="--schedule-only" not in own)
-            for number, path in (scripts or catalogue.scripts()).items()
-            if (own := reduced.get(number, [])) is not None
+            Job(path, text, [*flags, *own], Path(scratch))
+            for path, text in texts.items()
+            if (own := reduced.get(outline_of(path).chapter, [])) is not None
         ]
         run_all(jobs, lang)
-        page = html.page([job.lesson(lang, answers) for job in jobs], lang)
+        page = html.page(
+            [job.lesson(lang, answers) for job in jobs if job.files()[0].exists()], lang, title
+        )
     target = Path(out, f"handout-{lang}.html")
     with writing(f"--out {out}"), replacing(target) as draft:
         draft.write_text(page, "utf-8")

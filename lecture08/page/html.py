@@ -56,15 +56,22 @@ def parts(text: Text) -> Any:
     return environment(text.lang).get_template("lesson.html").module
 
 
-def page(lessons: Sequence[Lesson], lang: str) -> str:
+def page(lessons: Sequence[Lesson], lang: str, title: str = "") -> str:
     def own(*names: str) -> Markup:
         return Markup("\n".join((FOLDER / name).read_text("utf-8") for name in names))
 
     entries = text_of("", lang).entries
     words = {key: entry[lang] for key, entry in entries["live"].items()}
+    chapters = {lesson.chapter for lesson in lessons}
+    checklist = [line for line in entries["checklist"] if chapters & set(line["lessons"].split())]
+    said = str([lesson.record for lesson in lessons]).lower()
+    glossary = [e for e in entries["glossary"] if any(t.lower() in said for t in e["term"])]
     template = environment(lang).get_template("page.html")
     return template.render(
+        title=title or entries["handout_title"][lang],
         lessons=lessons,
+        checklist=checklist,
+        glossary=glossary,
         game=game.tables(),
         examples=game.examples(),
         words=words,

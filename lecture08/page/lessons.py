@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 
 from lecture08.changes import COSMETIC
 from lecture08.files import catalogue
+from lecture08.outline import outline_of
 from lecture08.page.guesses import Guess, guess_for
 from lecture08.page.shoot import Picture, Shot
 from lecture08.record import Record
 from lecture08.show import sentences
 from lecture08.show.report import Rendered, in_steps
 from lecture08.show.sentences import Text
+from lecture08.wording import text_for
 
 
 class Stop(NamedTuple):
@@ -54,10 +56,11 @@ class Lesson(NamedTuple):
     sliders: list[Slider]
     exercises: list[dict[str, Any]]
     knobs: list[str]
+    chapter: str
 
 
 def text_of(number: str, lang: str) -> Text:
-    text = Text(lang, number if number in catalogue.scripts() else "")
+    text = Text(lang, number)
     text.entries = sentences.load("page") | text.entries
     return text
 
@@ -120,7 +123,7 @@ def trial_by_trial(steps: Sequence[Step], command: str, text: Text) -> list[Slid
 
 def exercises_of(record: Record, text: Text, answers: bool) -> list[dict[str, Any]]:
     """One whose answer begins with yes or no takes that as its guess, and any other a few words."""
-    written = text.entries.get("exercises", [])
+    written = text.entries.get("exercises", []) + text.entries.get("own_exercises", [])
     yes_or_no = [
         e["answer"][text.lang] for e in written if re.match(r"(Yes|No)\b", e["answer"]["en"])
     ]
@@ -140,11 +143,17 @@ def lesson_of(
     script: Path | None = None,
     command: str = "",
 ) -> Lesson:
-    record, text, about = shot["record"], text_of(number, lang), {}
-    text.knobs = record["knobs"]
+    record, text, about = shot["record"], text_of("", lang), {}
     if script := script or catalogue.scripts().get(number):
-        code = method(script, text.entries["method"]["functions"])
-        about = {"idea": text("idea"), "script": script.name, "code": code}
+        text = text_for(script, lang, knobs=record["knobs"])
+        text.entries = sentences.load("page") | text.entries
+        if "idea" in text.entries:
+            about["idea"] = text("idea")
+        if "method" in text.entries:
+            about |= {
+                "script": script.name,
+                "code": method(script, text.entries["method"]["functions"]),
+            }
     if formula := text.entries.get("formula"):
         about |= {"formula": formula["tex"], "in_words": formula[lang]}
     steps = steps_of(shot, text)
@@ -159,4 +168,6 @@ def lesson_of(
         for name, value in record["knobs"].items()
         if name not in COSMETIC and value not in ("", [], None) and value is not False
     ]
-    return Lesson(number, record, about, steps, sliders, exercises_of(record, text, answers), knobs)
+    exercises = exercises_of(record, text, answers)
+    chapter = outline_of(script).chapter if script else ""
+    return Lesson(number, record, about, steps, sliders, exercises, knobs, chapter)

@@ -12,12 +12,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
-from lecture08.errors import command_line
-from lecture08.record import Record, Run, record_of
+from lecture08.errors import command_line, printable
+from lecture08.record import NotALesson, Record, Run, record_of
 from lecture08.show.plotting import ANSWER, hide_answers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+NOT_A_LESSON = 3  # an exit status
 
 
 class Picture(TypedDict):
@@ -78,8 +80,12 @@ def main(job: dict[str, Any]) -> None:
     script, (lesson, *what_ifs) = Path(job["script"]), job["runs"]
     sys.path.insert(0, str(script.parent))  # as if it had been started by itself
     with command_line():
-        if lesson:
-            shoot(script, **lesson)
+        try:
+            if lesson:
+                shoot(script, **lesson)
+        except NotALesson as error:
+            print(printable(f"Left out: {error}."), file=sys.stderr)
+            sys.exit(NOT_A_LESSON)
         for what_if in what_ifs:
             with suppress(Exception, SystemExit):  # that costs its own stop only
                 shoot(script, **what_if)

@@ -7,7 +7,8 @@ from lecture08.knobs import BaseKnobs
 from lecture08.show.report import Rendered
 from lecture08.show.sentences import Text
 
-EXERCISES = 3
+EXERCISES = 3  # of those that a chapter has
+Entry = Mapping[str, Any]
 
 
 class Exercise(TypedDict):
@@ -35,9 +36,21 @@ def snippet_of(text: Text) -> str:
     return text.entries.get("snippet", {}).get("code", "").strip()
 
 
+def with_own(shipped: Sequence[Entry], own: Sequence[Entry]) -> list[Entry]:
+    """A lecturer's exercises or quiz questions come last, unless they say which they replace."""
+    entries = list(shipped)
+    for entry in own:
+        place = int(entry.get("replaces", 0))
+        if 0 < place <= len(shipped):
+            entries[place - 1] = entry
+        else:
+            entries.append(entry)
+    return entries
+
+
 def quiz_of(text: Text) -> list[QuizQuestion]:
     lang, quiz = text.lang, []
-    for entry in text.entries.get("quiz", []):
+    for entry in with_own(text.entries.get("quiz", []), text.entries.get("own_quiz", [])):
         choices = [
             Choice(text=each["text"][lang], right=each["right"], feedback=each["feedback"][lang])
             for each in entry["choices"]
@@ -50,9 +63,7 @@ def advice_of(text: Text) -> list[str]:
     return [entry[text.lang] for entry in text.entries.get("advice", {}).values()]
 
 
-def is_possible(
-    entry: Mapping[str, Any], knobs: BaseKnobs, source_of: Callable[[str], str]
-) -> bool:
+def is_possible(entry: Entry, knobs: BaseKnobs, source_of: Callable[[str], str]) -> bool:
     """A copy may lack the knob that an exercise `needs`, or the line that it changes."""
     if "old" in entry:
         written = source_of(entry["function"])
@@ -63,12 +74,17 @@ def is_possible(
 def exercises_of(
     text: Text, knobs: BaseKnobs, program: str, source_of: Callable[[str], str]
 ) -> list[Exercise]:
-    """The first three that the script can run. `source_of(name)` is a function of the script."""
-    entries = text.entries.get("exercises", []) if knobs.sets_exercises() else []
+    """The first three that the script can run, and the lecturer's own.
+
+    `source_of(name)` is a function of the script.
+    """
+    if not knobs.sets_exercises():
+        return []
+    entries = text.entries.get("exercises", [])
     possible = [entry for entry in entries if is_possible(entry, knobs, source_of)]
     language = "" if text.lang == "en" else f"--lang {text.lang}"
     exercises = []
-    for entry in possible[:EXERCISES]:
+    for entry in with_own(possible[:EXERCISES], text.entries.get("own_exercises", [])):
         question, answer = entry["question"][text.lang], entry["answer"][text.lang]
         words = [program, entry["flags"], language]
         edit = {key: entry[key] for key in ("function", "old", "new") if key in entry}
@@ -104,7 +120,7 @@ def closing(
     for i, exercise in enumerate(exercises, start=1):
         yield Rendered(kind="exercise", text=f"{i}. {exercise['question']}")
         yield Rendered(kind="command", text=exercise["command"])
-        if knobs.answers:
+        if knobs.answers and exercise["answer"]:
             yield Rendered(kind="answer", text=exercise["answer"])
     if exercises and knobs.answers:
         yield Rendered(kind="note", text=text("answers_shown"))

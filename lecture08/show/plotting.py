@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lecture08.errors import replacing, writing
+from lecture08.errors import LessonError, replacing, writing
 from lecture08.knobs import BaseKnobs
 from lecture08.show import screens
 from lecture08.show.album import Album
@@ -245,6 +245,8 @@ class Figures(ExitStack):
         """Make a report's figure, unless it is made already, and give it its titles."""
         if block.id not in self.made:
             block.values["draw"](self)
+        if block.id not in self.made:
+            raise LessonError(f"figure {block.id!r} must be drawn on figures.new({block.id!r})")
         self.entitle(block)
 
     def entitle(self, block: Block) -> None:
@@ -260,6 +262,8 @@ class Figures(ExitStack):
         return self.captions.get(name) or self.words.caption(name)
 
     def path(self, name: str) -> Path:
+        """A script's own figure may have any words for a name, and a file may not."""
+        name = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name)[:60]
         return Path(self.knobs.out, f"{self.number}_{name}.png")
 
     def recall(self, name: str) -> bool:

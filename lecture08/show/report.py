@@ -78,9 +78,16 @@ def bare_figures(blocks: Iterable[Block]) -> list[Block]:
 
 
 def remarks(text: Text, besides: Sequence[Block]) -> list[Block]:
-    """The script's own sentences that it has said, but not put in its report."""
-    besides = [*besides, *(part for block in besides for part in block.values.get("sentences", ()))]
-    reported = {id(block.values) for block in besides}
+    """The script's own sentences that it has said, but not put in its report.
+
+    `text` has the sentences that are not its own.
+    """
+    parts = list(besides)
+    for block in besides:
+        parts += block.values.get("sentences", ())
+        if block.kind == "figure":
+            parts += filter(None, [block.values["about"], block.values["finding"]])
+    reported = {id(block.values) for block in parts}
     found = [
         block for block in said if block.id not in text.entries and id(block.values) not in reported
     ]

@@ -78,20 +78,26 @@ class Text(string.Formatter):
         self.lang, self.strict = lang, strict
         self.entries = load("common") | load("reviews") | (load(lesson) if lesson else {})
         self.knobs = dict(knobs or {})
+        self.reworded: dict[str, Any] = {}  # the entries that a lecturer's file has changed
+        self.file = ""
+
+    def reword(self, entries: dict[str, Any], file: str) -> None:
+        self.entries = self.entries | entries
+        self.reworded, self.file = entries, file
 
     def __call__(self, key: str, /, **values: Any) -> str:
         """A key that has no entry is a script's own sentence. Our own text is `strict`."""
         if key in self.entries and self.lang in self.entries[key]:
-            return self.fill(self.entries[key][self.lang], values)
+            try:
+                return self.fill(self.entries[key][self.lang], values)
+            except (LookupError, TypeError, ValueError) as error:
+                if key not in self.reworded:
+                    raise
+                message = f"{self.file}: {key}.{self.lang} cannot be filled: {error}"
+                raise LessonError(message) from None
         if self.strict:
             raise KeyError(f"there is no sentence {key}.{self.lang}")
         return printable(self.fill(key, values) if values else str(key))
-
-    def own_lesson(self, name: str, docstring: str) -> None:
-        """Take the title and the question of a script that has no chapter from the script."""
-        for key, line in (("title", name), ("question", docstring.strip().partition("\n")[0])):
-            line = printable(line).replace("{", "{{").replace("}", "}}")
-            self.entries[key] = {"en": line, "zh": line}
 
     def caption(self, figure: str) -> str:
         """A figure with no sentence of its own goes by its name."""

@@ -46,7 +46,7 @@ def test_imports_run_one_way():
     for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
         part = path.relative_to(PACKAGE).with_suffix("").parts[0]
         above = ABOVE_THE_REST[: [*ABOVE_THE_REST, part].index(part)]
-        above += ["lab"] * (part not in ("lab", "cli", "chapters", "page"))
+        above += ["lab"] * (part not in ("lab", "cli", "course", "chapters", "page"))
         above += ["page"] * (part not in ("page", "cli", "released"))
         banned = [f"lecture08.{each}." for each in [*above, *FORBIDDEN.get(part, [])]]
         banned += [f"{name}." for name in TOP_LEVEL] + ["matplotlib.", "rich."] * (part == "engine")

@@ -67,7 +67,8 @@ def test_list_run_and_copy(site, tmp_path):
     assert "kept" in lecture08(site, "copy mine").stdout
     assert (tmp_path / "mine" / "classifiers.py").read_text() == "my work"
     assert {path.name for path in (tmp_path / "mine").iterdir()} == {
-        p.name for p in ROOT.glob("*.py")
+        "course.toml",
+        *(path.name for path in ROOT.glob("*.py")),
     }
 
 

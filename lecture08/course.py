@@ -1,0 +1,99 @@
+"""A course folder: the scripts that `lecture08 copy` wrote, and the lecturer's course.toml."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lecture08.errors import LessonError, printable, write_if_new, writing
+from lecture08.files import catalogue
+from lecture08.files.toml_file import TomlFile
+from lecture08.lab.tasks import MARKS, MOST_MARKS, TASKS, is_a_mark
+from lecture08.show.sentences import Text
+
+TEMPLATE = Path(__file__).with_name("course.toml")
+
+
+def copy(folder: Path) -> None:
+    helpers = [catalogue.FOLDER / name for name in catalogue.HELPERS]
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        for shipped in [*catalogue.scripts().values(), *helpers, TEMPLATE]:
+            target = folder / shipped.name
+            if write_if_new(target, shipped.read_bytes()):
+                print(printable(f"copied  {target}"))
+            else:
+                print(printable(f"kept    {target} (it already exists)"))
+
+
+class Course:
+    """With no folder, it is the course as shipped."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        if folder and not folder.is_dir():
+            raise LessonError(f"--from {folder} is not a folder; `lecture08 copy DIR` makes one")
+        self.folder = folder or catalogue.FOLDER
+        self.found = catalogue.numbered_scripts(self.folder)
+        self.file = file = TomlFile(folder / TEMPLATE.name if folder else TEMPLATE)
+        if not self.found and not file.path.exists():
+            raise LessonError(
+                f"--from {folder} holds no lesson; `lecture08 copy DIR` makes a folder"
+            )
+        given = file.table("", file.content, ["title", "lessons", "lab"])
+        hint = "allowed: marks (title and lessons must stand above [lab])"
+        lab = file.table("lab", given.get("lab", {}), ["marks"], hint)
+
+        self.title = file.new_text("title", given["title"]) if "title" in given else {}
+        self.lessons = self.read_lessons(given["lessons"]) if "lessons" in given else [*self.found]
+        self.marks = self.read_marks(lab["marks"]) if "marks" in lab else MARKS
+        self.check_file_names()
+
+    def read_lessons(self, names: Any) -> list[str]:
+        if not isinstance(names, list) or not names:
+            self.file.refuse("lessons", 'must list one or more numbers, as in ["00", "02"]')
+        numbers = [catalogue.number_in(str(name).strip()) for name in names]
+        for name, number in zip(names, numbers, strict=True):
+            if numbers.count(number) > 1:
+                self.file.refuse("lessons", f"has {number} twice")
+            # For marking a lab, a course.toml is enough, without the scripts.
+            if self.found and number not in self.found:
+                known = ", ".join(self.found)
+                self.file.refuse("lessons", f"has {name!r}, but the folder's scripts are {known}")
+        return numbers
+
+    def read_marks(self, marks: Any) -> Mapping[str, float]:
+        for task, worth in self.file.table("lab.marks", marks, TASKS).items():
+            if not is_a_mark(worth):
+                self.file.refuse(f"lab.marks.{task}", f"must be a number from 0 to {MOST_MARKS:,}")
+        if not marks:
+            self.file.refuse("lab.marks", f"needs one or more of the tasks: {', '.join(TASKS)}")
+        return marks
+
+    def check_file_names(self) -> None:
+        """A file of sentences that no script reads must not go unnoticed."""
+        numbers = {*self.found, *catalogue.scripts()}
+        for path in self.folder.glob("[0-9]*.toml"):
+            number = catalogue.number_in(path.stem)
+            if number in numbers and path.stem != number:
+                raise LessonError(f"{path} is read by no lesson; rename it {number}.toml")
+            if self.found and len(path.stem) == 2 and number not in numbers:
+                raise LessonError(f"{path} is read by no lesson, as there is no {number}_*.py")
+
+    def script(self, name: str, lang: str = "en") -> Path:
+        """The script of a lesson that is taught. A line says so if others have its number."""
+        path = catalogue.script(name, self.folder)
+        number = path.name[:2]
+        if number not in self.lessons:
+            self.file.refuse("lessons", f"does not have {number}; it has {', '.join(self.lessons)}")
+        if others := [other.name for other in self.found[number][1:]]:
+            line = Text(lang)("shared_number", number=number, script=path.name, others=others)
+            print(line, file=sys.stderr)
+        return path
+
+    def scripts(self, lang: str) -> dict[str, Path]:
+        """The lessons in their order. A line names the lecturer's own scripts that are left out."""
+        catalogue.scripts(self.folder)  # which refuses a folder without any
+        left_out = [paths[0].name for n, paths in self.found.items() if n not in self.lessons]
+        if own := [name for name in left_out if name not in catalogue.SHIPPED]:
+            print(Text(lang)("not_in_lessons", scripts=own), file=sys.stderr)
+        return {number: self.script(number, lang) for number in self.lessons}

@@ -1,0 +1,79 @@
+"""A TOML file that a lecturer wrote. Every mistake in it names the file and the key."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, NoReturn
+
+from lecture08.errors import LessonError, printable
+from lecture08.files.tables import as_text
+
+LANGUAGES = "en", "zh"
+MAX_BYTES = 1_000_000
+
+
+class TomlFile:
+    def __init__(self, path: Path) -> None:
+        """A file that is not there is empty."""
+        self.path = path
+        self.content: dict[str, Any] = {}
+        if path.exists():
+            self.content = self.parse(self.read())
+
+    def read(self) -> str:
+        try:
+            if self.path.stat().st_size > MAX_BYTES:
+                raise LessonError(f"is larger than the limit of {MAX_BYTES // 10**6} MB")
+            return as_text(self.path.read_bytes())
+        except OSError as error:
+            raise LessonError(f"{self.path} cannot be read: {error.strerror}") from None
+        except LessonError as error:
+            raise LessonError(f"{self.path} {str(error).replace('CSV ', '')}") from None
+
+    def parse(self, text: str) -> dict[str, Any]:
+        try:
+            return tomllib.loads(text)
+        except RecursionError:
+            raise LessonError(f"{self.path} is not valid TOML: it is nested too deeply") from None
+        except ValueError as error:
+            message = f"{self.path} is not valid TOML: {error}"
+            if place := re.search(r"at line (\d+)", str(error)):
+                line = text.split("\n")[int(place[1]) - 1].strip()
+                message += f": {line[:80]}"
+                if re.search(r"=\s*[“”‘’]|[”’]$", line):
+                    message += '; put straight quotes " around the text'
+            raise LessonError(message) from None
+
+    def refuse(self, key: str, problem: str) -> NoReturn:
+        raise LessonError(f"{self.path}: {key} {problem}")
+
+    def table(self, key: str, value: Any, allowed: Collection[str], hint: str = "") -> dict:
+        """The value of `key`, which must be a table that has only `allowed` keys."""
+        if not isinstance(value, dict):
+            self.refuse(key, f"must be a table, with keys from: {', '.join(allowed)}")
+        for name in value:
+            if name in allowed:
+                continue
+            advice = hint or f"allowed: {', '.join(allowed)}"
+            if similar := difflib.get_close_matches(name.lower(), allowed, n=1, cutoff=0.75):
+                advice = f"did you mean {similar[0]}?"
+            self.refuse(f"{key}.{name}" if key else name, f"is unknown; {advice}")
+        return value
+
+    def translations(self, key: str, value: Any) -> dict[str, str]:
+        """The text in the languages that it is given in, each on one line."""
+        if not isinstance(value, dict) or not value:
+            self.refuse(key, f'needs a language, as in {key.rpartition(".")[2]}.en = "..."')
+        found = {}
+        for lang, text in self.table(key, value, LANGUAGES).items():
+            if not isinstance(text, str) or not text.strip():
+                self.refuse(f"{key}.{lang}", "must be some text in quotes")
+            found[lang] = printable(re.sub(r"[ \t]*[\r\n\t]\s*", " ", text.strip()))
+        return found
+
+    def new_text(self, key: str, value: Any) -> dict[str, str]:
+        """Text that replaces none of ours. A language that is missing shows the other."""
+        given = self.translations(key, {"en": value} if isinstance(value, str) else value)
+        return dict.fromkeys(LANGUAGES, next(iter(given.values()))) | given

@@ -1,0 +1,283 @@
+"""A lecturer's course folder: course.toml, NN.toml and lessons of their own."""
+
+import json
+import re
+import shutil
+import tomllib
+from pathlib import Path
+
+from helpers import NUMBERS, ROOT, edit, said
+from lab_helpers import ANSWERS, command, grades, put
+from lecture08.files import catalogue
+from lecture08.outline import outline_of
+from lecture08.show import sentences
+from lecture08.show.lookup import sentences_in
+from lecture08.wording import text_for
+
+import pytest
+
+COURSE = (ROOT / "docs" / "course.md").read_text("utf-8")
+COURSE_TOML, LESSON_TOML = re.findall(r"```toml\n(.*?)```", COURSE, re.DOTALL)
+EDITING = (ROOT / "docs" / "editing.md").read_text("utf-8")
+[OWN_LESSON] = re.findall(r"## A lesson of your own.*?```python\n(.*?)```", EDITING, re.DOTALL)
+SCRIPT = "02_log_scale.py"
+
+
+@pytest.fixture(autouse=True)
+def folder(in_scratch_folder):
+    assert command("copy .")[0] == 0
+
+
+def write(name, text):
+    Path(name).write_text(text, "utf-8")
+
+
+def listed():
+    status, out = command("list --from .")
+    assert status == 0, out
+    return [line[:2] for line in out.splitlines() if re.match(r"\d\d  ", line)], out
+
+
+def mistake(line="list --from ."):
+    status, out = command(line)
+    assert (status, out.count("\n")) == (2, 1), out
+    return out
+
+
+def test_a_fresh_folder_is_the_shipped_course_and_its_comments_are_a_valid_one():
+    assert listed()[1] == command("list")[1]
+    template = Path("course.toml").read_text("utf-8")
+    write("course.toml", re.sub(r"(?m)^# ([\w.]+ = )", r"\1", template))
+    assert listed()[0] == ["00", "01", "02", "03", "04", "10"]
+    assert "kept" in command("copy .")[1] and len(listed()[0]) == 6
+    assert "course.toml" in command("list")[1]  # which says that --from is missing
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_course_toml_as_people_save_it(encoding):
+    text = (
+        'title.zh = "机器学习第八周：超参数搜索"\r\nlessons = [4, "2", "00_what_is_tuning.py"]\r\n'
+    )
+    Path("course.toml").write_bytes(text.encode(encoding))
+    numbers, out = listed()
+    assert numbers == ["04", "02", "00"] and out.startswith("机器学习第八周：超参数搜索\n")
+    assert "lessons does not have 01" in mistake("run 1 --from .")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("course.toml", "title.en = “Mine”", "straight quotes"),
+        ("course.toml", 'lesson = ["00"]', "lesson is unknown; did you mean lessons?"),
+        ("course.toml", 'title.fr = "x"', "title.fr is unknown"),
+        ("course.toml", 'lessons = ["00", "42"]', "lessons has '42'"),
+        ("course.toml", 'lessons = ["02", 2]', "02 twice"),
+        ("course.toml", 'lessons = "00"', "lessons must list"),
+        ("course.toml", '[lab]\nlessons = ["00"]', "must stand above [lab]"),
+        ("course.toml", "lab.marks.halving = 5", "lab.marks.halving is unknown"),
+        ("course.toml", "lab.marks.grid = -1", "lab.marks.grid must be a number"),
+        ("course.toml", "lab.marks.grid = nan", "lab.marks.grid must be a number"),
+        ("course.toml", "lab.marks = {}", "lab.marks needs"),
+        ("2.toml", "", "rename it 02.toml"),
+        ("42.toml", "", "no 42_*.py"),
+        ("02.toml", 'wher.en = "x"', "wher is unknown; did you mean where?"),
+        ("02.toml", 'where = "x"', "where needs a language"),
+        ("02.toml", "where.en = 3", "where.en must be some text"),
+        ("02.toml", 'where.en = "{nonsense}"', "where.en cannot fill {nonsense}"),
+        ("02.toml", 'where.en = "{low.__class__}"', "cannot fill {low.__class__}"),
+        ("02.toml", 'needed.zh = "{u[_sample]}"', "needed.zh cannot fill {u[_sample]}"),
+        ("02.toml", 'needed.en = "{u.keys}"', "cannot fill {u.keys}"),
+        ("02.toml", 'where.en = "{low:{high.real}}"', "format does not fit"),
+        ("02.toml", 'where.en = "{low:999999999}"', "format does not fit"),
+        ("02.toml", 'where.en = "{good[2]}"', "cannot fill {good[2]}"),
+        ("02.toml", 'where.en = "{}"', "cannot fill {}"),
+        ("02.toml", 'where.en = "a { b"', "brace"),
+        ("02.toml", 'edited_draws.en = "{verdict:.2f}"', "{verdict:word}"),
+        ("02.toml", 'drawn.en = "One | Two"', "a title a column"),
+        ("02.toml", "formula.tex = ['<b>']", "formula.tex is unknown"),
+        ("02.toml", '[exercises]\nquestion.en = "x"', "[[exercises]]"),
+        ("02.toml", '[[exercises]]\nflags = ""', "exercises[1] needs question"),
+        ("02.toml", '[[exercises]]\nquestion = "x"\nwhere.en = "y"', "must stand above"),
+        ("02.toml", '[[exercises]]\nquestion = "x"\nreplaces = 4', "from 1 to 3"),
+        ("02.toml", '[[quiz]]\nquestion = "x"', "quiz[1] needs two or more"),
+    ],
+)
+def test_a_mistake_gets_one_line_with_its_file_and_key(name, text, cause):
+    write(name, text)
+    line = mistake()
+    assert name in line and cause in line
+
+
+def test_a_mistake_in_the_last_lesson_shows_before_the_first_is_run(refused):
+    write("10.toml", 'title.en = "{nonsense}"')
+    assert "10.toml: title.en" in mistake("handout --from .")
+    assert "10.toml: title.en" in refused("10", "", "10_fair_comparison.py")
+    assert not Path("out").exists() and not Path(".lecture08-cache").exists()
+
+
+def test_the_manuals_wording_changes_only_what_it_names(lesson, no_figures):
+    shipped = {lang: lesson("02", f"--lang {lang}") for lang in ("en", "zh")}
+    write("02.toml", LESSON_TOML)
+    en, zh = (lesson("02", f"--lang {lang}", SCRIPT) for lang in ("en", "zh"))
+    assert said(en, "needed") == "You would need 29 uniform draws, but only 6 on a log scale."
+    changed = [
+        b["id"] for a, b in zip(shipped["en"]["report"], en["report"], strict=True) if a != b
+    ]
+    assert changed == ["needed"] and en["title"] == "Why rates need a log scale"
+    assert (zh["title"], zh["report"]) == (shipped["zh"]["title"], shipped["zh"]["report"])
+    assert len(zh["exercises"]) == 4 and zh["quiz"][2] == en["quiz"][2]
+    assert [choice["right"] for choice in en["quiz"][2]["choices"]] == [True, False]
+    flags = en["exercises"][3]["command"].partition(".py")[2]
+    assert 10_000 < lesson("02", flags)["results"]["uniform"]["trials_needed"] < 100_000
+
+
+def test_replacing_advice_knobs_and_control_characters(lesson, no_figures):
+    write(
+        "02.toml",
+        """where.en = \'\'\'From {low:plain}
+          to {{{good[1]:.2f}}}?\'\'\'
+        advice.log.en = "Mine {first}"
+        advice.more.zh = "新的"
+        exercises = [{question = "\\u001b[2J", replaces = 2}]""",
+    )
+    found = lesson("02", "--good 0.01 0.5", SCRIPT)
+    assert found["report"][1]["text"] == "From 0.00001 to {0.50}?"
+    assert (found["advice"][0], found["advice"][3:]) == ("Mine {first}", ["新的"])
+    assert [each["question"] for each in found["exercises"]][1:2] == ["\\x1b[2J"]
+    assert len(found["exercises"]) == 3
+
+
+def test_a_reworded_label_is_not_served_from_the_figure_cache(lesson, monkeypatch):
+    keys = []
+    monkeypatch.setattr("lecture08.show.album.Cache", lambda key: keys.append(key) or 1 / 0)
+    for text in ("", 'title.en = "Mine"'):
+        write("06.toml", text)
+        with pytest.raises(ZeroDivisionError):
+            lesson("06", "--quick", "06_successive_halving.py")
+    assert keys[0] != keys[1]
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_all_that_the_lookup_prints_can_be_pasted(number):
+    script = Path(catalogue.script(number).name)
+    shipped = text_for(script, "en").entries
+    write(f"{number}.toml", command(f"sentences {number}")[1])
+    reworded = text_for(script, "en")
+    assert len(reworded.reworded) > 100 and reworded.entries == shipped
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_a_sentence_is_found_from_the_screen(lesson, no_figures, lang):
+    for block in lesson("02", f"--lang {lang}")["report"]:
+        if block["kind"] in ("setting", "question", "observation", "why"):
+            _, out = command(f"sentences 2 {json.dumps(block['text'], ensure_ascii=False)}")
+            assert block["id"] in tomllib.loads(out), block
+    assert "no sentence" in mistake("sentences 02 purple elephants")
+
+
+def test_no_sentence_cites_another_lesson():
+    for name in [*NUMBERS, "common", "reviews"]:
+        words = " ".join(each.words for each in sentences_in(sentences.load(name)))
+        assert re.findall(r"(?i)lessons? \d\d|第 ?\d\d ?课", words) == []
+
+
+def test_a_copy_under_a_new_number_reads_its_own_file(lesson, capsys, no_figures):
+    shutil.copy(SCRIPT, "11_again.py")
+    write("11.toml", 'title.en = "Again"')
+    write("02.toml", 'where.en = "Not for 11"')
+    assert "11_again.py                     Again" in listed()[1]
+    found = lesson("02", "", "11_again.py")
+    assert capsys.readouterr().out.startswith("11 Again\n") and "Not for" not in str(found)
+    write("course.toml", 'lessons = ["02"]')
+    assert "11_again.py" in listed()[1] and listed()[0] == ["02"]
+
+
+def test_of_two_scripts_with_one_number_the_shipped_name_is_the_lesson():
+    shutil.copy(SCRIPT, "02_a_copy.py")
+    numbers, out = listed()
+    assert numbers == NUMBERS and f"Lesson 02 is {SCRIPT}. To teach 02_a_copy.py" in out
+
+
+@pytest.mark.parametrize("commit", ["71240bd", "5a7a92d", "8488681"])
+def test_a_folder_of_an_earlier_release_keeps_its_lessons(released_files, commit):
+    scripts = catalogue.scripts(released_files(commit))
+    assert [outline_of(path).chapter for path in scripts.values()] == list(scripts)
+    status, out = command(f"list --from '{released_files(commit)}'")
+    assert status == 0 and "The log scale" in out and out.count("\n") == len(scripts)
+
+
+def test_the_manuals_own_lesson(lesson):
+    from sklearn.datasets import load_diabetes
+    from sklearn.ensemble import GradientBoostingRegressor
+    from sklearn.model_selection import train_test_split
+
+    write("11_boosting.py", OWN_LESSON)
+    question = "Which number of trees has the lowest validation error?"
+    write("11.toml", f'"{question}".zh = "多少棵树最好？"')
+    found = lesson("00", "--trees 30", "11_boosting.py")
+    train_x, x, train_y, y = train_test_split(*load_diabetes(return_X_y=True), random_state=0)
+    model = GradientBoostingRegressor(n_estimators=30, random_state=0).fit(train_x, train_y)
+    error = ((model.predict(x) - y) ** 2).mean() ** 0.5
+    assert [each["text"] for each in found["observations"]] == [
+        f"30 trees, with an error of {error:.1f}."
+    ]
+    assert (found["title"], found["report"][0]["text"]) == ("Boosting", question)
+    assert lesson("00", "--lang zh", "11_boosting.py")["report"][0]["text"] == "多少棵树最好？"
+
+
+def test_knobs_like_ours_do_not_make_a_lesson_ours(lesson):
+    knobs = "    low: int = 1\n    high: int = 2\n    samples: int = 3\n    trees:"
+    write("11_boosting.py", OWN_LESSON.replace("    trees:", knobs))
+    assert lesson("00", "--trees 3", "11_boosting.py")["exercises"] == []
+
+
+def test_the_page_holds_the_course_and_nothing_else(capfd):
+    write("11_boosting.py", OWN_LESSON)
+    shutil.copy(SCRIPT, "12_again.py")
+    write("13_notes.py", "print('not a lesson')")
+    write("12.toml", 'title.en = "<i>Again</i>"\nexercises = [{question = "<script>x</script>"}]')
+    write("course.toml", 'title = "<b>Mine</b>"\nlessons = [12, 11, 13]')
+    assert command("handout --from . --quick")[0] == 0
+    assert "Left out: 13_notes.py" in capfd.readouterr().err
+    page = Path("out/handout-en.html").read_text("utf-8")
+    assert re.findall(r'id="lesson-(\d+)"', page) == ["12", "11"]
+    assert "<title>&lt;b&gt;Mine" in page and "Which number of trees" in page
+    assert not re.search("<b>Mine|<i>Again|<script>x", page)
+    sheet = page.partition('id="revision"')[2].partition("</section>")[0]
+    assert "log scale" in sheet and not re.search("halving|hopeless|surrogate", sheet)
+
+
+def test_a_courses_lab_from_the_start_to_its_marks():
+    write("course.toml", COURSE_TOML.replace("select = 60", "select = 25, tune = 5"))
+    assert command("lab homework --from .")[0] == 0
+    starter, sheet = (Path("homework", n).read_text("utf-8") for n in ("lab.py", "worksheet.md"))
+    tasks = ["trials_needed", "sample_momentum", "select", "tune"]
+    assert re.findall(r"(?m)^def (\w+)", starter) == tasks and "Task 3, on lesson 04. 25" in starter
+    assert "Machine Learning II" in sheet and "leaves out 06" in sheet and "halve" not in sheet
+    assert "| 10.5% | 3 |" in sheet and "at most 4," in sheet
+
+    no_nan = """
+def select(configs, validation_loss, test_loss):
+    best = min(configs, key=validation_loss)
+    return best, test_loss(best)
+"""
+    write("homework/lab.py", starter + ANSWERS + no_nan)
+    assert "Total: 62.5 of 70" in command("check homework/lab.py")[1]
+    assert "12.5/25" in command("check homework/lab.py 3")[1]
+    assert "no task 'grid'" in mistake("check homework/lab.py grid")
+
+    edit(Path("homework/lab.py"), '"tune": 5', '"tune": 900')
+    put({"ann/lab.py": Path("homework/lab.py").read_bytes(), "bob/lab.py": starter})
+    out = command("grade class --from . --key k")[1]
+    assert "out of 70" in out and "other tasks or marks than those used here: 1." in out
+    ann = grades()["ann"]
+    assert list(ann)[2:7] == [*tasks, "total"] and (ann["select"], ann["total"]) == ("12.5", "62.5")
+
+    put({"course.toml": Path("course.toml").read_bytes()}, "source")  # as on Gradescope
+    for flags, score, most in [("--from source", 62.5, 70), ("--key k", 95, 100)]:
+        command(f"check class/ann {flags} --json r.json")
+        results = json.loads(Path("r.json").read_text())
+        assert (results["score"], sum(t["max_score"] for t in results["tests"])) == (score, most)
+    write("source/course.toml", "[lab")
+    mistake("check class/ann --from source --json r.json")
+    assert "course.toml is not valid" in json.loads(Path("r.json").read_text())["output"]
