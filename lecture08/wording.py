@@ -118,7 +118,8 @@ class Wording:
     def sentence(self, key: str, value: Any) -> Entries:
         shipped = self.shipped.get(key, {})
         if shipped:
-            given = self.file.translations(key, value)
+            is_a_label_in_lines = any("\n" in shipped[lang] for lang in LANGUAGES)
+            given = self.file.translations(key, value, is_a_label_in_lines)
             formats = fields.formats_in(shipped[lang] for lang in LANGUAGES)
         else:  # one that the script says itself
             given = self.file.new_text(key, value)

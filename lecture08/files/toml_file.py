@@ -62,15 +62,17 @@ class TomlFile:
             self.refuse(f"{key}.{name}" if key else name, f"is unknown; {advice}")
         return value
 
-    def translations(self, key: str, value: Any) -> dict[str, str]:
-        """The text in the languages that it is given in, each on one line."""
+    def translations(self, key: str, value: Any, in_lines: bool = False) -> dict[str, str]:
+        """The text in the languages that it is given in. It is put on one line, unless `in_lines`."""
         if not isinstance(value, dict) or not value:
             self.refuse(key, f'needs a language, as in {key.rpartition(".")[2]}.en = "..."')
         found = {}
         for lang, text in self.table(key, value, LANGUAGES).items():
             if not isinstance(text, str) or not text.strip():
                 self.refuse(f"{key}.{lang}", "must be some text in quotes")
-            found[lang] = printable(re.sub(r"[ \t]*[\r\n\t]\s*", " ", text.strip()))
+            lines = re.split(r"[ \t]*[\r\n\t]\s*", text)
+            separator = "\n" if in_lines else " "
+            found[lang] = separator.join(printable(line) for line in lines if line)
         return found
 
     def new_text(self, key: str, value: Any) -> dict[str, str]:

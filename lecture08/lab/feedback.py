@@ -3,6 +3,7 @@
 import copy
 import math
 import numbers
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -27,6 +28,9 @@ class Case(NamedTuple):
 def shown(value: object, most: int = 200) -> str:
     """A value as a student would write it."""
     text = f"{value:.6g}" if isinstance(value, float) else repr(plain(value))
+    text = re.sub(
+        r"\d+\.\d{13,}", lambda digits: f"{float(digits[0]):.12g}", text
+    )  # as in 0.1 + 0.2
     return text if len(text) <= most else f"{text[:most]}…"
 
 

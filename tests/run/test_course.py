@@ -262,8 +262,9 @@ def select(configs, validation_loss, test_loss):
     return best, test_loss(best)
 """
     write("homework/lab.py", starter + ANSWERS + no_nan)
-    assert "Total: 62.5 of 70" in command("check homework/lab.py")[1]
-    assert "12.5/25" in command("check homework/lab.py 3")[1]
+    assert "Total: 57.5 of 70" in command("check homework/lab.py")[1]
+    out = command("check homework/lab.py 3")[1]
+    assert "12.5/25" in out and "Expected: ({'k': 3}, 3.348)" in out
     assert "no task 'grid'" in mistake("check homework/lab.py grid")
 
     edit(Path("homework/lab.py"), '"tune": 5', '"tune": 900')
@@ -271,10 +272,10 @@ def select(configs, validation_loss, test_loss):
     out = command("grade class --from . --key k")[1]
     assert "out of 70" in out and "other tasks or marks than those used here: 1." in out
     ann = grades()["ann"]
-    assert list(ann)[2:7] == [*tasks, "total"] and (ann["select"], ann["total"]) == ("12.5", "62.5")
+    assert list(ann)[2:7] == [*tasks, "total"] and (ann["select"], ann["total"]) == ("12.5", "57.5")
 
     put({"course.toml": Path("course.toml").read_bytes()}, "source")  # as on Gradescope
-    for flags, score, most in [("--from source", 62.5, 70), ("--key k", 95, 100)]:
+    for flags, score, most in [("--from source", 57.5, 70), ("--key k", 95, 100)]:
         command(f"check class/ann {flags} --json r.json")
         results = json.loads(Path("r.json").read_text())
         assert (results["score"], sum(t["max_score"] for t in results["tests"])) == (score, most)
