@@ -12,10 +12,9 @@ from lecture08.errors import LessonError, Parser, command_line, printable
 from lecture08.files import catalogue
 from lecture08.files.toml_file import TomlFile
 from lecture08.knobs import as_flag, shell
-from lecture08.outline import outline_of
 from lecture08.show import lookup
 from lecture08.show.sentences import Text
-from lecture08.wording import shipped_entries, text_for
+from lecture08.wording import entries_on_screen, text_for
 
 
 def parser() -> Parser:
@@ -132,10 +131,8 @@ def run(name: str, flags: list[str], copies: str | None) -> int:
 
 
 def find_sentences(args: argparse.Namespace) -> None:
-    """The shipped wording is shown, so this also works while the lecturer's has a mistake."""
     script = catalogue.script(args.lesson, Path(args.copies or catalogue.FOLDER))
-    entries = shipped_entries(script, outline_of(script))
-    print(lookup.find(entries, " ".join(args.words)))
+    print(lookup.find(entries_on_screen(script), " ".join(args.words)))
 
 
 def make_handout(args: argparse.Namespace) -> Path:

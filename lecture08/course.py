@@ -39,7 +39,8 @@ class Course:
             raise LessonError(
                 f"--from {folder} holds no lesson; `lecture08 copy DIR` makes a folder"
             )
-        given = file.table("", file.content, ["title", "lessons", "lab"])
+        hint = "allowed: title, lessons, and marks under a line [lab]"
+        given = file.table("", file.content, ["title", "lessons", "lab"], hint)
         hint = "allowed: marks (title and lessons must stand above [lab])"
         lab = file.table("lab", given.get("lab", {}), ["marks"], hint)
 
@@ -71,6 +72,8 @@ class Course:
 
     def check_file_names(self) -> None:
         """A file of sentences that no script reads must not go unnoticed."""
+        for path in self.folder.glob("*.toml.txt"):  # as Notepad may save it
+            raise LessonError(f"{path} is read by nothing; rename it {path.stem}")
         numbers = {*self.found, *catalogue.scripts()}
         for path in self.folder.glob("[0-9]*.toml"):
             number = catalogue.number_in(path.stem)

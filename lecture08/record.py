@@ -6,6 +6,7 @@ lesson.py shows a run in the terminal and writes its record, from which the hand
 import copy
 import os
 import runpy
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
@@ -16,7 +17,7 @@ from typing import Any, Generic
 from lecture08 import changes, wording
 from lecture08.engine import events, processes, reloading
 from lecture08.errors import LessonError
-from lecture08.flags import started_by_console
+from lecture08.flags import parse, started_by_console
 from lecture08.knobs import K, TrainingKnobs, shell
 from lecture08.outline import first_release_chapter, outline_of
 from lecture08.script import Fault, Script
@@ -63,12 +64,21 @@ class Run(Generic[K]):
 
     def perform(self, main: Callable[[Any], None]) -> None:
         """`main(run)` does the experiment, and calls `report`."""
+        self.check_own_exercises()
         self.figures.callback(processes.stop_all)
         with events.heard_by(self.announcer):
             self.begin(vars(sys.modules["__main__"]))
             main(self)
         if not self.blocks and (remarks := self.remarks(besides=[])):
             self.report({}, remarks)
+
+    def check_own_exercises(self) -> None:
+        """A command that a lecturer gives to students must be one that the script accepts."""
+        for number, exercise in enumerate(self.text.reworded.get("own_exercises", []), start=1):
+            try:
+                parse(type(self.knobs), self.script, shlex.split(exercise["flags"]))
+            except ValueError as error:
+                raise LessonError(f"{self.text.file}: exercises[{number}].flags: {error}") from None
 
     def begin(self, script_globals: dict[str, Any]) -> None:
         """Bring the user's modules up to date with their files, and see what is edited."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from lecture08.errors import printable
+from lecture08.errors import LessonError, printable
 from lecture08.files import catalogue
 from lecture08.files.toml_file import LANGUAGES, TomlFile
 from lecture08.outline import Outline, outline_of
@@ -18,7 +18,7 @@ from lecture08.show.closing import EXERCISES
 from lecture08.show.sentences import Text
 
 Entries = dict[str, Any]
-TAKEN_AS_WRITTEN = "advice", "formula", "guesses", "what_if"  # these have no fields to fill
+TAKEN_AS_WRITTEN = "advice", "explained", "formula", "guesses", "what_if"  # they have no fields
 EDIT = "function", "old", "new"  # of a "break it" exercise
 BELOW_A_TABLE = "a sentence must stand above the first line in [brackets]"
 
@@ -40,6 +40,16 @@ def text_for(
         file = TomlFile(script.with_name(f"{number}.toml"))
         text.reword(Wording(file, text.entries, outline).entries(), str(file.path))
     return text
+
+
+def entries_on_screen(script: Path) -> Entries:
+    """All that a lesson may say. While the lecturer's file has a mistake, as it is without that."""
+    outline = outline_of(script)
+    own = {words: dict.fromkeys(LANGUAGES, words) for words in outline.sentences if " " in words}
+    try:
+        return own | text_for(script, "en").entries
+    except LessonError:
+        return own | shipped_entries(script, outline)
 
 
 def shipped_entries(script: Path, outline: Outline) -> Entries:

@@ -12,6 +12,18 @@ from lecture08.files.tables import as_text
 
 LANGUAGES = "en", "zh"
 MAX_BYTES = 1_000_000
+BACKSLASH_REMEDY = "put text with a backslash in 'single quotes'"
+# What a line that is not valid TOML may look like, and its remedy. The first that fits is said.
+REMEDIES = {
+    r"[=\[,]\s*[“”‘’]|[”’]$": 'put straight quotes " around the text',
+    r'"\s*[，、]|\d\s*，': "separate the items with an English comma",
+    r"[\[,]\s*0\d": 'put a lesson\'s number in quotes, as in "02"',
+    r"=\s*(True|False)\b": "write true or false in lower case",
+    r"=\s*\{[^}]*$": "what is between { and } must stand on one line",
+    r"\\": BACKSLASH_REMEDY,
+}
+# In double quotes, TOML takes the start of \beta, \frac, \times or \rho for a control character.
+SWALLOWED_BACKSLASH = re.compile(r"[\b\f\r][a-z]|[^\n\t]\t[a-z]")
 
 
 class TomlFile:
@@ -42,8 +54,8 @@ class TomlFile:
             if place := re.search(r"at line (\d+)", str(error)):
                 line = text.split("\n")[int(place[1]) - 1].strip()
                 message += f": {line[:80]}"
-                if re.search(r"=\s*[“”‘’]|[”’]$", line):
-                    message += '; put straight quotes " around the text'
+                remedies = [words for sign, words in REMEDIES.items() if re.search(sign, line)]
+                message = "; ".join([message, *remedies[:1]])
             raise LessonError(message) from None
 
     def refuse(self, key: str, problem: str) -> NoReturn:
@@ -63,13 +75,15 @@ class TomlFile:
         return value
 
     def translations(self, key: str, value: Any, in_lines: bool = False) -> dict[str, str]:
-        """The text in the languages that it is given in. It is put on one line, unless `in_lines`."""
+        """The text in the languages that it is given in, on one line unless `in_lines`."""
         if not isinstance(value, dict) or not value:
             self.refuse(key, f'needs a language, as in {key.rpartition(".")[2]}.en = "..."')
         found = {}
         for lang, text in self.table(key, value, LANGUAGES).items():
             if not isinstance(text, str) or not text.strip():
                 self.refuse(f"{key}.{lang}", "must be some text in quotes")
+            if SWALLOWED_BACKSLASH.search(text):
+                self.refuse(f"{key}.{lang}", f"has lost a backslash; {BACKSLASH_REMEDY}")
             lines = re.split(r"[ \t]*[\r\n\t]\s*", text)
             separator = "\n" if in_lines else " "
             found[lang] = separator.join(printable(line) for line in lines if line)

@@ -82,6 +82,18 @@ def against_roster(
     return lines
 
 
+def against_marks(
+    text: Text, marks: Marks, found: Sequence[Submission], works: Sequence[Work]
+) -> list[str]:
+    """Counts the files that list other marks than the course's, and notes that in their rows."""
+    count = 0
+    for submission, its_work in zip(found, works, strict=True):
+        if source.course_marks(its_work.cells) not in (None, marks):
+            submission.notes.append(outcome("lists_other_marks"))
+            count += 1
+    return [text("other_marks", n=count)] if count else []
+
+
 def grade(
     place: Path,
     key: str,
@@ -108,9 +120,7 @@ def grade(
     opening = head_count(text, found)
     opening += against_roster(text, roster, found, matches) if roster else []
     works = works_of(found, files)
-    written = [source.course_marks(each.cells) for each in works]
-    if others := sum(each is not None and each != marks for each in written):
-        opening.append(text("other_marks", n=others))
+    opening += against_marks(text, marks, found, works)
     print("\n".join(opening), flush=True)
     print(text("no_sandbox"), file=sys.stderr)
     if not key:

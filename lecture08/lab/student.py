@@ -30,6 +30,9 @@ def start(
         for name, content in files.items():
             written = write_if_new(folder / name, content.replace("\n", os.linesep).encode())
             print(text("wrote" if written else "kept", file=str(folder / name)))
+        worksheet = (folder / "worksheet.md").read_text("utf-8", errors="replace")
+    if worksheet != files["worksheet.md"]:
+        print(text("other_worksheet"))
     print(text("begin", folder=str(folder)))
 
 

@@ -130,12 +130,14 @@ def feedback(text: Text, name: str, marked: Marked, key: str) -> list[str]:
 
 
 def status_lines(text: Text, marked: Marked) -> list[str]:
-    lines = []
+    marks = {n: f"{found['marks']:2g}/{marked.out_of[n]:g}" for n, found in marked.outcomes.items()}
+    width, lines = max(map(len, marks.values())), []
     for name, found in marked.outcomes.items():
-        status = "partly" if found["marks"] else "failed"
-        status = found["id"] if found["id"] in ("passed", "not_started") else status
-        marks = f"{found['marks']:2g}/{marked.out_of[name]:g}"
-        lines.append(f"  {name:21}{marks}  {text(f'status_{status}')}")
+        if found["id"] in ("passed", "not_started"):
+            status = found["id"]
+        else:
+            status = "partly" if found["marks"] else "failed"
+        lines.append(f"  {name:21}{marks[name]:>{width}}  {text(f'status_{status}')}")
     most = sum(marked.out_of[name] for name in marked.outcomes)
     return [*lines, text("total", marks=marked.total, most=most)]
 

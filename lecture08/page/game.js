@@ -3,119 +3,117 @@
 
 const TABLES = JSON.parse(one("#tables").textContent);
 const KNOBS = ["lr", "hidden", "dropout", "weight_decay"];
-const percent = (score) => `${(score / 10).toFixed(1)}%`;
-let gameNumber = 0;
-let game, trials, epochsLeft, chosen, gameOver;
+const percent = (score) => (score < 0 ? "–" : `${(score / 10).toFixed(1)}%`);
 
-function newGame() {
-  game = TABLES.games[gameNumber++ % TABLES.games.length];
-  [trials, epochsLeft, chosen, gameOver] = [[], TABLES.budget, null, false];
-  one("#trials").replaceChildren();
+function freshGame(number, earlierScores) {
+  return {
+    number: number % TABLES.games.length,
+    trials: [], // each has its `stops` on the four controls, its `epochs`, and whether it is `dropped`
+    selected: null, // a position among the trials
+    chosen: null,
+    stage: "playing", // then "predicting", and then "over"
+    stops: KNOBS.map((name) => Math.floor(TABLES.knobs[name].length / 2)), // of the next trial
+    expected: 750,
+    earlierScores,
+  };
+}
+
+const FIRST_GAME = freshGame(Math.floor(Math.random() * TABLES.games.length), []);
+const loadGame = () => load("game") ?? structuredClone(FIRST_GAME);
+let game = loadGame();
+
+// Every change starts from what is stored, since another tab may have played on.
+function play(change) {
+  game = loadGame();
+  change();
+  save("game", game);
   showGame();
 }
 
 function lookUp(table, trial) {
   const [rate, hidden, dropout, decay] = trial.stops;
-  return TABLES[table][game.rows[rate]][hidden][dropout][decay];
+  return TABLES[table][TABLES.games[game.number].rows[rate]][hidden][dropout][decay];
 }
 
-const seen = (part, trial) => lookUp(part, trial).slice(0, trial.epochs);
+const epochsLeft = () => game.trials.reduce((left, trial) => left - trial.epochs, TABLES.budget);
+const bestOf = (trial) => Math.max(...lookUp("dev", trial).slice(0, trial.epochs));
+const testScore = () => TABLES.scores[lookUp("test", game.trials[game.chosen])];
+const isOver = () => game.stage === "over";
+const canTrain = (trial) =>
+  game.stage === "playing" && !trial.dropped && epochsLeft() > 0 && trial.epochs < TABLES.epochs;
 
 function train(trial, epochs) {
-  const more = Math.min(epochs, TABLES.epochs - trial.epochs, epochsLeft);
-  trial.epochs += more;
-  trial.dropped = false;
-  epochsLeft -= more;
-  showGame();
+  if (canTrain(trial)) trial.epochs += Math.min(epochs, TABLES.epochs - trial.epochs, epochsLeft());
 }
 
-function addTrial(stops) {
-  const card = one("#trial").content.firstElementChild.cloneNode(true);
-  const trial = { stops, card, epochs: 0, number: trials.length + 1 };
-  const values = Object.fromEntries(KNOBS.map((name, i) => [name, TABLES.knobs[name][stops[i]]]));
-  one("h4", card).textContent = say("trial", { number: trial.number, ...values });
-  one(".settings", card).textContent = say("settings", values);
-  for (const button of all("[data-epochs]", card)) {
-    button.addEventListener("click", () => train(trial, Number(button.dataset.epochs)));
+// The same settings again go on with their trial.
+function startTrial() {
+  if (game.stage !== "playing" || !epochsLeft()) return;
+  game.selected = game.trials.findIndex((trial) => `${trial.stops}` === `${game.stops}`);
+  if (game.selected < 0) {
+    game.selected = game.trials.length;
+    game.trials.push({ stops: [...game.stops], epochs: 0, dropped: false });
   }
-  one(".drop", card).addEventListener("click", () => {
-    trial.dropped = true;
-    chosen = chosen === trial ? null : chosen;
-    showGame();
-    one("#new-trial button").focus({ preventScroll: true });
+  game.trials[game.selected].dropped = false;
+  train(game.trials[game.selected], 1);
+}
+
+function newGame() {
+  play(() => {
+    const scores = isOver() ? [...game.earlierScores, testScore()] : game.earlierScores;
+    game = freshGame(game.number + 1, scores);
   });
-  one(".choose", card).addEventListener("click", () => {
-    chosen = trial;
-    showGame();
-    one("#expect input").focus();
+  focusOn(one("#knob-lr"), one("#board"));
+}
+
+function onPress(selector, change, then = () => {}) {
+  onClick(selector, (event) => {
+    if (event.currentTarget.ariaDisabled === "true") return;
+    play(change);
+    then();
   });
-  one("#trials").prepend(card);
-  trials.push(trial);
-  return trial;
 }
 
-function showTrial(trial) {
-  const last = {};
-  for (const part of ["train", "dev"]) {
-    const scores = seen(part, trial).filter((score) => score >= 0);
-    const points = scores.map((score, i) => `${50 + 30 * i},${330 - 0.32 * Math.max(score, 440)}`);
-    one(`.${part}`, trial.card).setAttribute("points", points.join(" "));
-    last[part] = percent(seen(part, trial).at(-1));
-  }
-  const key = seen("dev", trial).at(-1) < 0 ? "diverged" : "scores";
-  const reading = gameOver ? " " + say("reading", { name: say(lookUp("readings", trial)) }) : "";
-  one(".scores", trial.card).textContent = say(key, { ...last, epochs: trial.epochs }) + reading;
-  trial.card.classList.toggle("dropped", Boolean(trial.dropped) && !gameOver);
-  one(".buttons", trial.card).hidden = gameOver;
-  for (const button of all("[data-epochs]", trial.card)) {
-    button.disabled = !epochsLeft || trial.epochs === TABLES.epochs;
-  }
-}
+const selectedTrial = () => game.trials[game.selected];
+onPress("#start-trial", startTrial, () => one("#board").scrollIntoView({ block: "nearest" }));
+onPress("#one-more", () => train(selectedTrial(), 1));
+onPress("#to-the-end", () => train(selectedTrial(), TABLES.epochs));
+onPress("#drop", () => (selectedTrial().dropped = !selectedTrial().dropped));
+onPress(
+  "#choose",
+  () => Object.assign(game, { chosen: game.selected, stage: "predicting" }),
+  () => focusOn(one("#expect input"), one("#board")),
+);
+onPress(
+  "#not-yet",
+  () => Object.assign(game, { chosen: null, stage: "playing" }),
+  () => focusOn(one("#choose")),
+);
+onPress(
+  "#test-it",
+  () => Object.assign(game, { selected: game.chosen, stage: "over" }),
+  () => focusOn(one("#game-result"), one("#game-result p")),
+);
+onClick("#new-game", () => {
+  if (game.trials.length && !isOver()) askFirst(say("really_leave"), say("yes_leave"), newGame);
+  else newGame();
+});
 
-function showGame() {
-  trials.forEach(showTrial);
-  one("#epochs-left").textContent = say("left", { left: epochsLeft, budget: TABLES.budget });
-  one("#new-trial button").disabled = gameOver || !epochsLeft;
-  one("#expect").hidden = gameOver || !chosen;
-  one("#game-result").hidden = !gameOver;
-  if (chosen) {
-    const best = Math.max(...seen("dev", chosen));
-    one("#chosen").textContent = say("chosen", { number: chosen.number, dev: best < 0 ? "–" : percent(best) });
-  }
-}
+KNOBS.forEach((name, position) => {
+  one(`#knob-${name}`).addEventListener("input", (event) => {
+    play(() => (game.stops[position] = Number(event.target.value)));
+  });
+});
+one("#expect input").addEventListener("input", (event) => {
+  play(() => (game.expected = Number(event.target.value)));
+});
+one("#trials tbody").addEventListener("click", (event) => {
+  const row = event.target.closest("tr");
+  play(() => (game.selected = row.sectionRowIndex));
+  focusOn(one("#trials input:checked"));
+});
 
-function endGame(expected) {
-  const place = lookUp("test", chosen);
-  const test = TABLES.scores[place];
-  const key = expected > test ? "optimistic" : expected < test ? "modest" : "exact";
-  const gap = (Math.abs(expected - test) / 10).toFixed(1);
-  const ranks = element("ul", "");
-  for (const name of ["grid", "random", "halving"]) {
-    const { mean, beaten } = game.rivals[name];
-    const values = { name: say(name), mean: percent(mean), beaten: beaten[place], of: TABLES.searches };
-    ranks.append(element("li", say("rank", values)));
-  }
-  one("#game-result").replaceChildren(
-    element("p", say(key, { test: percent(test), expected: percent(expected), gap }), "takeaway"),
-    ranks,
-    element("p", say("best_rate", { lr: TABLES.knobs.lr[game.best] })),
-  );
-  gameOver = true;
+keepShowing(() => {
+  game = loadGame();
   showGame();
-  one("#game-result").focus();
-  one("#game-result").scrollIntoView();
-}
-
-one("#new-trial").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const stops = KNOBS.map((name) => Number(event.target.elements[name].value));
-  train(trials.find((trial) => `${trial.stops}` === `${stops}`) ?? addTrial(stops), 1);
 });
-one("#expect").addEventListener("submit", (event) => {
-  event.preventDefault();
-  endGame(Number(one("#expect input").value));
-});
-one("#new-game").addEventListener("click", newGame);
-labelSlider(one("#expect input"), percent);
-gameNumber = Math.floor(Math.random() * TABLES.games.length);
-newGame();

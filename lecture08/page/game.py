@@ -6,6 +6,7 @@ from typing import Any
 from lecture08.lab import challenge, curves
 from lecture08.lab.feedback import Function, best_of
 from lecture08.search.space import Config, Log
+from lecture08.show.sentences import plain
 
 import numpy as np
 
@@ -13,12 +14,16 @@ RATES = np.geomspace(1e-6, 1, 19)  # as far apart as the recorded ones
 BEST = int(np.argmin(np.abs(np.log(curves.AXES["lr"] / challenge.BEST_RATE))))
 PLACES = 11, 5, 14, 8, 3, 16, 10, 6, 13  # of the best rate among RATES, game after game
 SEARCHES = 100  # of each rival, in each game
-POOR, OVERFIT = 0.2, 0.07  # a validation error; its distance above the training error
+LEARNED = 0.12  # a run whose validation error never falls below this has not learned the task
+SETBACK = 0.05  # an error that rises by more than this from its lowest so far is more than noise
+OVERFIT = (
+    0.07  # by this much or more, an overfitted run's validation error is above its training error
+)
 
 
-def grid(train: Function, *given: Any) -> Config:
-    """Evenly spaced rates. The other knobs are the same in every trial."""
-    others, count = challenge.draw(given[-1]), challenge.BUDGET // challenge.MAX_EPOCHS
+def grid(train: Function, rng: np.random.Generator) -> Config:
+    """Evenly spaced rates. The other hyperparameters are the same in every trial."""
+    others, count = challenge.draw(rng), challenge.BUDGET // challenge.MAX_EPOCHS
     configs = [others | {"lr": Log(1e-6, 1).at((i + 0.5) / count)} for i in range(count)]
     return best_of(configs, lambda config: train(config, challenge.MAX_EPOCHS))[0]
 
@@ -51,29 +56,46 @@ def scores_possible() -> np.ndarray:
     return np.unique(challenge.outcomes()[1])
 
 
+def largest_rise(errors: np.ndarray) -> np.ndarray:
+    """How far each run's error ever climbs back from its lowest so far."""
+    return (errors - np.minimum.accumulate(errors, axis=-1)).max(axis=-1)
+
+
 def readings() -> np.ndarray:
-    """What each recorded run suffers from, by the end of its training."""
-    recorded = curves.load()
-    low = np.indices(recorded.dev.shape[:-1])[0] < BEST
-    poor = ~(recorded.dev.min(axis=-1) < POOR)  # also if it diverged
-    overfits = recorded.dev[..., -1] - recorded.train[..., -1] > OVERFIT
-    return np.select([poor & low, poor, overfits], ["too_low", "too_high", "overfits"], "good")
+    """What each recorded run suffers from, judged by its whole curve."""
+    train, dev, _ = curves.load()
+    has_low_rate = np.indices(dev.shape[:-1])[0] < BEST
+    has_learned = dev.min(axis=-1) < LEARNED  # a run that diverged has not
+    jumps_about = (largest_rise(train) > SETBACK) | (largest_rise(dev) > 2 * SETBACK)
+    overfits = (dev[..., -1] - train[..., -1] > OVERFIT) | (largest_rise(dev) > SETBACK)
+    return np.select(
+        [jumps_about, ~has_learned & has_low_rate, ~has_learned, overfits],
+        ["too_high", "too_low", "too_high", "overfits"],
+        default="good",
+    )
 
 
 def examples() -> dict[str, dict[str, Any]]:
-    """The plainest recorded run of each kind."""
+    """The most typical recorded run of each kind."""
     train, dev, _ = (np.nan_to_num(part, nan=0.5) for part in curves.load())
-    kinds, steps = readings(), np.diff(train)
-    mostly_fine = np.mean(kinds != "too_high", axis=(1, 2, 3), keepdims=True)  # at the same rate
+    kinds = readings()
     diverged = np.isnan(curves.load().dev[..., -1])
-    plainness = {
-        "too_low": -np.abs(train[..., -1] - 0.33) - np.abs(steps).std(axis=-1),
-        "too_high": np.abs(np.diff(dev)).mean(axis=-1) - mostly_fine - diverged,
+    share_fine_at_its_rate = np.mean(kinds != "too_high", axis=(1, 2, 3), keepdims=True)
+    roughness = np.abs(np.diff(dev)).mean(axis=-1)
+    gap = np.abs(dev[..., -1] - train[..., -1])
+    how_typical = {
+        # Its curves end high and close together, at a rate at which the other runs do well too.
+        "good": share_fine_at_its_rate + train[..., 0] / 4 - dev[..., -1] - gap - largest_rise(dev),
+        # It rises evenly, and ends a third wrong.
+        "too_low": -np.abs(train[..., -1] - 0.33) - np.abs(np.diff(train)).std(axis=-1),
+        # It jumps about, at a rate at which the other runs fail too.
+        "too_high": np.where(diverged, -np.inf, roughness - share_fine_at_its_rate),
+        # It gets the training set right, and slips on validation.
         "overfits": dev[..., -1] - dev.min(axis=-1) - 2 * train[..., -1],
     }
     found = {}
-    for kind, how_plain in plainness.items():
-        cell = np.unravel_index(np.where(kinds == kind, how_plain, -9).argmax(), kinds.shape)
+    for kind, scores in how_typical.items():
+        cell = np.unravel_index(np.where(kinds == kind, scores, -np.inf).argmax(), kinds.shape)
         rate = float(curves.AXES["lr"][cell[0]])
         found[kind] = {"lr": rate, "train": per_mille(train[cell]), "dev": per_mille(dev[cell])}
     return found
@@ -93,7 +115,7 @@ def tables() -> dict[str, Any]:
         "budget": challenge.BUDGET,
         "epochs": challenge.MAX_EPOCHS,
         "searches": SEARCHES,
-        "knobs": {name: [f"{value:.2g}" for value in axis] for name, axis in knobs.items()},
+        "knobs": {name: [plain(value, 2) for value in axis] for name, axis in knobs.items()},
         "train": per_mille(recorded.train),
         "dev": per_mille(recorded.dev),
         "test": np.searchsorted(scores_possible(), tests).tolist(),  # places among the "scores"

@@ -1,93 +1,135 @@
-// Guess, then see. This file also has what the others share.
+// Guess, then see. An item's state is { guess, open }. Its guess is a choice's id, a number as
+// text, or a few words, and is "" if there is none.
 
-const one = (selector, within = document) => within.querySelector(selector);
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const WORDS = JSON.parse(one("#words").textContent);
-const say = (key, values = {}) => WORDS[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+const ITEMS = all(".guessable");
+const keyOf = (item) => `guess ${item.dataset.chapter} ${item.id}`;
+const stateOf = (item) => load(keyOf(item)) ?? releasedStateOf(item) ?? { guess: "", open: false };
 
-function element(name, text, className = "") {
-  return Object.assign(document.createElement(name), { textContent: text, className });
+// The page of commit 8488681 kept all guesses in one object, each as the text that was shown.
+// That object is only ever read.
+function releasedStateOf(item) {
+  const shown = load(`guesses ${document.documentElement.lang}`)?.[item.dataset.releasedId];
+  if (typeof shown !== "string") return null;
+  const radio = all("[type=radio]", item).find((each) => each.dataset.releasedLabel === shown);
+  const box = one("[type=number]", item);
+  let guess = shown;
+  if (shown && radio) {
+    guess = radio.value;
+  } else if (shown && box) {
+    const wasAShare = box.dataset.unit === "%" && !shown.endsWith("%"); // as 0.850 in lesson 09
+    const number = parseFloat(shown.replaceAll(",", "")) * (wasAShare ? 100 : 1);
+    guess = number.toFixed(box.dataset.decimals);
+  }
+  return { guess, open: true };
 }
 
-// Show a slider's value beside it, and to a screen reader, now and whenever it moves.
-function labelSlider(slider, labelOf) {
-  const show = () => {
-    const label = labelOf(Number(slider.value));
-    slider.nextElementSibling.value = label;
-    slider.setAttribute("aria-valuetext", label);
-  };
-  slider.addEventListener("input", show);
-  show();
+function verdictOn(item, guess) {
+  if (!guess) return "";
+  const radio = all("[type=radio]", item).find((each) => each.value === guess);
+  if (!radio) return say("guessed", { guess: guess + (one("[type=number]", item)?.dataset.unit ?? "") });
+  const label = one(".label", radio.closest("li")).textContent;
+  if (!one(".right", item)) return say("guessed", { guess: label });
+  const isRight = radio.closest("li").matches(".right");
+  if (item.closest(".quiz")) return say(isRight ? "quiz_right" : "quiz_wrong");
+  return say(isRight ? "right" : "wrong", { guess: label, result: one(".right .label", item).textContent });
 }
 
-// A browser may refuse storage. Then guesses last until the page is closed.
-const STORE = `lecture08 guesses ${document.documentElement.lang}`;
-let guesses = {};
-try {
-  guesses = { ...JSON.parse(localStorage.getItem(STORE)) };
-} catch {}
+function showItem(item, allAreShown) {
+  const { guess, open } = stateOf(item);
+  item.classList.toggle("open", open || allAreShown);
+  for (const radio of all("[type=radio]", item)) {
+    radio.checked = radio.value === guess;
+    radio.disabled = open || allAreShown;
+  }
+  for (const box of all("[type=number], [type=text]", item)) box.value = guess;
+  for (const slider of all("[type=range]", item)) slider.value = guess || slider.defaultValue;
+  one(".verdict", item).textContent = open ? verdictOn(item, guess) : "";
+  one(".again", item).hidden = !open || allAreShown;
+  one(".nudge", item).textContent = "";
+}
+
+function showLesson(lesson) {
+  const steps = all(".steps > .step", lesson);
+  lesson.classList.toggle("done", steps.every((step) => step.matches(".open")));
+  const answered = steps.filter((step) => stateOf(step).open).length;
+  let progress = say("answered", { answered, count: steps.length });
+  if (answered === steps.length) progress = say("done");
+  one(`#contents [href="#${lesson.id}"] .progress`).textContent = answered ? progress : "";
+}
 
 function showGuesses() {
-  try {
-    localStorage.setItem(STORE, JSON.stringify(guesses));
-  } catch {}
-  for (const item of all(".guessable")) {
-    const guess = guesses[item.id];
-    const verdict = one(".verdict", item);
-    const { result, number } = verdict.dataset;
-    item.classList.toggle("open", guess !== undefined);
-    if (!guess) verdict.textContent = "";
-    else if (result === undefined) verdict.textContent = say("guessed", { guess });
-    else if (number !== undefined) verdict.textContent = say("guessed_number", { guess, result });
-    else verdict.textContent = say(guess === result ? "right" : "wrong", { guess, result });
-  }
-  for (const lesson of all(".lesson")) {
-    lesson.classList.toggle("done", !one(".step:not(.open)", lesson));
-  }
+  const allAreShown = load("all answers") === true;
+  one("#all-shown").hidden = !allAreShown;
+  one("#show-all").textContent = say(allAreShown ? "hide_all" : "show_all");
+  for (const item of ITEMS) showItem(item, allAreShown);
+  all(".lesson").forEach(showLesson);
 }
 
-function skip(items) {
-  for (const item of items) guesses[item.id] ??= "";
+function reveal(item, guess) {
+  save(keyOf(item), { guess, open: true });
   showGuesses();
+  one(".answer > *", item)?.scrollIntoView({ block: "nearest" });
+  focusOn(one(".outcome", item));
 }
 
-for (const slider of all("input[data-options]")) {
-  const options = JSON.parse(slider.dataset.options);
-  labelSlider(slider, (stop) => options[stop]);
+function submit(item) {
+  const guess = one("[type=radio]:checked, [type=number], [type=text]", item)?.value.trim();
+  if (guess) {
+    reveal(item, guess);
+  } else {
+    one(".nudge", item).textContent = say("guess_first");
+    focusOn(one("input", item), one(".guess", item));
+  }
 }
 
-for (const item of all(".guessable")) {
-  one("form", item).addEventListener("submit", (event) => {
-    event.preventDefault();
-    guesses[item.id] = one("output, input:checked, input[type=text]", item)?.value ?? "";
-    showGuesses();
-    one(".answer", item).focus({ preventScroll: true });
+function tryAgain(item) {
+  save(keyOf(item), { ...stateOf(item), open: false }); // the last guess stays, to be changed
+  showGuesses();
+  focusOn(one("input:checked", item) ?? one("input", item), one(".guess", item));
+}
+
+// What is entered is kept at once, even before its button is pressed.
+function keepDraft(item, input) {
+  let guess = input.value;
+  if (input.type === "range") {
+    const box = one("[type=number]", item);
+    guess = box.value = Number(guess).toFixed(box.dataset.decimals);
+  } else if (input.type === "number" && guess) {
+    one("[type=range]", item).value = guess;
+  }
+  save(keyOf(item), { guess, open: false });
+  one(".nudge", item).textContent = "";
+}
+
+for (const item of ITEMS) {
+  item.addEventListener("input", (event) => keepDraft(item, event.target));
+  onClick("[type=range]", (event) => keepDraft(item, event.target), item); // a tap that moves nothing
+  item.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && event.target.matches("input") && !event.isComposing) {
+      event.preventDefault();
+      submit(item);
+    }
   });
+  onClick(".submit", () => submit(item), item);
+  onClick(".give-up", () => reveal(item, ""), item);
+  onClick(".again", () => tryAgain(item), item);
 }
 
-for (const button of all(".skip")) {
-  button.addEventListener("click", () => skip(all(".step", button.closest(".lesson"))));
-}
-one("#show-all").addEventListener("click", () => skip(all(".guessable")));
-one("#clear").addEventListener("click", () => {
-  guesses = {};
-  for (const input of all(".guessable input:checked")) input.checked = false;
-  for (const input of all(".guessable input[type=text]")) input.value = "";
+// Showing all answers changes no guess, so it can be switched off again.
+onClick(".show-all, #hide-all", (event) => {
+  const view = one(".view.current");
+  const firstUnanswered = one(".step:not(.open) h3", view);
+  save("all answers", load("all answers") !== true);
   showGuesses();
+  if (event.target.id !== "show-all") focusOn(firstUnanswered ?? one("h1, h2", view));
 });
-showGuesses();
 
-// On paper nothing is folded.
-addEventListener("beforeprint", () => {
-  const folded = all("details:not([open])");
-  for (const details of folded) details.open = true;
-  const restore = () => {
-    for (const details of folded) details.open = false;
-    document.body.classList.remove("only-revision");
-  };
-  addEventListener("afterprint", restore, { once: true });
-});
-one("#print-sheet").addEventListener("click", () => {
-  document.body.classList.add("only-revision");
-  print();
-});
+onClick("#clear", () =>
+  askFirst(say("really_clear"), say("yes_clear"), () => {
+    for (const item of ITEMS) save(keyOf(item), { guess: "", open: false });
+    save("all answers", false);
+    showGuesses();
+  }),
+);
+
+keepShowing(showGuesses);

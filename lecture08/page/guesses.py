@@ -6,16 +6,37 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from lecture08.files.log_columns import short_name
+from lecture08.show import sentences
 from lecture08.show.sentences import Text
 
-STOPS = 100  # of a slider
+Rule = Mapping[str, Any]  # one entry of [guesses]; docs/architecture.md lists its keys
+
+
+class Option(NamedTuple):
+    id: str  # under which a browser stores it, whatever its label
+    label: str
+    right: bool = False
+    feedback: str = ""
+    released_label: str = ""  # under which the page of commit 8488681 stored it
+
+
+class Scale(NamedTuple):
+    """A slider, in the units that are shown. Its steps are those of the result's last digit."""
+
+    low: float
+    high: float
+    start: float
+    decimals: int
+    unit: str
 
 
 class Guess(NamedTuple):
-    prompt: str
-    options: list[str]  # as they are shown: a few choices, or a slider's stops
-    result: str
-    is_number: bool = False
+    """It has `options` or a `scale`. With neither, it takes a few words."""
+
+    prompt: str = ""
+    options: tuple[Option, ...] = ()
+    scale: Scale | None = None
+    result: str = ""  # as it is shown, if there is a right answer
 
 
 def look_up(value: Any, path: str) -> Any:
@@ -31,20 +52,35 @@ def look_up(value: Any, path: str) -> Any:
         return None
 
 
-def number(rule: Mapping[str, Any], results: Mapping[str, Any], prompt: str) -> Guess | None:
-    """The slider reaches further if the answer would be off it."""
+def scale_for(result: float, low: float, high: float, decimals: int, unit: str) -> Scale:
+    """The slider grows until it reaches the result, and it starts well away from it."""
+    while result < low:
+        low -= high - low
+        if result >= 0:
+            low = max(low, 0)
+    while result > high:
+        high += high - low
+    if unit == "%":
+        high = min(high, max(100, math.ceil(result)))
+    start = low
+    if result - low < (high - low) / 10:
+        start = round((low + high) / 2, decimals)
+    return Scale(low, high, start, decimals, unit)
+
+
+def number_guess(rule: Rule, results: Mapping[str, Any], prompt: str) -> Guess:
     value = look_up(results, rule["number"])
     if not isinstance(value, int | float):
-        return None
-    low, high = rule["range"]
-    low, high = low if value >= low else math.floor(value), high if value <= high else 1.37 * value
-    stops = [low + (high - low) * i / STOPS for i in range(STOPS + 1)]
-    written = rule["format"].format
-    options = list(dict.fromkeys(written(stop * rule.get("times", 1)) for stop in stops))
-    return Guess(prompt, options, written(value * rule.get("times", 1)), is_number=True)
+        return Guess()
+    shown = rule["format"].format(value * rule.get("times", 1))
+    unit = "%" if shown.endswith("%") else ""
+    times = 100 if unit else rule.get("times", 1)
+    decimals = len(shown.removesuffix(unit).partition(".")[2])
+    low, high = (round(end * times, decimals) for end in rule["range"])
+    return Guess(prompt, scale=scale_for(value * times, low, high, decimals, unit), result=shown)
 
 
-def chosen(rule: Mapping[str, Any], results: Mapping[str, Any], said: Collection[str]) -> Any:
+def right_choice(rule: Rule, results: Mapping[str, Any], said: Collection[str]) -> Any:
     for choice, ids in rule.get("said", {}).items():
         if not set(ids.split()).isdisjoint(said):
             return choice
@@ -52,26 +88,39 @@ def chosen(rule: Mapping[str, Any], results: Mapping[str, Any], said: Collection
         values = {choice: look_up(results, path) for choice, path in rule["largest"].items()}
         if None in values.values():
             return None
-        top = [c for c in values if abs(values[c]) == max(map(abs, values.values()))]
-        return top[0] if len(top) == 1 else rule["choices"].split()[-1]
+        largest = max(map(abs, values.values()))
+        winners = [choice for choice, value in values.items() if abs(value) == largest]
+        tie = rule["choices"].split()[-1]
+        return winners[0] if len(winners) == 1 else tie
     found = look_up(results, rule["choice"]) if "choice" in rule else None
     return rule.get("otherwise") if found is None else found
 
 
+def option(id: str, label: str, lang: str, right: bool = False) -> Option:
+    released = sentences.load("released_labels").get(id, {}).get(lang, label)
+    return Option(id, label, right, released_label=released)
+
+
+def yes_or_no(text: Text) -> Guess:
+    return Guess(options=tuple(option(id, text(f"choice_{id}"), text.lang) for id in ("yes", "no")))
+
+
 def guess_for(
     question: str, results: Mapping[str, Any], said: Collection[str], text: Text
-) -> Guess | None:
+) -> Guess:
     """`said` are the ids of what the lesson says under the question. `text` has its sentences."""
     rule = text.entries.get("guesses", {}).get(question)
     if not rule:
-        return None
+        return Guess()
     known = {**text.knobs, **results}  # a prompt may quote these by their paths
     prompt = re.sub(r"<(.+?)>", lambda path: str(look_up(known, path[1])), rule.get(text.lang, ""))
     if "number" in rule:
-        return number(rule, results, prompt)
+        return number_guess(rule, results, prompt)
     knobs = look_up(results, rule["knobs"]) if "knobs" in rule else None
-    options = {name: text.knob(short_name(name)) for name in knobs or ()}
-    options |= {choice: text(f"choice_{choice}") for choice in rule["choices"].split()}
-    if (right := chosen(rule, results, said)) not in options:
-        return None
-    return Guess(prompt, list(options.values()), options[right])
+    labels = {name: text.knob(short_name(name)) for name in knobs or ()}
+    labels |= {choice: text(f"choice_{choice}") for choice in rule["choices"].split()}
+    right = right_choice(rule, results, said)
+    if right not in labels:
+        return Guess()
+    options = tuple(option(id, label, text.lang, id == right) for id, label in labels.items())
+    return Guess(prompt, options, result=labels[right])

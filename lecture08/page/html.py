@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lecture08.page import game
-from lecture08.page.lessons import Lesson, text_of
+from lecture08.page.lessons import Lesson, with_page_words
 from lecture08.show.sentences import Text
 
 import jinja2
@@ -15,7 +15,11 @@ from markupsafe import Markup, escape
 from rich.cells import cell_len
 
 FOLDER = Path(__file__).parent
-SCRIPTS = "guesses.js", "sliders.js", "game.js", "slides.js"
+STYLES = "page.css", "game.css", "slides.css", "print.css"
+SCRIPTS = [  # in this order, since each may use those before it
+    *("shared.js", "guesses.js", "what_ifs.js", "glossary.js"),
+    *("board.js", "game.js", "deck.js", "slides.js", "book.js"),
+]
 
 
 def unbroken(text: object) -> Markup:
@@ -28,6 +32,10 @@ def unbroken(text: object) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", marked))
 
 
+def mathml(tex: str) -> Markup:
+    return Markup(convert(tex, display="block"))
+
+
 def is_wide(table: dict[str, Any]) -> bool:
     """Too wide for a phone, even once its cells break at every space."""
     columns = zip(table["header"], *table["rows"], strict=True)
@@ -35,7 +43,7 @@ def is_wide(table: dict[str, Any]) -> bool:
 
 
 def environment(lang: str) -> jinja2.Environment:
-    text = text_of("", lang)
+    text = with_page_words(Text(lang))
     found = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER),
         autoescape=True,
@@ -43,11 +51,9 @@ def environment(lang: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    found.filters |= dict(
-        unbroken=unbroken, mathml=lambda tex: Markup(convert(tex, display="block"))
-    )
+    found.filters |= dict(unbroken=unbroken, mathml=mathml)
     found.tests["wide"] = is_wide
-    found.globals |= dict(text=text, entries=text.entries, lang=lang)
+    found.globals |= dict(text=text, lang=lang)
     return found
 
 
@@ -56,25 +62,32 @@ def parts(text: Text) -> Any:
     return environment(text.lang).get_template("lesson.html").module
 
 
-def page(lessons: Sequence[Lesson], lang: str, title: str = "") -> str:
-    def own(*names: str) -> Markup:
-        return Markup("\n".join((FOLDER / name).read_text("utf-8") for name in names))
+def joined_files(names: Sequence[str]) -> Markup:
+    return Markup("\n".join((FOLDER / name).read_text("utf-8") for name in names))
 
-    entries = text_of("", lang).entries
-    words = {key: entry[lang] for key, entry in entries["live"].items()}
+
+def page(lessons: Sequence[Lesson], lang: str, title: str = "") -> str:
+    """The checklist and the glossary hold only what these lessons teach."""
+    text = with_page_words(Text(lang))
     chapters = {lesson.chapter for lesson in lessons}
-    checklist = [line for line in entries["checklist"] if chapters & set(line["lessons"].split())]
+    checklist = [
+        line[lang] for line in text.entries["checklist"] if chapters & set(line["lessons"].split())
+    ]
     said = str([lesson.record for lesson in lessons]).lower()
-    glossary = [e for e in entries["glossary"] if any(t.lower() in said for t in e["term"])]
+    glossary = [
+        entry
+        for entry in text.entries["glossary"]
+        if any(term.lower() in said for term in entry["term"])
+    ]
     template = environment(lang).get_template("page.html")
     return template.render(
-        title=title or entries["handout_title"][lang],
+        title=title or text("handout_title"),
         lessons=lessons,
         checklist=checklist,
         glossary=glossary,
         game=game.tables(),
         examples=game.examples(),
-        words=words,
-        style=own("page.css"),
-        script=own(*SCRIPTS),
+        words={key: entry[lang] for key, entry in text.entries["live"].items()},
+        style=joined_files(STYLES),
+        script=joined_files(SCRIPTS),
     )

@@ -1,95 +1,65 @@
-"""Runs one lesson for the page, in a process of its own: `python -m lecture08.page.shoot JOB`.
+"""Runs one lesson for the page, in a process of its own: `python -m lecture08.page.shoot FILE`.
 
-JOB is a JSON file with the script and a list of runs. Each run that works leaves its record and its
-pictures in the file that it names.
+FILE holds a pickled Order. The results go into that order's folder.
 """
 
-import base64
-import io
-import json
+import pickle
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import Any
 
-from lecture08.errors import command_line, printable
+from lecture08.errors import command_line, printable, replacing
+from lecture08.page import pictures
+from lecture08.page.order import NOT_A_LESSON, Order, Shot
 from lecture08.record import NotALesson, Record, Run, record_of
-from lecture08.show.plotting import ANSWER, hide_answers
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-NOT_A_LESSON = 3  # an exit status
 
 
-class Picture(TypedDict):
-    """Each image is a data address."""
-
-    caption: str
-    whole: str
-    hidden: NotRequired[str]  # without its answer
-    frames: NotRequired[list[str]]
+def run_script(script: Path, flags: list[str]) -> tuple[Record, Run[Any]]:
+    runs: list[Run[Any]] = []
+    record = record_of(script, *flags, then=runs.append)
+    return record, runs[0]
 
 
-class Shot(TypedDict):
-    record: Record
-    pictures: dict[str, Picture]
+def save(result: object, file: Path) -> None:
+    with replacing(file) as draft:
+        draft.write_bytes(pickle.dumps(result))
 
 
-def webp(png: bytes) -> str:
-    """A figure has few colours, so a palette keeps its lines sharp in a small file."""
-    from PIL import Image
-
-    image, out = Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO()
-    image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-        out, "webp", lossless=True, method=2
-    )
-    return "data:image/webp;base64," + base64.b64encode(out.getvalue()).decode()
+def shoot_lesson(order: Order) -> None:
+    try:
+        record, run = run_script(order.script, order.flags)
+    except NotALesson as error:
+        print(printable(f"Left out: {error}."), file=sys.stderr)
+        sys.exit(NOT_A_LESSON)
+    save(Shot(record, pictures.pictures_of(run)), order.lesson_file)
 
 
-def image_of(figure: "Figure") -> str:
-    figure.savefig(png := io.BytesIO(), format="png", dpi=90, pil_kwargs={"compress_level": 0})
-    return webp(png.getvalue())
+def shoot_stops(order: Order) -> None:
+    """Every stop runs before any is drawn, since their figures share their axes."""
+    records, runs = {}, []
+    for stop in order.stops:
+        order.start_mark(stop).touch()
+        with suppress(Exception, SystemExit):  # a stop that fails costs only itself
+            record, run = run_script(order.script, stop.flags)
+            if pictures.has_figure(run, order.figure):
+                records[stop.value] = record
+                runs.append(run)
+    drawn = pictures.on_the_same_axes(runs, order.figure)
+    shots = {
+        value: Shot(record, {order.figure: picture})
+        for (value, record), picture in zip(records.items(), drawn, strict=True)
+    }
+    save(shots, order.stops_file)
 
 
-def pictures_of(run: Run[Any], only: str | None) -> dict[str, Picture]:
-    figures, found = run.figures, {}
-    blocks = {block.id: block for block in run.reported if block.kind == "figure"}
-    for name in [only] if only else list({**blocks, **figures.made}):
-        if name in blocks:
-            figures.draw(blocks[name])
-        figure = figures.made[name]
-        found[name] = picture = Picture(caption=figures.caption(name), whole=image_of(figure))
-        if not only and figure.findobj(lambda artist: artist.get_gid() == ANSWER):
-            hide_answers(figure, True)
-            picture["hidden"] = image_of(figure)
-        frames = blocks[name].values["frames"] if name in blocks and not only else ()
-        for draw in frames:
-            draw(figures)
-            picture.setdefault("frames", []).append(image_of(figure))
-    return found
-
-
-def shoot(script: Path, flags: list[str], figure: str | None, file: str) -> None:
-    pictures: dict[str, Picture] = {}
-    record = record_of(script, *flags, then=lambda run: pictures.update(pictures_of(run, figure)))
-    Path(file).write_text(json.dumps(Shot(record=record, pictures=pictures)), "ascii")
-
-
-def main(job: dict[str, Any]) -> None:
-    script, (lesson, *what_ifs) = Path(job["script"]), job["runs"]
-    sys.path.insert(0, str(script.parent))  # as if it had been started by itself
+def main(order: Order) -> None:
+    sys.path.insert(0, str(order.script.parent))  # as if it had been started by itself
     with command_line():
-        try:
-            if lesson:
-                shoot(script, **lesson)
-        except NotALesson as error:
-            print(printable(f"Left out: {error}."), file=sys.stderr)
-            sys.exit(NOT_A_LESSON)
-        for what_if in what_ifs:
-            with suppress(Exception, SystemExit):  # that costs its own stop only
-                shoot(script, **what_if)
+        if not order.lesson_file.exists():
+            shoot_lesson(order)
+        shoot_stops(order)
 
 
 if __name__ == "__main__":
-    main(json.loads(Path(sys.argv[1]).read_text("ascii")))
+    main(pickle.loads(Path(sys.argv[1]).read_bytes()))

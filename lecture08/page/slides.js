@@ -1,83 +1,107 @@
-// Slides, made of the page's own parts: a question, then its answer, each on one screen.
+// Moving through the slides. They come in sections: the title, each lesson, and the takeaways.
+// The address #slides/06/3 is the third slide of lesson 06.
 
-const SLIDE_TEXT = document.documentElement.lang === "en" ? 250 : 110; // characters under a figure
-let slides = [];
-let slideNumber = 0;
+const SECTIONS = [
+  { id: "", name: "", view: "contents", make: () => [titleSlide()] },
+  ...all(".lesson").map((lesson) => ({
+    id: numberOf(lesson),
+    name: one("h2", lesson).textContent,
+    view: lesson.id,
+    make: () => slidesOfLesson(lesson),
+  })),
+  { id: "takeaways", name: one("h1").textContent, view: "contents", make: slidesOfTakeaways },
+];
+let section = SECTIONS[0];
+let slideNumber = 1;
 
-// The parts, in groups that each fit on a slide.
-function inGroups(parts, room) {
-  const groups = [];
-  let used = Infinity;
-  for (const part of parts) {
-    const size = part.textContent.length + (part.matches(".vote") ? SLIDE_TEXT / 6 : 0);
-    if (used + size > room) {
-      groups.push([]);
-      used = 0;
-    }
-    groups.at(-1).push(part);
-    used += size;
+const isPresenting = () => document.body.classList.contains("presenting");
+
+// Infinity is the last slide of the section.
+function showSlide(newSection, number) {
+  section = newSection;
+  section.slides ??= section.make();
+  slideNumber = Math.min(Math.max(number, 1), section.slides.length);
+  one("#slide").replaceChildren(section.slides[slideNumber - 1]);
+  one("#slide-lesson").textContent = section.name;
+  one("#slide-count").value = `${slideNumber} / ${section.slides.length}`;
+  one("#slide").focus();
+  replaceAddress(section.id ? `#slides/${section.id}/${slideNumber}` : "#slides");
+}
+
+function showSlideAt(id = "", number = "1") {
+  showSlide(SECTIONS.find((each) => each.id === id) ?? SECTIONS[0], parseInt(number) || 1);
+}
+
+// `step` is 1 or -1.
+function move(step) {
+  const neighbour = SECTIONS[SECTIONS.indexOf(section) + step];
+  const leavesTheSection = slideNumber + step < 1 || slideNumber + step > section.slides.length;
+  if (leavesTheSection && neighbour) showSlide(neighbour, step > 0 ? 1 : Infinity);
+  else showSlide(section, slideNumber + step);
+}
+
+// Past the slider's end, the key moves on, as some clickers have no other keys.
+function moveSliderOrSlide(step) {
+  const slider = one("#slide [type=range]");
+  const stop = Number(slider?.value) + step;
+  if (slider && stop >= 0 && stop <= Number(slider.max)) {
+    slider.value = stop;
+    slider.dispatchEvent(new Event("input"));
+  } else {
+    move(step);
   }
-  return groups;
 }
 
-function slidesOfWords(title, parts) {
-  return inGroups(parts, 2 * SLIDE_TEXT).map((group) => ({ title, parts: group }));
+function toggleFullScreen() {
+  if (document.fullscreenElement) document.exitFullscreen();
+  else if (document.fullscreenEnabled) document.documentElement.requestFullscreen();
+  one("#slide").focus();
 }
 
-function slidesOfStep(step) {
-  const title = one("h3", step);
-  const images = all(":scope > figure:not(.before) img", step);
-  const choices = all(".choices label", step).map((label) => label.textContent.trim());
-  const prompt = one("legend", step).dataset.prompt;
-  const vote = element("p", [prompt, choices.join("  /  ")].join("  ").trim(), "vote");
-  const found = [{ title, image: one(":scope > figure:not(.after) img", step), parts: [vote] }];
-  const { result } = one(".verdict", step).dataset;
-  const sentences = all(":scope > :is(.observation, .why, pre)", one(".answer", step));
-  if (result) sentences.unshift(element("p", say("result", { prompt, result }).trim(), "vote"));
-  const groups = inGroups(sentences, images.length ? SLIDE_TEXT : 2 * SLIDE_TEXT);
-  for (let i = 0; i < Math.max(groups.length, images.length); i++) {
-    found.push({ title, image: images[i] ?? images.at(-1), parts: groups[i] ?? [] });
-  }
-  for (const part of all(":scope > .table", one(".answer", step))) {
-    found.push({ title, parts: [part] });
-  }
-  return found;
+function openMenu() {
+  one("#menu").showModal();
+  all("#menu a")[SECTIONS.indexOf(section)].focus();
 }
 
-function slidesOfLesson(lesson) {
-  const title = one("h2", lesson);
-  const found = slidesOfWords(title, all(".lead", lesson));
-  for (const part of all(".step, .between", lesson)) {
-    found.push(...slidesOfWords(title, all(":scope > p", part)));
-    if (part.matches(".step")) found.push(...slidesOfStep(part));
-  }
-  return [...found, { title, parts: all(".takeaway", lesson) }];
+function leaveSlides() {
+  goTo(`#${section.view}`);
 }
 
-function showSlide(number) {
-  slideNumber = Math.min(Math.max(number, 0), slides.length - 1);
-  const { title, image, parts } = slides[slideNumber];
-  const slide = one("#slide");
-  const copies = [image, ...parts].filter(Boolean).map((part) => part.cloneNode(true));
-  slide.replaceChildren(element("h2", title.textContent), ...copies);
-  slide.classList.toggle("words", !image);
-  one("#slides output").value = `${slideNumber + 1} / ${slides.length}`;
-}
+const KEYS = {
+  " ": (event) => move(event.shiftKey ? -1 : 1),
+  ArrowRight: () => move(1),
+  PageDown: () => move(1),
+  ArrowLeft: () => move(-1),
+  PageUp: () => move(-1),
+  ArrowDown: () => moveSliderOrSlide(1),
+  ArrowUp: () => moveSliderOrSlide(-1),
+  Home: () => showSlide(SECTIONS[0], 1),
+  End: () => showSlide(SECTIONS.at(-1), Infinity),
+  Escape: leaveSlides,
+  f: toggleFullScreen,
+  m: openMenu,
+};
 
-one("#start-slides").addEventListener("click", () => {
-  slides = all(".lesson").flatMap(slidesOfLesson);
-  one("#slides").showModal();
-  showSlide(slideNumber);
-});
-for (const button of all("[data-move]")) {
-  button.addEventListener("click", () => showSlide(slideNumber + Number(button.dataset.move)));
-}
 addEventListener("keydown", (event) => {
-  const moves = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 };
-  Object.assign(moves, { Home: -Infinity, End: Infinity });
-  if (!event.target.matches("button")) moves[" "] = 1;
-  if (one("#slides").open && event.key in moves) {
+  const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
+  const isForTheBrowser = event.ctrlKey || event.metaKey || event.altKey;
+  if (action && isPresenting() && !one("#menu").open && !isForTheBrowser) {
     event.preventDefault();
-    showSlide(slideNumber + moves[event.key]);
+    action(event);
   }
 });
+one("#menu").addEventListener("keydown", (event) => {
+  const links = all("#menu a");
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (step) {
+    event.preventDefault();
+    links[links.indexOf(document.activeElement) + step]?.focus();
+  }
+});
+one("#menu").addEventListener("close", () => one("#slide").focus());
+onClick("#previous-slide", () => move(-1));
+onClick("#next-slide", () => move(1));
+onClick("#open-menu", openMenu);
+onClick("#full-screen", toggleFullScreen);
+onClick("#leave-slides", leaveSlides);
+one("#full-screen").hidden = !document.fullscreenEnabled;

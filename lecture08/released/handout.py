@@ -8,7 +8,8 @@ from typing import Any
 from lecture08.changes import COSMETIC as NOT_KNOBS
 from lecture08.page import html, lessons
 from lecture08.page.handout import write
-from lecture08.page.shoot import Picture, webp
+from lecture08.page.order import Shot
+from lecture08.page.pictures import Images, Picture, from_png
 from lecture08.show.sentences import Text
 
 __all__ = ["NOT_KNOBS", "STYLE", "block", "page", "section", "table", "tag", "write"]
@@ -28,14 +29,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def lesson_of(number: str, record: dict[str, Any], folder: Path, lang: str) -> lessons.Lesson:
-    pictures: dict[str, Picture] = {
-        Path(each["file"]).stem.rpartition("_")[2]: {
-            "caption": each["caption"],
-            "whole": webp((folder / each["file"]).read_bytes()),
-        }
-        for each in record["figures"]
-    }
-    return lessons.lesson_of(number, {"record": record, "pictures": pictures}, [], lang)
+    pictures = {}
+    for figure in record["figures"]:
+        name = Path(figure["file"]).stem.rpartition("_")[2]
+        images = Images(from_png((folder / figure["file"]).read_bytes()))
+        pictures[name] = Picture(figure["caption"], figure["caption"], images)
+    return lessons.lesson_of(number, Shot(record, pictures), [], lang)
 
 
 def section(number: str, record: dict[str, Any], folder: Path, text: Text) -> Iterator[str]:

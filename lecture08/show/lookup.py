@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lecture08.errors import LessonError
@@ -43,16 +43,31 @@ def pieces(text: str) -> set[str]:
     return {*words, *map(" ".join, zip(words, words[1:], strict=False))}
 
 
+def best_matches(sentences: Sequence[Sentence], words: str) -> list[Sentence]:
+    """Those that share the most with the words, the shortest first."""
+    wanted = pieces(words)
+    shared = {each.words: len(wanted & pieces(each.words)) for each in sentences}
+    best = max(shared.values())
+    if best <= len(wanted) / 3:
+        return []
+    matches = [each for each in sentences if shared[each.words] >= 0.9 * best]
+    return sorted(matches, key=lambda each: (-shared[each.words], len(each.words)))
+
+
 def find(entries: Mapping[str, Any], words: str) -> str:
-    """The sentences that match best, the shortest first. With no words, all of them."""
-    found = list(sentences_in(entries))
-    if words:
-        wanted = pieces(words)
-        shared = {each.words: len(wanted & pieces(each.words)) for each in found}
-        best = max(shared.values())
-        if best <= len(wanted) / 3:
-            raise LessonError(f"no sentence of this lesson has the words {words!r}")
-        found = [each for each in found if shared[each.words] >= 0.9 * best]
-        found.sort(key=lambda each: (-shared[each.words], len(each.words)))
-        found = found[:MOST_MATCHES]
-    return "\n\n".join("\n".join(each.lines) for each in found)
+    """The lines of the sentences that match best. With no words, of all of them."""
+    sentences = list(sentences_in(entries))
+    if not words:
+        return "\n\n".join("\n".join(each.lines) for each in sentences)
+    matches = best_matches(sentences, words)
+    if not matches:
+        raise LessonError(f"no sentence of this lesson has the words {words!r}")
+    shown = matches[:MOST_MATCHES]
+    # A paragraph on the screen may be made of several entries.
+    for part in re.split(r"(?<=[.?!] )|(?<=[。？！])", words):
+        if not any(pieces(part) <= pieces(each.words) for each in shown):
+            shown += [each for each in best_matches(sentences, part)[:1] if each not in shown]
+    paragraphs = ["\n".join(each.lines) for each in shown]
+    if len(matches) > MOST_MATCHES:
+        paragraphs.append(f"# {len(matches) - MOST_MATCHES} more match. Give more words.")
+    return "\n\n".join(paragraphs)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
+    from matplotlib.text import Annotation
 
 # Okabe and Ito's colour-blind-safe palette. Series also differ by marker or dash.
 BLUE, ORANGE, GREEN, PINK, GREY, BLACK = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#777", "#000"
@@ -38,6 +39,7 @@ METHODS: dict[str, dict[str, Any]] = {
 }
 ANSWER = "answer"  # the gid of what --step hides until Enter
 UNTIL_ANSWER = "until answer"  # the gid of what shows only until then
+WIDE, NARROW = 14, 7  # inches: a figure's width for a projector, and for a phone
 WINDOW = 1240, 590  # pixels at most, which with its frame and toolbar fit 1280 x 720
 FRAME = 40, 130  # what those need
 STYLE: dict[Any, Any] = {
@@ -121,32 +123,47 @@ def percent_x(ax: Axes) -> None:
     ax.xaxis.set_major_formatter(lambda x, _: f"{round(100 * x, 2):g}%")
 
 
-def write_at(ax: Axes, words: str, point: Any, shift: tuple[int, int], **style: Any) -> None:
+def write_at(ax: Axes, words: str, point: Any, shift: tuple[int, int], **style: Any) -> Annotation:
     """Words beside a point of the data, `shift` printer's points to the right and up."""
     style = {"ha": "center", "va": "center"} | style
-    ax.annotate(words, point, shift, textcoords="offset points", **style)
+    return ax.annotate(words, point, shift, textcoords="offset points", **style)
+
+
+def is_narrow(ax: Axes) -> bool:
+    return ax.figure.bbox.width < WIDE * ax.figure.dpi - 1
 
 
 def label_lines(ax: Axes, lines: Sequence[Line2D]) -> None:
     """Write each line's label at its right end, moved apart where two would overlap.
 
-    Call it once the axes have their scales. A label is hidden along with its line.
+    Call it once the axes have their scales. A label is hidden along with its line. A narrow
+    figure has no room beside its lines, and gets a legend.
     """
-    ax.get_ylim()  # which brings the limits up to date
-    to_fraction, spacing = ax.transScale + ax.transLimits, 0.075
-    heights = {}
+    if is_narrow(ax):
+        legend_below(ax)
+        return
+    labels = []  # each with the last point of its line
     for line in lines:
         points = np.asarray(line.get_xydata())
         points = points[np.isfinite(points[:, 1])]
         if len(points):
-            heights[line] = to_fraction.transform(points[-1])[1]
-    ceiling = 0.97
-    for line in sorted(heights, key=heights.__getitem__, reverse=True):
-        height = min(heights[line], ceiling)
-        style: dict[str, Any] = dict(color=line.get_color(), gid=line.get_gid())
-        style |= dict(ha="left", xycoords="axes fraction")
-        write_at(ax, str(line.get_label()), (1, height), (4, 0), **style)
-        ceiling = height - spacing
+            style: dict[str, Any] = dict(color=line.get_color(), gid=line.get_gid())
+            style |= dict(ha="left", xycoords="axes fraction")
+            labels.append(
+                (write_at(ax, str(line.get_label()), (1, 0), (4, 0), **style), points[-1])
+            )
+    labels.sort(key=lambda pair: pair[1][1], reverse=True)
+
+    def place_labels(_: Axes) -> None:
+        to_fraction, ceiling, spacing = ax.transScale + ax.transLimits, 0.97, 0.075
+        for label, last_point in labels:
+            height = min(to_fraction.transform(last_point)[1], ceiling)
+            label.xy = 1, height
+            ceiling = height - spacing
+
+    ax.get_ylim()  # which brings the limits up to date
+    place_labels(ax)
+    ax.callbacks.connect("ylim_changed", place_labels)
 
 
 def legend_below(
@@ -173,14 +190,17 @@ def hide_answers(figure: Figure, hidden: bool) -> None:
 class Figures(ExitStack):
     """A run's figures. matplotlib is loaded, and the style set, when the first is asked for."""
 
-    def __init__(self, number: str, knobs: BaseKnobs, words: Text | None = None) -> None:
+    def __init__(
+        self, number: str, knobs: BaseKnobs, words: Text | None = None, narrow: bool = False
+    ) -> None:
         super().__init__()
+        self.narrow = narrow  # for a phone
         self.number = number
         self.knobs = knobs
         self.words = words or Text(knobs.lang, number, vars(knobs))
         self.made: dict[str, Figure] = {}
         self.captions: dict[str, str] = {}  # of the figures in the report
-        self.users_chinese = False
+        self.users_text: tuple[object, ...] = ()
         self.album: Album | None = None
         self.recalled: dict[str, bytes] = {}
         self.saved: set[str] = set()
@@ -188,7 +208,7 @@ class Figures(ExitStack):
 
     def allow_for(self, *users_text: object) -> None:
         """Labels will hold this text, in whatever script. What no font has is drawn as a box."""
-        self.users_chinese = bool(re.search("[\u3400-\u9fff]", str(users_text)))
+        self.users_text = users_text
         self.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "Glyph .* missing")
 
@@ -198,7 +218,8 @@ class Figures(ExitStack):
         import matplotlib
 
         lang, fonts = self.knobs.lang, ["DejaVu Sans"]
-        if (lang == "zh" or self.users_chinese) and (font := chinese_font()):
+        has_chinese = lang == "zh" or re.search("[\u3400-\u9fff]", str(self.users_text))
+        if has_chinese and (font := chinese_font()):
             fonts.append(font)
         elif lang == "zh":
             print(Text(lang)("no_font"))
@@ -222,15 +243,15 @@ class Figures(ExitStack):
         if self.windowed:
             from matplotlib import pyplot
 
-            dpi = min(WINDOW[0] / 14, WINDOW[1] / height)
+            dpi = min(WINDOW[0] / WIDE, WINDOW[1] / height)
             label = f"{self.number} {name}"
             pyplot.close(label)
-            figure = pyplot.figure(label, (14, height), dpi, layout=layout)
+            figure = pyplot.figure(label, (WIDE, height), dpi, layout=layout)
             if (room := screens.room_for(figure, FRAME)) < 1:
                 pyplot.close(label)
-                figure = pyplot.figure(label, (14, height), room * dpi, layout=layout)
+                figure = pyplot.figure(label, (WIDE, height), room * dpi, layout=layout)
         else:
-            figure = Figure((14, height), layout=layout)
+            figure = Figure((NARROW if self.narrow else WIDE, height), layout=layout)
         figure.suptitle(title)
         self.made[name] = figure
         return figure
@@ -239,7 +260,17 @@ class Figures(ExitStack):
         self, name: str, rows: int = 1, columns: int = 1, height: float = 6, **options: Any
     ) -> Any:
         """The axes of a new figure, titled `figure_NAME` and saved as NN_NAME.png."""
-        return self.blank(name, height).subplots(rows, columns, **options)
+        return self.panels(self.blank(name, height), rows, columns, **options)
+
+    def panels(self, figure: Figure, rows: int, columns: int, **options: Any) -> Any:
+        """Like figure.subplots, except that a narrow figure has its panels one under another."""
+        if not self.narrow or columns == 1:
+            return figure.subplots(rows, columns, **options)
+        count = rows * columns
+        figure.set_figheight(10 if count == 2 else 3.6 * count + 1)
+        shared = {key: options[key] for key in ("sharex", "sharey") if key in options}
+        axes = np.reshape(figure.subplots(count, 1, **shared), (rows, columns))
+        return axes.squeeze() if options.get("squeeze", True) else axes
 
     def draw(self, block: Block) -> None:
         """Make a report's figure, unless it is made already, and give it its titles."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks.curves import wrong_answers
 from lecture08.lab import challenge, curves, words, worker
 from lecture08.lab.formulas import coverage_of
+from lecture08.lab.runner import Marked
 from lecture08.lab.source import Cell
 from lecture08.lab.tasks import TASKS
 
@@ -251,7 +252,9 @@ def tune(train, ranges, budget, max_epochs, rng):
     return lowest_first(configs, lambda config: train(config, 9))[0]"""
     found = checked(ANSWERS + spread, "tune")
     assert challenge.marks_for(found["values"]["mean"]) > found["marks"] == 16
-    said = " ".join(words.feedback(text := words.text_in("en"), "tune", found, ""))
+    said = " ".join(
+        words.feedback(text := words.text_in("en"), "tune", Marked({"tune": found}, []), "")
+    )
     assert "at most 16" in said and "matters far more" in said
     assert "at most 16" in words.worksheet(text)
 
@@ -303,7 +306,8 @@ def test_the_challenges_feedback_gives_the_mean_error_and_the_lead_over_halving(
     def said(*errors):
         played = dict(errors=np.array(errors), habits=Counter(), failure=None)
         monkeypatch.setattr(challenge, "play", lambda *_: played)
-        return " ".join(words.feedback(words.text_in("en"), "tune", checked(ANSWERS, "tune"), ""))
+        marked = Marked({"tune": checked(ANSWERS, "tune")}, [])
+        return " ".join(words.feedback(words.text_in("en"), "tune", marked, ""))
 
     assert "is 6.0%" in said(0.02, 0.02, 0.14) and "halving by 1.0 points" in said(0.06)
     assert "You beat" not in said(0.069) + said(0.09)

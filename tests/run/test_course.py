@@ -68,6 +68,14 @@ def test_course_toml_as_people_save_it(encoding):
     ("name", "text", "cause"),
     [
         ("course.toml", "title.en = “Mine”", "straight quotes"),
+        ("course.toml", "lessons = [00, 02]", 'in quotes, as in "02"'),
+        ("course.toml", 'lessons = ["00"，"02"]', "an English comma"),
+        ("course.toml", "lab.marks = { grid = 1,\n select = 2 }", "on one line"),
+        ("course.toml", "marks = { grid = 1 }", "under a line [lab]"),
+        ("02.toml.txt", "", "rename it 02.toml"),
+        ("02.toml", "[[quiz.choices]]\nright = True", "in lower case"),
+        ("02.toml", 'where.en = "2 \\times 3"', "where.en has lost a backslash"),
+        ("02.toml", 'where.en = "\\alpha"', "single quotes"),
         ("course.toml", 'lesson = ["00"]', "lesson is unknown; did you mean lessons?"),
         ("course.toml", 'title.fr = "x"', "title.fr is unknown"),
         ("course.toml", 'lessons = ["00", "42"]', "lessons has '42'"),
@@ -113,6 +121,13 @@ def test_a_mistake_in_the_last_lesson_shows_before_the_first_is_run(refused):
     assert "10.toml: title.en" in mistake("handout --from .")
     assert "10.toml: title.en" in refused("10", "", "10_fair_comparison.py")
     assert not Path("out").exists() and not Path(".lecture08-cache").exists()
+
+
+def test_an_exercises_command_must_be_one_that_runs(refused):
+    write("02.toml", 'exercises = [{question = "x", flags = "--hihg 3"}]')
+    assert "02.toml: exercises[1].flags: unrecognized arguments: --hihg" in refused(
+        "02", "", SCRIPT
+    )
 
 
 def test_the_manuals_wording_changes_only_what_it_names(lesson, no_figures):
@@ -173,6 +188,14 @@ def test_a_sentence_is_found_from_the_screen(lesson, no_figures, lang):
             _, out = command(f"sentences 2 {json.dumps(block['text'], ensure_ascii=False)}")
             assert block["id"] in tomllib.loads(out), block
     assert "no sentence" in mistake("sentences 02 purple elephants")
+
+
+def test_a_lecturers_own_sentences_are_found_too():
+    write("11_boosting.py", OWN_LESSON)
+    write("02.toml", 'where.en = "A lottery of rates"')
+    assert command("sentences 02 lottery --from .")[1].startswith('where.en = "A lottery')
+    assert command("sentences 11 number of trees has --from .")[1].startswith('"Which number of')
+    assert "more match" in command("sentences 01 grid")[1]
 
 
 def test_no_sentence_cites_another_lesson():
@@ -256,6 +279,9 @@ def test_a_courses_lab_from_the_start_to_its_marks():
     assert "Machine Learning II" in sheet and "leaves out 06" in sheet and "halve" not in sheet
     assert "| 10.5% | 3 |" in sheet and "at most 4," in sheet
 
+    assert "move both files away" in command("lab homework")[1]
+    assert "move both" not in command("lab homework --from .")[1]
+
     no_nan = """
 def select(configs, validation_loss, test_loss):
     best = min(configs, key=validation_loss)
@@ -272,6 +298,7 @@ def select(configs, validation_loss, test_loss):
     out = command("grade class --from . --key k")[1]
     assert "out of 70" in out and "other tasks or marks than those used here: 1." in out
     ann = grades()["ann"]
+    assert "COURSE_MARKS" in ann["note"] and grades()["bob"]["note"] == ""
     assert list(ann)[2:7] == [*tasks, "total"] and (ann["select"], ann["total"]) == ("12.5", "57.5")
 
     put({"course.toml": Path("course.toml").read_bytes()}, "source")  # as on Gradescope

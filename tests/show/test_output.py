@@ -9,7 +9,8 @@ import sys
 
 from helpers import ENV, NUMBERS, ROOT, command, everything, full_size, record, said, spawn, takes
 from lecture08.files import catalogue
-from lecture08.page.lessons import steps_of, text_of
+from lecture08.page.lessons import lesson_of
+from lecture08.page.order import Shot
 from lecture08.record import Run
 from lecture08.show import plotting, sentences
 from lecture08.show.report import in_steps
@@ -83,7 +84,11 @@ def entries(tree):
 def test_the_explanations_say_hyperparameter_and_never_knob(name):
     texts = [entry["en"] for entry in entries(sentences.load(name))]
     words = [re.sub(r"\{.*?\}\}?", "", text) for text in texts]
-    about_the_script = ("Knobs of this run", "Notes to learn from", "Lesson 03's script has other")
+    about_the_script = (
+        "Knobs of this run",
+        "Notes to learn from",
+        "03_hyperparameter_search.py has other",
+    )
     assert not [w for w in words if "knob" in w.lower() and not w.startswith(about_the_script)]
 
 
@@ -214,10 +219,8 @@ def test_a_default_run_fits_the_screen(
         first = next(block["text"] for block in found["report"] if block["kind"] == "question")
         assert re.search(rf"\| {number} \| (.+?) \|", plan)[1] in first  # its "Ask first"
         assert "\x1b[1;30;103m" in out  # the takeaway is highlighted
-        steps = steps_of({"record": found, "pictures": {}}, text_of(number, lang))
-        assert all(
-            step.guess for step in steps if step.question and not step.is_extra
-        )  # on the page
+        on_the_page = lesson_of(number, Shot(found, {}), [], lang)
+        assert all(step.guess.result for step in on_the_page.steps if step.question)
     assert EXPECTED.get(number, lambda r: True)(found["results"])
 
 

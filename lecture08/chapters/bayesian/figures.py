@@ -63,6 +63,8 @@ def cleared(figures: Figures) -> Figure:
     """The figure of the steps, with nothing in it but its title."""
     figure = figures.made.get("steps") or figures.blank("steps", 6)
     figure.clear()
+    if figures.narrow:
+        figure.set_figheight(7)  # the summary has made it taller
     figure.set_layout_engine("constrained")
     figure.suptitle(figures.text.caption("steps"))
     return figure
@@ -75,7 +77,7 @@ def frame(results: Results, step: Step, figures: Figures) -> None:
 def summary(results: Results, figures: Figures) -> None:
     """Three of the steps, from the first to the last. A guess sees the first, and the truth."""
     text, steps = figures.text, results["steps"]
-    axes = cleared(figures).subplots(1, 3, sharey=True)
+    axes = figures.panels(cleared(figures), 1, 3, sharey=True)
     for ax, number in zip(axes, (0, len(steps) // 2, len(steps) - 1), strict=True):
         gid = ANSWER if number else None
         ax.plot(LINE[:, 0], curve(LINE), ":", color=GREY, label=text("true_loss"))

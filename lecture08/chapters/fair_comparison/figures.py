@@ -82,10 +82,11 @@ def gap(stage: Stage, figures: Figures) -> None:
     write_at(ax, text("a_better"), (0, 0.8), (-12, 0), ha="right")
     write_at(ax, text("b_better"), (0, 0.8), (12, 0), ha="left")
     ax.plot(value, 0, "o", color=BLACK, ms=14, zorder=3)
-    write_at(ax, text("measured_gap"), (value, 0), (0, 26))
+    write_at(ax, text("measured_gap"), (value, 0), (0, 30), backgroundcolor="white")
     if np.isfinite([low, high]).all():
         ax.plot([low, high], [0, 0], "|-", color=ORANGE, lw=5, ms=24, mew=3, gid=ANSWER)
-        write_at(ax, text("its_interval"), (value, 0), (0, -30), color=ORANGE, gid=ANSWER)
+        look = dict(color=ORANGE, backgroundcolor="white", gid=ANSWER)
+        write_at(ax, text("its_interval"), (value, 0), (0, -34), **look)
     ends = np.abs([low, value, high])
     reach = 10 * np.ceil(ends[np.isfinite(ends)].max() / 10 + 0.5)
     ax.set(xlabel=text("gap_axis"), xlim=(-reach, reach), ylim=(-0.7, 1), yticks=[])

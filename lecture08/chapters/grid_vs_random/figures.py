@@ -84,7 +84,8 @@ def project(
         ax.set(xlim=(-0.04, 1.04), ylim=(-0.05, 2.1), title=text(f"{search}_panel"), xlabel=across)
         ax.set_yticks([0, 0.5, 1], ["0", up, "1"])
         ax.spines["left"].set_visible(False)
-        ax.text(0, 1.55, text("the_curve", name=across), gid=ANSWER)
+        free_end, alignment = (0, "left") if line[curve.argmax()] >= 0.5 else (1, "right")
+        ax.text(free_end, 1.55, text("the_curve", name=across), ha=alignment, gid=ANSWER)
 
 
 def points(knobs: Knobs, method: Method, surface: Surface, figures: Figures) -> None:
@@ -137,17 +138,11 @@ def starving(results: Results, figures: Figures) -> None:
         write_at(ax, text(search), (0, heights[0]), (-14, 0), ha="right")
         ax.plot(places, heights, label=text(search), ms=14, gid=ANSWER, **METHODS[search])
     for place, row in enumerate(rows):
-        write_at(
-            ax,
-            text("values_of_each", **row),
-            (place, row["grid"]),
-            (-8, -26),
-            ha="right",
-            gid=ANSWER,
-        )
+        words = text("values_of_each", **row)
+        write_at(ax, words, (place, row["grid"]), (0, -26), gid=ANSWER, backgroundcolor="white")
     ax.set_xticks(places, [str(row["knobs"]) for row in rows])
     ax.set(xlabel=text("how_many_hyperparameters"), ylabel=text("mean_best"))
-    ax.margins(0.25, 0.2)
+    ax.margins(0.4, 0.2)
 
 
 def live(

@@ -19,6 +19,7 @@ from lecture08.show.plotting import (
     percent_x,
     percent_y,
     whole_numbers,
+    write_at,
 )
 
 import numpy as np
@@ -55,6 +56,10 @@ def budget(results: Results, replay: Replay, figures: Figures) -> None:
     spent = results["epochs"]["halving"]
     ax.axvline(spent, color=GREY, ls="--", lw=1.5)
     ax.text(spent, 0.04, text("our_budget", spent=spent), transform=ax.get_xaxis_transform())
+    if replay["verdict"] == "tie":  # then the interval of halving's lead reaches the other line
+        ends = [replay["random"] + replay["gap"]["low"], replay["random"] + replay["gap"]["high"]]
+        ax.plot([spent, spent], ends, "_-", color=BLACK, ms=16, mew=2.5, gid=ANSWER)
+        write_at(ax, text("what_noise_allows"), (spent, ends[0]), (12, -14), ha="left", gid=ANSWER)
     ax.set(xlabel=text("epochs_spent"), ylabel=text("mean_test"))
     ax.margins(y=0.15)
     log_x(ax)

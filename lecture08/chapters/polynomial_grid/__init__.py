@@ -12,6 +12,7 @@ from lecture08.chapters.polynomial_grid.report import report
 from lecture08.chapters.polynomial_grid.results import Experiment, Search, analyse, random_cells
 from lecture08.engine.mlp_trainer import Cell, Points
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.plotting import Figures
 from lecture08.show.report import figure
 
 if TYPE_CHECKING:
@@ -40,23 +41,24 @@ def present(script_knobs: type[K], experiment: Callable[[K, Dashboard], Experime
         knobs = lesson.knobs
         boards: list[pictures.Dashboard] = []
 
-        def new_board(axes: Axes, data: Mapping[str, Points]) -> pictures.Dashboard:
-            boards.append(pictures.Dashboard(lesson.figures, [*axes["width"]], [*axes["lr"]], data))
+        def new_board(
+            figures: Figures, axes: Axes, data: Mapping[str, Points]
+        ) -> pictures.Dashboard:
+            boards.append(pictures.Dashboard(figures, [*axes["width"]], [*axes["lr"]], data))
             return boards[-1]
 
         def watch(axes: Axes, data: Mapping[str, Points]) -> Watch:
-            return new_board(axes, data).add if lesson.figures.windowed else None
+            return new_board(lesson.figures, axes, data).add if lesson.figures.windowed else None
 
         found = experiment(knobs, watch)
         cells = found.searches["grid"].cells
         if boards:
             boards[-1].finish(cells)
-        board = partial(
-            figure,
-            "dashboard",
-            lambda _: new_board(found.axes, found.trainer.data).finish(cells),  # if none is open
-            reveal=lambda: boards[-1].replay(cells),
-        )
+
+        def draw(figures: Figures) -> None:  # if no window has shown the map filling in
+            new_board(figures, found.axes, found.trainer.data).finish(cells)
+
+        board = partial(figure, "dashboard", draw, reveal=lambda: boards[-1].replay(cells))
         lesson.faults = faults.find(lesson.running, found)
         results = analyse(knobs, found)
         lesson.report(results, report(knobs, results, board, sound=not lesson.faults))

@@ -43,6 +43,22 @@ KEYS: dict[str, dict[str, Any]] = {
 }
 WHILE_FILLING = "current", "best", "data", "untried", "best_cell_key"
 
+# Where the dashboard's parts are: left, bottom, width and height, as shares of the figure.
+SIDE_BY_SIDE = {
+    "header": (0.05, 0.8, 0.9, 0.12),
+    "loss": (0.085, 0.2, 0.185, 0.55),
+    "fit": (0.37, 0.2, 0.22, 0.55),
+    "map": (0.66, 0.2, 0.23, 0.55),
+    "bar": (0.9, 0.2, 0.012, 0.55),
+}
+STACKED = {
+    "header": (0.02, 0.945, 0.96, 0.05),
+    "map": (0.15, 0.68, 0.6, 0.22),
+    "bar": (0.77, 0.68, 0.025, 0.22),
+    "loss": (0.19, 0.42, 0.77, 0.16),
+    "fit": (0.19, 0.14, 0.77, 0.18),
+}
+
 
 def error_scale(errors: ArrayLike) -> Any:
     from matplotlib.colors import LogNorm
@@ -90,12 +106,13 @@ class Dashboard:
         self, figures: Figures, widths: list[int], rates: list[float], data: Mapping[str, Points]
     ) -> None:
         self.figures, self.widths, self.rates, self.data = figures, widths, rates, data
-        self.figure = figure = figures.blank("dashboard", 6.8, layout=None)
-        self.loss, self.fit, self.map, self.bar = (
-            figure.add_axes((left, 0.2, width, 0.55))
-            for left, width in ((0.085, 0.185), (0.37, 0.22), (0.66, 0.23), (0.9, 0.012))
-        )
-        self.header = figure.add_axes((0.05, 0.8, 0.9, 0.12))
+        height, boxes = (14, STACKED) if figures.narrow else (6.8, SIDE_BY_SIDE)
+        self.figure = figure = figures.blank("dashboard", height, layout=None)
+        self.loss = figure.add_axes(boxes["loss"])
+        self.fit = figure.add_axes(boxes["fit"])
+        self.map = figure.add_axes(boxes["map"])
+        self.bar = figure.add_axes(boxes["bar"])
+        self.header = figure.add_axes(boxes["header"])
         self.header.axis("off")
         text = figures.text
         self.loss.set(yscale="log", xlabel=text("epoch"), title=text("training_error"))

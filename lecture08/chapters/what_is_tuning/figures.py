@@ -75,12 +75,13 @@ def test(results: Results, figures: Figures) -> None:
     ]
     for place, label, error, color, gid in bars:
         ax.bar(place, error, color=color, gid=gid)
-        number = plain(round(error, 3), 2)
-        write_at(ax, f"{text(label)}\n{number}", (place, error), (0, 28), color=color, gid=gid)
+        name = text(label).replace(" ", "\n") if figures.narrow else text(label)
+        words = f"{name}\n{plain(round(error, 3), 2)}"
+        write_at(ax, words, (place, error), (0, 6), va="bottom", color=color, gid=gid)
     names = [
         text("chosen_by_training", **by_training),
         text("chosen_by_validation", **by_validation),
     ]
     ax.set_xticks([0.5, 3.5], names)
     tallest = max(NO_ERROR, *(error for _, _, error, _, _ in bars))
-    ax.set(ylabel=text("error"), yticks=[], ylim=(0, 1.25 * tallest))
+    ax.set(ylabel=text("error"), yticks=[], ylim=(0, 1.3 * tallest))

@@ -1,0 +1,125 @@
+// Shows the game that game.js plays. No control ever moves, so a second tap lands where the first did.
+
+// A button that cannot be used keeps the focus, which a disabled one would lose.
+function enable(selector, isEnabled) {
+  one(selector).setAttribute("aria-disabled", !isEnabled);
+}
+
+// game.html places the points of its examples in the same way.
+function curveOf(trial, part, className) {
+  const epochs = isOver() ? TABLES.epochs : trial.epochs;
+  const scores = lookUp(part, trial).slice(0, epochs).filter((score) => score >= 0);
+  const points = scores.map((score, i) => `${48 + 34 * i},${228 - 0.22 * Math.max(score, 400)}`);
+  const line = document.createElementNS("http://www.w3.org/2000/svg", "polyline");
+  line.setAttribute("points", [points[0], ...points].join(" ")); // one point alone is not drawn
+  line.setAttribute("class", className);
+  return line;
+}
+
+function showChart() {
+  const selected = selectedTrial();
+  const others = game.trials.filter((trial) => trial !== selected && (isOver() || !trial.dropped));
+  const curves = others.map((trial) => curveOf(trial, "dev", "other"));
+  if (selected) curves.push(curveOf(selected, "train", "train"), curveOf(selected, "dev", "dev"));
+  one("#curves").replaceChildren(...curves);
+}
+
+function rowOf(trial, position) {
+  const row = element("tr", "", trial.dropped ? "dropped" : "");
+  const radio = Object.assign(element("input"), { type: "radio", name: "trial" });
+  radio.checked = position === game.selected;
+  radio.setAttribute("aria-label", say("trial", { number: position + 1 }));
+  const first = element("td");
+  first.append(radio, `${position + 1}${position === game.chosen ? " ★" : ""}`);
+  const values = KNOBS.map((name, i) => TABLES.knobs[name][trial.stops[i]]);
+  row.append(first, ...[...values, trial.epochs, percent(bestOf(trial))].map((cell) => element("td", cell)));
+  row.classList.toggle("selected", radio.checked);
+  return row;
+}
+
+function showList() {
+  const list = one("#trials");
+  one("tbody", list).replaceChildren(...game.trials.map(rowOf));
+  const row = one(".selected", list);
+  if (row) {
+    // Scroll the list to the row, and leave the page where it is.
+    const highest = row.offsetTop - one("thead", list).offsetHeight;
+    const lowest = row.offsetTop + row.offsetHeight - list.clientHeight;
+    list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), highest);
+  }
+}
+
+function describe(trial) {
+  if (!trial) return say("no_trial_yet");
+  const number = game.selected + 1;
+  if (isOver()) {
+    const key = game.selected === game.chosen ? "reading_of_chosen" : "reading";
+    return say(key, { number, name: say(lookUp("readings", trial)) });
+  }
+  const [train, dev] = ["train", "dev"].map((part) => lookUp(part, trial)[trial.epochs - 1]);
+  const values = { number, epochs: trial.epochs, train: percent(train), dev: percent(dev) };
+  return say(dev < 0 ? "diverged" : "scores", values);
+}
+
+function showStanding() {
+  one("#epochs-left").textContent = say("left", { left: epochsLeft() });
+  const scores = game.trials.map(bestOf);
+  const best = Math.max(-1, ...scores);
+  const values = { score: percent(best), number: scores.indexOf(best) + 1 };
+  one("#best-so-far").textContent = best < 0 ? "" : say("best_so_far", values);
+  const earlier = game.earlierScores.map(percent).join(", ");
+  one("#earlier-games").textContent = earlier && say("earlier_games", { scores: earlier });
+}
+
+function showControls() {
+  const trial = selectedTrial();
+  enable("#one-more", trial && canTrain(trial));
+  enable("#to-the-end", trial && canTrain(trial));
+  enable("#drop", trial && game.stage === "playing");
+  enable("#choose", trial && !trial.dropped && !isOver());
+  enable("#start-trial", epochsLeft() > 0);
+  one("#drop").textContent = say(trial?.dropped ? "take_back" : "drop");
+  KNOBS.forEach((name, position) => (one(`#knob-${name}`).value = game.stops[position]));
+  labelSlider(one("#knob-lr"), TABLES.knobs.lr[game.stops[0]]);
+  one("#expect input").value = game.expected;
+  labelSlider(one("#expect input"), percent(game.expected));
+}
+
+function showResult() {
+  const { rivals, best } = TABLES.games[game.number];
+  const place = lookUp("test", game.trials[game.chosen]);
+  const gap = game.expected - testScore();
+  let key = "exact";
+  if (gap > 0) key = "optimistic";
+  if (gap < 0) key = "modest";
+  const outcome = say(key, {
+    number: game.chosen + 1,
+    test: percent(testScore()),
+    expected: percent(game.expected),
+    gap: (Math.abs(gap) / 10).toFixed(1),
+  });
+  const ranks = element("ul");
+  for (const name of ["grid", "random", "halving"]) {
+    const { mean, beaten } = rivals[name];
+    const values = { name: say(name), mean: percent(mean), beaten: beaten[place], of: TABLES.searches };
+    ranks.append(element("li", say("rank", values)));
+  }
+  const afterword = element("p", say("best_rate", { lr: TABLES.knobs.lr[best] }));
+  one("#game-result").replaceChildren(element("p", outcome, "takeaway"), ranks, afterword);
+}
+
+function showGame() {
+  showStanding();
+  showChart();
+  showList();
+  showControls();
+  one("#selected").textContent = describe(selectedTrial());
+  one("#new-trial").hidden = game.stage !== "playing";
+  one("#expect").hidden = game.stage !== "predicting";
+  one("#game-result").hidden = !isOver();
+  if (game.stage === "predicting") {
+    const values = { number: game.chosen + 1, dev: percent(bestOf(game.trials[game.chosen])) };
+    one("#chosen").textContent = say("chosen", values);
+  }
+  if (isOver()) showResult();
+}

@@ -1,0 +1,94 @@
+// One view at a time: the contents, a lesson, the game or the revision sheet. Each has its own
+// address, and the page remembers where the reader was.
+
+const TITLE = document.title;
+const PLACE = `place ${location.pathname}`; // { view, heights }: the last view, and how far down each was
+let followedALink = false; // a link leads to the top of a view; Back and reload, to where one was
+let isLoaded = false;
+history.scrollRestoration = "manual";
+
+const placeNow = () => load(PLACE) ?? { view: "contents", heights: {} };
+
+function goTo(address) {
+  followedALink = true;
+  if (location.hash === address) showAddress();
+  else location.hash = address;
+}
+
+// Change the address, without adding a step for Back.
+function replaceAddress(address) {
+  history.replaceState(null, "", location.href.split("#")[0] + address);
+}
+
+function showView(view, target) {
+  for (const each of all(".view")) each.classList.toggle("current", each === view);
+  const heading = one("h1, h2", view);
+  document.title = view.id === "contents" ? TITLE : `${heading.textContent} · ${TITLE}`;
+  one("#start-slides").hash = view.matches(".lesson") ? `slides/${numberOf(view)}` : "slides";
+  one("#other-language").hash = view.id;
+
+  const place = placeNow();
+  if (target !== view) target.scrollIntoView();
+  else scrollTo(0, followedALink ? 0 : (place.heights[view.id] ?? 0));
+  heading.focus({ preventScroll: true });
+  save(PLACE, { ...place, view: view.id });
+}
+
+function showAddress() {
+  const address = location.hash.slice(1);
+  const [first, ...rest] = address.split("/");
+  document.body.classList.toggle("presenting", first === "slides");
+  if (first === "slides") {
+    showSlideAt(...rest);
+  } else {
+    if (document.fullscreenElement) document.exitFullscreen();
+    const target = document.getElementById(address);
+    const view = target?.closest(".view");
+    if (view) showView(view, target);
+    else showView(one("#contents"), one("#contents"));
+  }
+  followedALink = false;
+}
+
+// The browser would follow these too, but in a frame made from text it would leave the page.
+addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="#"], #start-slides');
+  const wantsANewTab = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (link && !event.defaultPrevented && !wantsANewTab) {
+    event.preventDefault();
+    goTo(link.hash);
+  }
+});
+addEventListener("hashchange", showAddress);
+
+addEventListener("scroll", () => {
+  const view = one(".view.current");
+  if (isLoaded && view && !isPresenting()) {
+    save(PLACE, { view: view.id, heights: { ...placeNow().heights, [view.id]: scrollY } });
+  }
+});
+
+// Until the page has loaded, the browser may still jump to the top of the view in the address.
+addEventListener("load", () =>
+  setTimeout(() => {
+    showAddress();
+    isLoaded = true;
+  }),
+);
+if (!location.hash) replaceAddress(`#${placeNow().view}`);
+showAddress();
+
+// On paper nothing is folded.
+addEventListener("beforeprint", () => {
+  const folded = all("details:not([open])");
+  for (const details of folded) details.open = true;
+  const restore = () => {
+    for (const details of folded) details.open = false;
+    document.body.classList.remove("only-revision");
+  };
+  addEventListener("afterprint", restore, { once: true });
+});
+onClick("#print-sheet", () => {
+  document.body.classList.add("only-revision");
+  print();
+});

@@ -1,0 +1,44 @@
+// In each part of a lesson, the first mention of a term opens its entry in the glossary.
+
+const ENTRIES = new Map(); // by each form of a term, in lower case
+for (const entry of all("#glossary > div")) {
+  for (const form of JSON.parse(entry.dataset.forms)) {
+    if (form.length > 1) ENTRIES.set(form.toLowerCase(), entry); // one character is in many words
+  }
+}
+const FORMS = [...ENTRIES.keys()].sort((a, b) => b.length - a.length).join("|");
+const TERM = new RegExp(document.documentElement.lang === "en" ? `\\b(${FORMS})s?\\b` : `(${FORMS})`, "gi");
+
+function linkTo(entry, words) {
+  const link = element("a", words, "term");
+  link.href = `#${entry.id}`;
+  link.setAttribute("aria-haspopup", "dialog");
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    one("#term dl").replaceChildren(...entry.cloneNode(true).children);
+    one("#term").showModal();
+  });
+  return link;
+}
+
+function linkTerms(paragraphs) {
+  const linked = new Set();
+  const texts = paragraphs.flatMap((each) => [...each.childNodes]).filter((node) => node instanceof Text);
+  for (const text of texts) {
+    const pieces = [];
+    let position = 0;
+    for (const match of text.data.matchAll(TERM)) {
+      const entry = ENTRIES.get(match[1].toLowerCase());
+      if (!entry || linked.has(entry)) continue;
+      linked.add(entry);
+      pieces.push(text.data.slice(position, match.index), linkTo(entry, match[0]));
+      position = match.index + match[0].length;
+    }
+    text.replaceWith(...pieces, text.data.slice(position));
+  }
+}
+
+for (const part of all(".lesson .lead, .lesson .takeaway")) linkTerms([part]);
+for (const part of all(".step, .between, .stop, .part, .tasks > li")) {
+  linkTerms(all("p:is(.setting, .observation, .why, .asked, .in-words), .idea > p, .advice li", part));
+}

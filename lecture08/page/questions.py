@@ -1,0 +1,141 @@
+"""All that takes a guess: a lesson's steps, its quiz and its exercises.
+
+Each has an `id`, under which a browser stores the guess. It never depends on the wording of ours,
+or on a position that a lecturer can change.
+"""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from lecture08.page.guesses import Guess, Option, guess_for, yes_or_no
+from lecture08.page.order import Shot
+from lecture08.page.pictures import Picture
+from lecture08.record import Record
+from lecture08.show.closing import with_own
+from lecture08.show.report import Rendered, in_steps
+from lecture08.show.sentences import Text
+
+ABOUT_THE_BUILD = "training_note", "plain_restarts"  # how fast it ran is no part of a lesson
+
+
+@dataclass
+class Step:
+    """A question with its setting and its answer, or with no question, what stands between."""
+
+    question: str = ""
+    id: str = ""
+    released_id: str = ""  # under which the page of commit 8488681 stored its guess
+    guess: Guess = Guess()
+    is_extra: bool = False  # whether the whole step is for --details
+    setting: list[Rendered] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    blocks: list[Rendered] = field(default_factory=list)
+    details: list[Rendered] = field(default_factory=list)
+    detail_pictures: list[Picture] = field(default_factory=list)
+
+
+class Task(NamedTuple):
+    """An exercise or a quiz question."""
+
+    question: str
+    id: str
+    guess: Guess
+    released_id: str = ""
+    command: str = ""
+    answer: str = ""
+
+
+def name_for(words: str) -> str:
+    """A lecturer's question has no key, so it goes by its words."""
+    return hashlib.sha256(words.encode()).hexdigest()[:8]
+
+
+def step_of(blocks: Sequence[Rendered], pictures: dict[str, Picture]) -> Step:
+    """It takes its own pictures out of `pictures`."""
+    step = Step(is_extra=any(b["kind"] == "question" and b.get("detail") for b in blocks))
+    for block in blocks:
+        is_folded = block.get("detail") and not step.is_extra
+        if block.get("id") in ABOUT_THE_BUILD:
+            continue
+        if block["kind"] == "question":
+            step.question, step.id = block["text"], block.get("id", block["text"])
+        elif block["kind"] == "figure":
+            if picture := pictures.pop(block["id"], None):
+                (step.detail_pictures if is_folded else step.pictures).append(picture)
+        elif is_folded:
+            step.details.append(block)
+        elif block["kind"] == "setting":
+            step.setting.append(block)
+        else:
+            step.blocks.append(block)
+    return step
+
+
+def steps_of(number: str, shot: Shot, text: Text) -> list[Step]:
+    report, pictures = shot.record["report"], dict(shot.pictures)
+    steps: list[Step] = []
+    for positions in in_steps(report):
+        step = step_of([report[position] for position in positions], pictures)
+        if step.question:
+            key, said = step.id, [block.get("id", "") for block in step.blocks + step.details]
+            step.guess = guess_for(key, shot.record.get("results", {}), said, text)
+            step.released_id = f"q-{number}-{key}"
+            step.id = step.released_id if key.isidentifier() else f"q-{number}-{name_for(key)}"
+            if any(step.id == earlier.id for earlier in steps):  # a script may ask the same twice
+                step.id += f"-{len(steps)}"
+        steps.append(step)
+    if pictures:  # an old script draws its own, apart from its report
+        steps.append(Step(pictures=list(pictures.values())))
+    return steps
+
+
+def name_of(entry: Mapping[str, Any], shipped: Sequence[Mapping[str, Any]]) -> str:
+    """One of ours goes by its place in the chapter's file."""
+    if entry in shipped:
+        return str(shipped.index(entry) + 1)
+    return name_for(entry["question"]["en"] + entry.get("flags", ""))
+
+
+def entry_behind(exercise: Mapping[str, Any], text: Text) -> Mapping[str, Any]:
+    """The entry from which a record's exercise was made."""
+    for entry in text.entries.get("own_exercises", []) + text.entries.get("exercises", []):
+        is_asked = entry["question"][text.lang] in exercise["question"]
+        is_run = entry["flags"] in exercise["command"]
+        if is_asked and is_run and entry["answer"][text.lang] == exercise["answer"]:
+            return entry
+    return {"question": {"en": exercise["question"]}, "answer": {"en": ""}}  # an earlier release's
+
+
+def exercises_of(number: str, record: Record, text: Text, answers: bool) -> list[Task]:
+    """One whose answer begins with yes or no takes that as its guess, and any other a few words."""
+    shipped, tasks = text.entries.get("exercises", []), []
+    for position, exercise in enumerate(record["exercises"], start=1):
+        entry = entry_behind(exercise, text)
+        is_yes_or_no = re.match(r"(Yes|No)\b", entry["answer"]["en"])
+        task = Task(
+            question=exercise["question"],
+            id=f"exercise-{number}-{name_of(entry, shipped)}",
+            guess=yes_or_no(text) if is_yes_or_no else Guess(),
+            released_id=f"exercise-{number}-{position}" if entry in shipped else "",
+            command=exercise["command"],
+            answer=exercise["answer"] if answers else "",
+        )
+        tasks.append(task)
+    return tasks
+
+
+def quiz_of(number: str, text: Text) -> list[Task]:
+    shipped, lang, tasks = text.entries.get("quiz", []), text.lang, []
+    for entry in with_own(shipped, text.entries.get("own_quiz", [])):
+        options = []
+        for position, choice in enumerate(entry["choices"], start=1):
+            id = str(position) if entry in shipped else name_for(choice["text"]["en"])
+            options.append(
+                Option(id, choice["text"][lang], choice["right"], choice["feedback"][lang])
+            )
+        id = f"quiz-{number}-{name_of(entry, shipped)}"
+        tasks.append(Task(entry["question"][lang], id, Guess(options=tuple(options))))
+    return tasks

@@ -1,0 +1,78 @@
+// What the page's other scripts share. None of them uses a form or the browser's own confirm(),
+// because a course site may show the page in a frame that allows neither.
+
+const one = (selector, within = document) => within.querySelector(selector);
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const WORDS = JSON.parse(one("#words").textContent);
+const say = (key, values = {}) => WORDS[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+function element(name, text = "", className = "") {
+  return Object.assign(document.createElement(name), { textContent: text, className });
+}
+
+function onClick(selector, action, within = document) {
+  for (const button of all(selector, within)) button.addEventListener("click", action);
+}
+
+// Show a slider's value beside it, and to a screen reader.
+function labelSlider(slider, label) {
+  slider.nextElementSibling.value = label;
+  slider.setAttribute("aria-valuetext", label);
+}
+
+// Move the focus, and scroll no further than it takes to show `area`.
+function focusOn(target, area = target) {
+  target.focus({ preventScroll: true });
+  area.scrollIntoView({ block: "nearest" });
+}
+
+// Each thing is stored under a key of its own, and read again whenever it is needed. So two tabs
+// never overwrite each other. If the browser refuses storage, it lasts until the page is closed.
+const unsaved = new Map();
+
+function load(key) {
+  if (unsaved.has(key)) return structuredClone(unsaved.get(key));
+  try {
+    return JSON.parse(localStorage.getItem(`lecture08 ${key}`));
+  } catch {
+    return null;
+  }
+}
+
+function save(key, value) {
+  try {
+    localStorage.setItem(`lecture08 ${key}`, JSON.stringify(value));
+    unsaved.delete(key);
+  } catch {
+    unsaved.set(key, value);
+    one("#not-saved").hidden = false;
+  }
+}
+
+// Call `show` now, when another tab has stored something, and when Back returns to this page.
+function keepShowing(show) {
+  show();
+  addEventListener("storage", (event) => {
+    if (!event.key?.startsWith("lecture08 place")) show();
+  });
+  addEventListener("pageshow", show);
+}
+
+function askFirst(question, answer, action) {
+  one("#confirm-question").textContent = question;
+  one("#confirmed").textContent = answer;
+  one("#confirmed").onclick = () => {
+    one("#confirm").close();
+    action();
+  };
+  one("#confirm").showModal();
+}
+
+for (const dialog of all("dialog")) {
+  onClick(".close, a", () => dialog.close(), dialog);
+  dialog.addEventListener("click", (event) => {
+    const { left, right, top, bottom } = dialog.getBoundingClientRect();
+    const isInside = left <= event.x && event.x <= right && top <= event.y && event.y <= bottom;
+    if (event.target === dialog && !isInside) dialog.close();
+  });
+}
