@@ -16,20 +16,27 @@ def main(file: Path, picture: Path) -> None:
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
-        page.goto(file.absolute().as_uri())
+        address = file.absolute().as_uri()
 
         def shoot(part: str) -> None:
+            page.wait_for_selector(part)
             page.eval_on_selector(part, "part => part.scrollIntoView()")
             screens.append(Image.open(io.BytesIO(page.screenshot())))
 
-        shoot("#q-01-one_budget")
-        page.click("#show-all")
+        page.goto(f"{address}#lesson-04")
+        page.fill("#q-04-in_theory [type=range]", "5")
+        shoot("#q-04-in_theory h3")
+        page.goto(f"{address}#lesson-06")
+        page.click("#lesson-06 .show-all")
         shoot("#what-if-06-1")
-        for steps in (-4, -1):
-            page.fill("#knob-lr", str(max(page.evaluate("game.best") + steps, 0)))
-            page.click("#new-trial button")
-        page.click("#trials [data-epochs='9'] >> nth=0")
-        shoot("#epochs-left")
+        page.goto(f"{address}#game")
+        best = page.evaluate("TABLES.games[game.number].best")
+        for steps in (-3, 2, -2, 0):
+            page.fill("#knob-lr", str(best + steps))
+            page.click("#start-trial")
+            page.click("#one-more")
+        page.click("#to-the-end")
+        shoot("#board")
     sheet = Image.new("RGB", (3 * WIDTH + 2 * GAP, HEIGHT), "#ccc")
     for i, screen in enumerate(screens):
         sheet.paste(screen, (i * (WIDTH + GAP), 0))

@@ -145,7 +145,8 @@ def test_every_later_sentence_keeps_its_key_and_needs_no_new_field(released_file
 @pytest.mark.parametrize("number", [f"{n:02}" for n in range(1, 11)])
 def test_a_stored_guess_still_meets_its_question_and_its_label(released_files, number):
     """A browser holds guesses by question id, exercise number and choice label."""
-    folder, now, labels = released_files("8488681"), sentences.load(number), sentences.load("page")
+    folder, now = released_files("8488681"), sentences.load(number)
+    labels = sentences.load("released_labels")
     [path] = folder.glob(f"**/{number}.toml")
     old = tomllib.loads(path.read_text("utf-8"))
     old_labels = tomllib.loads((folder / "lecture08/page/page.toml").read_text("utf-8"))
@@ -153,7 +154,7 @@ def test_a_stored_guess_still_meets_its_question_and_its_label(released_files, n
         for part in ("number", "choices", "choice", "said", "largest"):
             assert now["guesses"][question].get(part) == rule.get(part)
         for choice in rule.get("choices", "").split():
-            assert labels[f"choice_{choice}"] == old_labels[f"choice_{choice}"]
+            assert labels[choice] == old_labels[f"choice_{choice}"]
     for before, after in zip(old["exercises"], now["exercises"], strict=True):
         assert after["flags"].startswith(before["flags"]) and after.get("new") == before.get("new")
         verdicts = [re.match(r"(Yes|No)?", each["answer"]["en"])[0] for each in (before, after)]

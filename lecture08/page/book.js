@@ -3,38 +3,38 @@
 
 const TITLE = document.title;
 const PLACE = `place ${location.pathname}`; // { view, heights }: the last view, and how far down each was
-let followedALink = false; // a link leads to the top of a view; Back and reload, to where one was
 let isLoaded = false;
 history.scrollRestoration = "manual";
 
 const placeNow = () => load(PLACE) ?? { view: "contents", heights: {} };
+const inFull = (address) => location.href.split("#")[0] + address;
 
+// A link leads to the top of a view. Back and a reload return to where the reader was.
 function goTo(address) {
-  followedALink = true;
-  if (location.hash === address) showAddress();
-  else location.hash = address;
+  if (location.hash !== address) history.pushState(null, "", inFull(address));
+  showAddress({ fromTheTop: true });
 }
 
 // Change the address, without adding a step for Back.
 function replaceAddress(address) {
-  history.replaceState(null, "", location.href.split("#")[0] + address);
+  history.replaceState(null, "", inFull(address));
 }
 
-function showView(view, target) {
+function showView(view, target, fromTheTop) {
   for (const each of all(".view")) each.classList.toggle("current", each === view);
   const heading = one("h1, h2", view);
   document.title = view.id === "contents" ? TITLE : `${heading.textContent} · ${TITLE}`;
-  one("#start-slides").hash = view.matches(".lesson") ? `slides/${numberOf(view)}` : "slides";
+  one("#start-slides").href = view.matches(".lesson") ? `#slides/${numberOf(view)}` : "#slides";
   one("#other-language").hash = view.id;
 
   const place = placeNow();
   if (target !== view) target.scrollIntoView();
-  else scrollTo(0, followedALink ? 0 : (place.heights[view.id] ?? 0));
+  else scrollTo(0, fromTheTop ? 0 : (place.heights[view.id] ?? 0));
   heading.focus({ preventScroll: true });
   save(PLACE, { ...place, view: view.id });
 }
 
-function showAddress() {
+function showAddress({ fromTheTop = false } = {}) {
   const address = location.hash.slice(1);
   const [first, ...rest] = address.split("/");
   document.body.classList.toggle("presenting", first === "slides");
@@ -42,24 +42,22 @@ function showAddress() {
     showSlideAt(...rest);
   } else {
     if (document.fullscreenElement) document.exitFullscreen();
-    const target = document.getElementById(address);
-    const view = target?.closest(".view");
-    if (view) showView(view, target);
-    else showView(one("#contents"), one("#contents"));
+    let target = document.getElementById(address);
+    if (!target?.closest(".view")) target = one("#contents");
+    showView(target.closest(".view"), target, fromTheTop);
   }
-  followedALink = false;
 }
 
 // The browser would follow these too, but in a frame made from text it would leave the page.
 addEventListener("click", (event) => {
-  const link = event.target.closest('a[href^="#"], #start-slides');
+  const link = event.target.closest('a[href^="#"]');
   const wantsANewTab = event.ctrlKey || event.metaKey || event.shiftKey;
   if (link && !event.defaultPrevented && !wantsANewTab) {
     event.preventDefault();
     goTo(link.hash);
   }
 });
-addEventListener("hashchange", showAddress);
+addEventListener("hashchange", () => showAddress());
 
 addEventListener("scroll", () => {
   const view = one(".view.current");
