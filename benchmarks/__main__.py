@@ -51,7 +51,7 @@ def peers(device: str) -> None:
 
 def commands(device: str) -> None:
     for number in catalogue.scripts():
-        flags = ["--device", device] if "03" <= number <= "06" else []
+        flags = ["--device", device] if number in ("03", "04", "05", "06", "10") else []
         (first, peak), (again, _) = command(number, *flags, runs=2)
         print(f"lesson {number}: {first:.1f} s, {peak:.0f} MB; again {again:.1f} s")
 

@@ -94,7 +94,8 @@ def checks(_: str) -> None:
     attempt, spent = Script.attempt, []
 
     def timed_attempt(*arguments: Any) -> Any:
-        started, found = time.perf_counter(), attempt(*arguments)
+        started = time.perf_counter()
+        found = attempt(*arguments)
         spent.append(time.perf_counter() - started)
         return found
 

@@ -2,7 +2,7 @@
 
 import ast
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -25,16 +25,18 @@ class Since(TypedDict):
 
 def users_files(starts: Iterable[Path], folder: Path) -> dict[Path, bytes]:
     """These files, and those of the user's own in `folder` that they import."""
-    found: dict[Path, bytes] = {}
+
+    def is_the_users(path: Path) -> bool:
+        return loaded.is_local(str(path))
+
+    files: dict[Path, bytes] = {}
     for start in starts:
-        found |= source.sources(
-            start.resolve(), folder.resolve(), lambda p: loaded.is_local(str(p))
-        )
-    return found
+        files |= source.sources(start.resolve(), folder.resolve(), is_the_users)
+    return files
 
 
 def fingerprints(texts: Mapping[Path, bytes]) -> dict[str, str]:
-    """Each file's code, apart from its knobs: a change to those is told by name."""
+    """A digest of each file's code. Its knobs are left out, since they are compared one by one."""
     found = {}
     for path, text in texts.items():
         body = [node for node in ast.parse(text).body if getattr(node, "name", "") != "Knobs"]
@@ -47,6 +49,7 @@ def since_last_run(file: Path, now: Mapping[str, Any]) -> Since | None:
     """Compare this run's record with the one in the file. None if there is nothing to say."""
     try:
         then = json.loads(file.read_text("utf-8"))
+        # An earlier release stored its takeaway in the language of its run only.
         takeaways = then.get("takeaways") or {then["knobs"].get("lang"): then.get("takeaway")}
         takeaway = takeaways.get(now["knobs"]["lang"])
         found = Since(
@@ -61,14 +64,15 @@ def since_last_run(file: Path, now: Mapping[str, Any]) -> Since | None:
 
 
 def differences(
-    then: Mapping[str, Any], now: Mapping[str, Any], ignored: Iterable[str] = ()
+    then: Mapping[str, Any], now: Mapping[str, Any], ignored: Collection[str] = ()
 ) -> dict[str, list[Any]]:
-    shared = [name for name in now if name in then.keys() - set(ignored)]
+    """[old, new] for each name that both have, with different values."""
+    shared = [name for name in now if name in then and name not in ignored]
     return {name: [then[name], now[name]] for name in shared if then[name] != now[name]}
 
 
 def lines(since: Since, text: Text, with_takeaway: bool = True) -> Iterator[Rendered]:
-    """A class that is guessing must not see the takeaway of a rehearsed exercise."""
+    """What changed, and the earlier takeaway, which a class that is guessing must not see."""
 
     def spelled(value: object) -> str:
         return " ".join(as_words(value))[:60] or "–"

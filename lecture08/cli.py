@@ -86,11 +86,14 @@ def mention_copies(numbers: Iterable[str], lang: str) -> None:
     """Say so if the current folder is a course, since the command has not been told to use it."""
     if Path().resolve() == catalogue.FOLDER.resolve():  # a clone's own files are in use
         numbers = []
-    here, files = catalogue.numbered_scripts(Path()), []
+    scripts, files = catalogue.numbered_scripts(Path()), []
     for number in numbers:
-        if number in here and differs(here[number][0].name):
-            files.append(here[number][0].name)
-        if number in here and says_something(Path(f"{number}.toml")):
+        if number not in scripts:
+            continue
+        script = scripts[number][0]
+        if differs(script.name):
+            files.append(script.name)
+        if says_something(Path(f"{number}.toml")):
             files.append(f"{number}.toml")
     if numbers:
         files += filter(differs, catalogue.HELPERS)
@@ -101,7 +104,7 @@ def mention_copies(numbers: Iterable[str], lang: str) -> None:
 
 
 def course_in(folder: str | None, lang: str, numbers: Iterable[str] | None = None) -> Course:
-    """`numbers` are the lessons that the command needs, if not all."""
+    """The course of --from. `numbers` are the lessons that the command needs, if not all."""
     if folder is not None:
         return Course(Path(folder))
     mention_copies(catalogue.numbered_scripts(Path()) if numbers is None else numbers, lang)
@@ -118,7 +121,7 @@ def list_lessons(course: Course, lang: str) -> None:
 
 
 def run(name: str, flags: list[str], copies: str | None) -> int:
-    """--from may also stand among the lesson's own flags."""
+    """Run a lesson, and return its exit status. --from may also stand among its own flags."""
     ours = Parser(add_help=False, allow_abbrev=False)
     ours.add_argument("--from", dest="copies", default=copies)
     known, flags = ours.parse_known_args(flags)
@@ -155,27 +158,37 @@ def run_lab(args: argparse.Namespace) -> None:
         except LessonError as error:
             student.write_failure(args.json, error)
             raise
-        options = args.key, args.lang, args.hint, args.json, marks
-        sys.exit(0 if student.check(args.file, args.tasks, *options) else 1)
+        passed = student.check(
+            args.file, args.tasks, args.key, args.lang, args.hint, args.json, marks
+        )
+        sys.exit(0 if passed else 1)
     course = course_in(args.copies, args.lang or "en", numbers=[])
     if args.command == "lab":
         title = course.title.get(args.lang, "")
         student.start(args.folder, args.lang, course.marks, title, course.lessons)
     else:
-        options = args.out, args.lang, args.roster, args.column, course.marks
-        grading.grade(args.place, args.key, *options)
+        grading.grade(
+            args.place, args.key, args.out, args.lang, args.roster, args.column, course.marks
+        )
+
+
+def parse_arguments() -> argparse.Namespace:
+    """argparse leaves over the words that stand after a flag, as in `check --hint grid`."""
+    args, left_over = parser().parse_known_args()
+    if args.command == "check" and not any(word.startswith("-") for word in left_over):
+        args.tasks = [*args.tasks, *left_over]
+        if not args.file and args.tasks:
+            args.file = args.tasks.pop(0)
+    elif args.command == "sentences":
+        args.words += left_over
+    elif left_over:
+        parser().error(f"unrecognized arguments: {' '.join(left_over)}")
+    return args
 
 
 def main() -> None:
     with command_line():
-        args, more = parser().parse_known_args()
-        if args.command == "check" and not any(word.startswith("-") for word in more):
-            # Words that stand after a flag are left over.
-            args.file, *args.tasks = [*filter(None, [args.file]), *args.tasks, *more] or [None]
-        elif args.command == "sentences":
-            args.words += more
-        elif more:
-            parser().error(f"unrecognized arguments: {' '.join(more)}")
+        args = parse_arguments()
         if args.command == "list":
             list_lessons(course_in(args.copies, args.lang), args.lang)
         elif args.command == "sentences":

@@ -55,7 +55,8 @@ def command_line() -> Iterator[None]:
     """Run a command: UTF-8 output, one-line errors, and a quiet Ctrl-C."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")
+            # Windows would write to a file or a pipe in its local code page.
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         yield
         print(end="", flush=True)

@@ -27,6 +27,7 @@ CONSOLES = r"ipython|kernel|pydevconsole"  # programs that run pasted code
 
 
 def started_by_console(script: Path) -> bool:
+    """Whether the process is a notebook's kernel or an editor's console, and not the script."""
     program = Path(sys.argv[0])
     return program.name != script.name and bool(re.search(CONSOLES, str(program.parts[-2:])))
 
@@ -34,18 +35,32 @@ def started_by_console(script: Path) -> bool:
 def own_arguments(script: Path) -> list[str]:
     """The command line, without what a notebook's kernel or PyCharm's console was started with."""
     words = [] if started_by_console(script) else sys.argv[1:]
-    if "--mode=client" in words:
+    if "--mode=client" in words:  # PyCharm's console
         return [word for word in words if not re.match("--(mode|host|port)=", word)]
     return words
 
 
 def parse(knobs: type[K], script: Path, argv: Sequence[str]) -> K:
     """The knobs as written in the script, with the flags applied."""
-    own = inspect.get_annotations(knobs)
+    check_annotations(knobs)
+    given = vars(parser_for(knobs, script).parse_args(argv))
+    names = {field.name for field in knobs_of(knobs)}  # a student may have removed one
+    presets = {name: value for name, value in knobs.presets(given).items() if name in names}
+    return knobs(**(presets | given))
+
+
+def check_annotations(knobs: type) -> None:
+    """A dataclass silently ignores a field that has no type, so refuse such a knob."""
     for name, value in vars(knobs).items():
-        plain = name.islower() and not name.startswith("_") and not hasattr(value, "__get__")
-        if plain and name not in own:  # a dataclass would ignore it
+        is_a_method = hasattr(value, "__get__")
+        looks_like_a_knob = name.islower() and not name.startswith("_") and not is_a_method
+        if looks_like_a_knob and name not in inspect.get_annotations(knobs):
             raise LessonError(f"knob {name} needs a type, as in `{name}: int = 1`")
+
+
+def parser_for(knobs: type[K], script: Path) -> Parser:
+    """A flag for each knob. The script's own come first in --help."""
+    own = inspect.get_annotations(knobs)
     parser = Parser(
         prog=script.name,
         description=sys.modules["__main__"].__doc__,
@@ -62,10 +77,7 @@ def parse(knobs: type[K], script: Path, argv: Sequence[str]) -> K:
         if field.type is not bool and default:
             text += f" (default: {default})"
         parser.add_argument(flag(field.name), help=text.replace("%", "%%"), **flag_shape(field))
-    given = vars(parser.parse_args(argv))
-    names = {field.name for field in knobs_of(knobs)}  # a student may have removed one
-    presets = {name: value for name, value in knobs.presets(given).items() if name in names}
-    return knobs(**(presets | given))
+    return parser
 
 
 def comments(knobs: type, script: Path) -> dict[str, str]:
@@ -89,5 +101,7 @@ def flag_shape(field: Field) -> dict[str, Any]:
     if get_origin(kind) not in (list, tuple):
         return {"metavar": metavar}
     count = count_of(kind)
+    if count is None:
+        return {"nargs": "+", "metavar": metavar}
     names = {2: ("LO", "HI"), 3: ("START", "STOP", "STEP")}
-    return {"nargs": count or "+", "metavar": names.get(count or 0, metavar)}
+    return {"nargs": count, "metavar": names.get(count, metavar)}

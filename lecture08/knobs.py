@@ -60,8 +60,11 @@ class BaseKnobs:
 
     @classmethod
     def limits(cls) -> dict[str, Range]:
-        tables = (vars(base).get("LIMITS", {}) for base in reversed(cls.__mro__))
-        return {name: limits for table in tables for name, limits in table.items()}
+        """The LIMITS of this class, and of those that it builds on."""
+        limits: dict[str, Range] = {}
+        for base in reversed(cls.__mro__):
+            limits |= vars(base).get("LIMITS", {})
+        return limits
 
     @classmethod
     def presets(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -72,9 +75,11 @@ class BaseKnobs:
         """Raise LessonError if knobs that are each allowed do not fit together."""
 
     def sets_exercises(self) -> bool:
+        """Whether the run ends with exercises. An audit of a student's own log does not."""
         return True
 
     def but(self, **changes: Any) -> Self:
+        """A copy with some knobs changed."""
         return replace(self, **changes)
 
     def flags(self, **changes: Any) -> str:
@@ -90,6 +95,8 @@ class BaseKnobs:
 
 
 class Planned(NamedTuple):
+    """Some trials that a run will train, with their typical hidden size and epochs."""
+
     trials: int
     width: float
     epochs: float
@@ -135,6 +142,7 @@ def as_flag(name: str, value: object) -> list[str]:
 
 
 def shell(words: Sequence[str]) -> str:
+    """The words as a command line, quoted for this system's shell."""
     return " ".join(map(quoted_for_windows if os.name == "nt" else shlex.quote, words))
 
 
@@ -149,9 +157,7 @@ def quoted_for_windows(word: str) -> str:
 def as_words(value: object) -> list[str]:
     """A knob's value as it is typed after its flag."""
     values = list(value) if listlike(value) else [value]  # type: ignore[call-overload]
-    return [
-        str(each).removesuffix(".0") if isinstance(each, float) else str(each) for each in values
-    ]
+    return [str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values]
 
 
 def listlike(value: object) -> bool:
@@ -195,24 +201,32 @@ def checked(field: Field, value: Any, limits: Range | None) -> Any:
     name, kind, item = flag(field.name), without_none(field.type), item_type(field.type)
     if item is None:
         return value
-    if kind is not field.type and as_words(value) in (["None"], ["none"]):
+    may_be_none = kind is not field.type
+    if may_be_none and as_words(value) in (["None"], ["none"]):
         return None
     if get_origin(kind) not in (list, tuple):
         return single(name, item, value, limits)
 
-    values, count = list(value) if listlike(value) else [value], count_of(kind)
-    if count is not None and len(values) != count:
-        raise LessonError(f"{name} takes {count} values, not {len(values)}")
-    if count is None and limits and not 1 <= len(values) <= MAX_VALUES:
+    values = list(value) if listlike(value) else [value]
+    if count_of(kind) is not None:
+        return fixed_tuple(field, values, limits)
+    if limits and not 1 <= len(values) <= MAX_VALUES:
         raise LessonError(f"{name} takes 1 to {MAX_VALUES} values, not {len(values)}")
-    items = [item] * len(values) if count is None else get_args(kind)
-    values = [single(name, *pair, limits) for pair in zip(items, values, strict=True)]
+    values = [single(name, item, each, limits) for each in values]
     if get_origin(kind) is list:
         return values
-    if count is None:  # with limits it is a set of values to try; without, its order may matter
-        return tuple(sorted(set(values)) if limits else values)
+    # With limits it is one of ours, a set of values to try. In a student's, the order may matter.
+    return tuple(sorted(set(values)) if limits else values)
+
+
+def fixed_tuple(field: Field, values: Sequence[Any], limits: Range | None) -> tuple:
+    """The checked values of a knob such as a range, whose type says how many it takes."""
+    name, items = flag(field.name), get_args(without_none(field.type))
+    if len(values) != len(items):
+        raise LessonError(f"{name} takes {len(items)} values, not {len(values)}")
+    values = [single(name, item, each, limits) for item, each in zip(items, values, strict=True)]
     is_range = field.name.endswith("_range")  # whose ends may be equal: that holds it fixed
-    if count > 1 and (is_range or limits):
+    if len(values) > 1 and (is_range or limits):
         low, high = values[:2]
         if low > high or (low == high and not is_range):
             raise LessonError(f"{name} runs from {low:g} to {high:g}; put the smaller first")
@@ -220,6 +234,7 @@ def checked(field: Field, value: Any, limits: Range | None) -> Any:
 
 
 def single(name: str, kind: Any, value: Any, limits: Range | None) -> Any:
+    """One value of the flag `name`, as the type `kind`."""
     if get_origin(kind) is Literal:
         allowed = {str(each): each for each in get_args(kind)}
         if str(value) not in allowed:

@@ -33,6 +33,7 @@ class Lesson(Run[K]):
         self.presenter = Presenter(self.terminal, self.figures)
 
     def begin(self, script_globals: dict[str, Any]) -> None:
+        """Print the title and the opening, for the class to read while the experiment runs."""
         number = catalogue.number_of(self.script) or self.chapter
         title = Rendered(kind="title", text=f"{number} {self.text('title')}".strip())
         self.terminal.show([title, Rendered(kind="text", text=self.text("question"))])
@@ -42,6 +43,7 @@ class Lesson(Run[K]):
         """Print the lesson, and keep it for the JSON file."""
         super().report(results, blocks)
         if "trained" in results and not getattr(self.knobs, "no_cache", True):
+            # The trials are cached, so on a rerun the figures would be what the class waits for.
             knobs = {k: v for k, v in vars(self.knobs).items() if k not in changes.COSMETIC}
             context = strict(knobs), self.knobs.lang, self.provenance, self.text.reworded
             self.figures.album = Album(strict(results), *context)
@@ -76,7 +78,7 @@ class Lesson(Run[K]):
 def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None], chapter: str = "") -> None:
     """Run a lesson's `main` from the command line, a notebook or a console."""
     path = Path(script)
-    if record.wanted:
+    if record.wanted:  # `record_of` is running the script
         silent = Run(path, parse(knobs, path, own_arguments(path)), chapter)
         with silent.figures:
             silent.perform(main)
@@ -96,7 +98,7 @@ def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None], chapter:
 
 def run_chapter(chapter: str, knobs: type[K], main: Callable[[Lesson[K]], None]) -> None:
     """Run the script that defines `knobs`, with a chapter's sentences."""
-    home = vars(sys.modules[knobs.__module__])
-    file = home.get("__file__") or ""
-    pasted = knobs.__name__ not in home or not os.path.isfile(file)
-    run(f"{chapter}_pasted" if pasted else file, knobs, main, chapter)
+    script_globals = vars(sys.modules[knobs.__module__])
+    file = script_globals.get("__file__") or ""
+    is_pasted = knobs.__name__ not in script_globals or not os.path.isfile(file)  # into a console
+    run(f"{chapter}_pasted" if is_pasted else file, knobs, main, chapter)

@@ -43,9 +43,12 @@ def outline_of(script: Path) -> Outline:
 
 
 def knobs_in(tree: ast.Module) -> dict[str, Any]:
+    lines = []
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef) and node.name.endswith("Knobs"):
+            lines += node.body
     knobs: dict[str, Any] = {}
-    classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
-    for line in (line for each in classes if each.name.endswith("Knobs") for line in each.body):
+    for line in lines:
         match line:
             case ast.AnnAssign(target=ast.Name(name), value=ast.expr() as default):
                 knobs[name] = None
@@ -85,7 +88,11 @@ def chapter_presenting(tree: ast.Module) -> str:
 
 
 def first_release_chapter(knobs: Collection[str], said: Collection[str] | None) -> str:
-    """`said` is None for a script that was pasted, so that only its knobs can tell."""
+    """The chapter of a script of commit 71240bd, or "" for any other script.
+
+    It must have most of that lesson's knobs, and say one of its sentences. `said` is None for a
+    script that was pasted, so that only its knobs can tell.
+    """
 
     def share(number: str) -> float:
         names = FIRST_KNOBS[number].split()
@@ -94,4 +101,6 @@ def first_release_chapter(knobs: Collection[str], said: Collection[str] | None) 
     best = max(FIRST_KNOBS, key=share)
     if share(best) <= 0.6:
         return ""
-    return best if said is None or any(key in sentences.load(best) for key in said) else ""
+    if said is not None and not any(key in sentences.load(best) for key in said):
+        return ""
+    return best

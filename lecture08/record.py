@@ -37,9 +37,10 @@ class NotALesson(LessonError):
 
 
 class Run(Generic[K]):
-    """`chapter` is the number of the chapter that runs the script, whatever that is called.
+    """One run of a script: its knobs, its results, and what it reports.
 
-    A script with a `main` of its own gives none. It is not checked for faults.
+    `chapter` is the number of the chapter that presents the script, whatever the script's name.
+    A script with a `main` of its own gives none, and is not checked for faults.
     """
 
     def __init__(self, script: Path, knobs: K, chapter: str = "") -> None:
@@ -47,8 +48,8 @@ class Run(Generic[K]):
         said = outline_of(script).sentences if script.is_file() else None
         self.chapter = chapter or first_release_chapter(vars(knobs), said)
         # A script under another name must not overwrite a lesson's files.
-        numbered = self.chapter and script.name.startswith(self.chapter)
-        self.number = self.chapter if numbered else script.stem
+        has_its_number = bool(self.chapter) and script.name.startswith(self.chapter)
+        self.number = self.chapter if has_its_number else script.stem
         self.program = os.environ.get("LECTURE08_COMMAND") or program_of(script, self.chapter)
         self.text = wording.text_for(script, knobs.lang, self.chapter, vars(knobs), self.checked)
         self.figures = Figures(self.number, knobs, self.text)  # each is drawn only when asked for
@@ -82,13 +83,11 @@ class Run(Generic[K]):
 
     def begin(self, script_globals: dict[str, Any]) -> None:
         """Bring the user's modules up to date with their files, and see what is edited."""
-        editable = EDITABLE if isinstance(self.knobs, TrainingKnobs) else ()
-        specs = (sys.modules[n].__spec__ if n in sys.modules else find_spec(n) for n in editable)
-        files = [Path(spec.origin) for spec in specs if spec and spec.origin]
+        files = files_of(EDITABLE) if isinstance(self.knobs, TrainingKnobs) else []
         self.code = changes.users_files([self.script, *files], self.script.parent)
         reloading.refresh(self.code, script_globals)
-        home = vars(sys.modules.get(type(self.knobs).__module__, sys.modules["__main__"]))
-        self.running = Script(home, self.chapter, self.code.get(self.script.resolve()))
+        module = sys.modules.get(type(self.knobs).__module__, sys.modules["__main__"])
+        self.running = Script(vars(module), self.chapter, self.code.get(self.script.resolve()))
         self.edited = self.running.edited()
         written, by_hand = reloading.constants_in_use(self.code)
         for name, value in by_hand.items():
@@ -105,12 +104,7 @@ class Run(Generic[K]):
             blocks = report.bare_figures(blocks)
         if self.edited and self.knobs.sets_exercises():
             blocks.insert(0, say("edited_script", names=self.edited))
-        conclusions = [block for block in blocks if block.kind == "takeaway"]  # for the very end
-        if self.faults:
-            conclusions.append(report.takeaway(say("faulty"), *map(sentence_of, self.faults)))
-        for block in conclusions:
-            texts = {lang: self.text.speaking(lang) for lang in ("en", "zh")}
-            self.takeaways = {lang: render(block, text)["text"] for lang, text in texts.items()}
+        self.keep_takeaway(blocks)
         blocks = [block for block in blocks if block.kind != "takeaway"]
         self.results, self.reported = results, blocks + remarks
         self.blocks = [render(block, self.text, self.program) for block in blocks]
@@ -122,11 +116,20 @@ class Run(Generic[K]):
                 each["file"] = self.figures.path(each["id"]).name
                 self.figures.captions[each["id"]] = each["text"]
 
+    def keep_takeaway(self, blocks: list[Block]) -> None:
+        """The last takeaway is said at the very end of the run. A fault takes its place."""
+        takeaways = [block for block in blocks if block.kind == "takeaway"]
+        if self.faults:
+            takeaways.append(report.takeaway(say("faulty"), *map(sentence_of, self.faults)))
+        if takeaways:
+            for lang in ("en", "zh"):
+                self.takeaways[lang] = render(takeaways[-1], self.text.speaking(lang))["text"]
+
     def remarks(self, besides: list[Block]) -> list[Block]:
         return report.remarks(Text(self.knobs.lang, self.chapter), besides)
 
     def can_explain(self) -> bool:
-        """A why is about the method as we wrote it, so it is left out once that is edited.
+        """Whether the whys still hold. They were written for the method as we shipped it.
 
         The chapter's `subjects` are the functions that only say what the method is tried on.
         """
@@ -176,11 +179,23 @@ class Run(Generic[K]):
         return strict(record | self.provenance)
 
 
+def files_of(modules: Iterable[str]) -> list[Path]:
+    """The files of those of the modules that exist, without importing any."""
+    files = []
+    for name in modules:
+        spec = sys.modules[name].__spec__ if name in sys.modules else find_spec(name)
+        if spec and spec.origin:
+            files.append(Path(spec.origin))
+    return files
+
+
 def sentence_of(fault: Fault) -> Block:
-    """Not by `say`, or the next run in this process would take it for a remark of its script."""
-    return Block(
-        "observation", f"fault_{fault.id}", dict(function=fault.function, **fault.evidence)
-    )
+    """The sentence that names a fault.
+
+    It is not made by `say`, or the next run in this process would take it for a script's remark.
+    """
+    values = dict(function=fault.function, **fault.evidence)
+    return Block("observation", f"fault_{fault.id}", values)
 
 
 def program_of(script: Path, chapter: str) -> str:
@@ -190,7 +205,9 @@ def program_of(script: Path, chapter: str) -> str:
     return shell(["python", str(script) if started_by_console(script) else sys.argv[0]])
 
 
-wanted: list[Callable[[Run[Any]], None]] = []  # while `record_of` runs a script: who gets its run
+# While `record_of` runs a script, this holds a function that takes the finished run. `lesson.run`
+# then shows nothing, and hands the run to it.
+wanted: list[Callable[[Run[Any]], None]] = []
 
 
 def record_of(script: Path, *flags: str, then: Callable[[Run[Any]], None] | None = None) -> Record:

@@ -41,7 +41,7 @@ class Enough(BaseException):
 
 
 class Script:
-    """`namespace` is the script's globals, and `text` its source, unless it was pasted."""
+    """A running script. `namespace` is its globals, and `text` its source, unless it was pasted."""
 
     def __init__(self, namespace: dict[str, Any], chapter: str, text: bytes | None = None) -> None:
         self.namespace, self.chapter, self.text = namespace, chapter, text
@@ -52,22 +52,25 @@ class Script:
             functions = fingerprints.of_functions(ast.parse(self.text))
             return fingerprints.edited(self.chapter, functions)
         shipped = catalogue.scripts().get(self.chapter)
-        names = fingerprints.CURRENT.get(self.chapter, {})
-        pasted = {name: self.namespace.get(name) for name in names}
-        return [
-            name
-            for name, function in pasted.items()
-            if shipped
-            and isinstance(function, FunctionType)
-            and not compiled_from(function, source.parse(shipped))
-        ]
+        if not shipped:
+            return []
+        names = []
+        for name in fingerprints.CURRENT.get(self.chapter, {}):
+            pasted = self.namespace.get(name)
+            if isinstance(pasted, FunctionType) and not compiled_from(
+                pasted, source.parse(shipped)
+            ):
+                names.append(name)
+        return names
 
     def source_of(self, name: str) -> str:
         """A function as it is written. Empty if the script has no such function, or no file."""
         tree = ast.parse(self.text or b"")
         lines = (self.text or b"").decode(errors="replace").splitlines()
-        found = [n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == name]
-        return "\n".join(lines[found[-1].lineno - 1 : found[-1].end_lineno]) if found else ""
+        for node in reversed(tree.body):  # of two with one name, Python keeps the last
+            if isinstance(node, ast.FunctionDef) and node.name == name:
+                return "\n".join(lines[node.lineno - 1 : node.end_lineno])
+        return ""
 
     def probe(self, signature: str, try_out: Callable[[Function], T]) -> T | None:
         """Try out the function that is written as `signature`, such as "best_of(scores)".
@@ -77,17 +80,20 @@ class Script:
         """
         name, _, listed = signature.removesuffix(")").partition("(")
         function: Any = self.namespace.get(name)
+        parameters = listed.split(", ")
 
         def call(*values: Any) -> Any:
-            return function(**dict(zip(listed.split(", "), values, strict=True)))
+            """By name, since a student may have put the parameters in another order."""
+            return function(**dict(zip(parameters, values, strict=True)))
 
         try:
-            inspect.signature(function).bind(**dict.fromkeys(listed.split(", ")))
+            inspect.signature(function).bind(**dict.fromkeys(parameters))
         except (TypeError, ValueError):
             return None
         return self.attempt(try_out, call)
 
     def has(self, *signatures: str) -> bool:
+        """Whether the script has all these functions, with these parameters."""
         return all(self.probe(signature, lambda _: True) for signature in signatures)
 
     def attempt(self, function: Callable[..., T], *arguments: Any) -> T | None:
@@ -106,7 +112,10 @@ class Script:
             return None
 
     def is_our_error(self, error: Exception) -> bool:
-        """An edited function may return something that no check can use. A shipped one does not."""
+        """Whether an error in a check is a bug of ours, and not of the student's function.
+
+        An edited function may return something that no check can use. A shipped one does not.
+        """
         frames = [frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__)]
         if isinstance(error, NameError):
             return frames[-1] is not self.namespace
@@ -124,13 +133,14 @@ class Script:
         return [Fault(found.id, signature.partition("(")[0], found.evidence)] if found else []
 
     def replaced(self, **stand_ins: Any) -> AbstractContextManager[None]:
-        """Meanwhile, the script's functions find these in place of those of its own globals."""
+        """Inside the `with`, these stand in for those of the script's globals that it has."""
         own = {name: each for name, each in stand_ins.items() if name in self.namespace}
         return replaced(self.namespace, **own)
 
 
 @contextmanager
 def replaced(names: dict[str, Any], /, **stand_ins: Any) -> Iterator[None]:
+    """Put the stand-ins into a dict, and afterwards put it back as it was."""
     before = {name: names[name] for name in stand_ins if name in names}
     names.update(stand_ins)
     try:
@@ -142,9 +152,12 @@ def replaced(names: dict[str, Any], /, **stand_ins: Any) -> Iterator[None]:
 
 
 def compiled_from(function: FunctionType, script: ast.Module) -> bool:
-    """A console keeps no source, so compare bytecode. That depends on whether the function was
-    compiled along with the script's imports, or by itself."""
-    own = [node for node in script.body if getattr(node, "name", "") == function.__name__]
-    trees = script, ast.Module(own, [])
+    """Whether a pasted function is the script's function of that name.
+
+    A console keeps no source, so this compares bytecode. That depends on whether the function was
+    compiled along with the script's imports or by itself, so both are tried.
+    """
+    definition = [node for node in script.body if getattr(node, "name", "") == function.__name__]
+    trees = script, ast.Module(definition, [])
     codes = [code for tree in trees for code in loaded.nested(compile(tree, "", "exec"))]
     return loaded.bytecode(function.__code__) in map(loaded.bytecode, codes)

@@ -62,8 +62,9 @@ def script(name: str, folder: Path = FOLDER) -> Path:
 
 def number_of(path: Path) -> str:
     """Which lesson of its folder this script is, or "" if it is none."""
-    rivals = numbered_scripts(path.parent).get(path.name[:2], [])
-    return path.name[:2] if rivals[:1] == [path] else ""
+    number = path.name[:2]
+    with_that_number = numbered_scripts(path.parent).get(number)
+    return number if with_that_number and with_that_number[0] == path else ""
 
 
 def python_path() -> str:

@@ -10,9 +10,10 @@ from lecture08.show.sentences import plain
 
 import numpy as np
 
-RATES = np.geomspace(1e-6, 1, 19)  # as far apart as the recorded ones
+RATES = np.geomspace(1e-6, 1, 19)  # that a player can choose, as far apart as the recorded ones
+# The position of the best rate among the recorded ones. Each game shifts it to one of the PLACES.
 BEST = int(np.argmin(np.abs(np.log(curves.AXES["lr"] / challenge.BEST_RATE))))
-PLACES = 11, 5, 14, 8, 3, 16, 10, 6, 13  # of the best rate among RATES, game after game
+PLACES = 11, 5, 14, 8, 3, 16, 10, 6, 13  # positions among RATES
 SEARCHES = 100  # of each rival, in each game
 LEARNED = 0.12  # a run whose validation error never falls below this has not learned the task
 SETBACK = 0.05  # an error that rises by more than this from its lowest so far is more than noise
@@ -33,7 +34,7 @@ RIVALS |= {"halving": challenge.BASELINES["halving"]}
 
 
 def per_mille(errors: np.ndarray) -> list[Any]:
-    """Accuracies, as whole numbers. A run that has diverged has -1."""
+    """The accuracies, as whole numbers out of 1,000. A run that has diverged has -1."""
     return np.nan_to_num(1000 * (1 - errors), nan=-1).round().astype(int).tolist()
 
 
@@ -53,6 +54,7 @@ def rivals(place: int) -> dict[str, Any]:
 
 
 def scores_possible() -> np.ndarray:
+    """Every test error that some recorded run has."""
     return np.unique(challenge.outcomes()[1])
 
 
@@ -103,6 +105,7 @@ def examples() -> dict[str, dict[str, Any]]:
 
 @cache
 def tables() -> dict[str, Any]:
+    """All that game.js looks up. A game's `rows` give the recorded rate behind each of RATES."""
     recorded, tests = curves.load(), challenge.outcomes()[1]
     last = len(curves.AXES["lr"]) - 1
     games = [

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
 SMALLEST_FONT = 16  # points, which is 11 pixels on a phone that is 360 pixels wide
 # The longest lines, in letters. A Chinese character counts as two.
-FULL_LINE, AXIS_LABEL, SIDE_LABEL, BESIDE_A_POINT, TICK_LABEL = 46, 38, 30, 22, 13
+FULL_LINE = 46
+AXIS_LABEL = 38
+SIDE_LABEL = 30  # along the y axis
+BESIDE_A_POINT = 22
+TICK_LABEL = 13  # on the y axis
 
 
 def wrapped_line(line: str, letters: int) -> str:

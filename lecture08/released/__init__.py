@@ -78,11 +78,12 @@ NAMES = {
 
 
 def add_old_names(module: ModuleType, old: str) -> None:
-    homes = {
-        name.partition("=")[0]: (home, name.rpartition("=")[2])
-        for home, names in NAMES.get(old, {}).items()
-        for name in names.split()
-    }
+    """Let the module also answer to the names that have left it. `old` is its old path."""
+    homes = {}  # an old name -> its module and its name today
+    for home, names in NAMES.get(old, {}).items():
+        for entry in names.split():
+            old_name, _, new_name = entry.partition("=")
+            homes[old_name] = home, new_name or old_name
 
     def missing(name: str) -> object:
         if name == "__all__":
@@ -96,6 +97,8 @@ def add_old_names(module: ModuleType, old: str) -> None:
 
 
 class Moved(Loader):
+    """Loads a module that has moved, by putting the new one in its place."""
+
     def exec_module(self, module: ModuleType) -> None:
         old = module.__name__.removeprefix("lecture08.")
         sys.modules[module.__name__] = new = importlib.import_module(f"lecture08.{MOVED[old]}")
@@ -103,12 +106,16 @@ class Moved(Loader):
 
 
 class Stayed(SourceFileLoader):
+    """Loads a module that is where it was, but has lost some names."""
+
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
         add_old_names(module, module.__name__.removeprefix("lecture08."))
 
 
 class OldPaths(MetaPathFinder):
+    """Python asks this first about every import. It answers only for the modules above."""
+
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
@@ -117,7 +124,9 @@ class OldPaths(MetaPathFinder):
             return None
         if old in MOVED:
             return ModuleSpec(name, Moved())
-        if old in NAMES and (spec := PathFinder.find_spec(name, path)) and spec.origin:
+        if old not in NAMES:
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if spec and spec.origin:
             spec.loader = Stayed(name, spec.origin)
-            return spec
-        return None
+        return spec

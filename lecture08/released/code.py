@@ -1,4 +1,4 @@
-"""Released functions that today's lessons no longer use."""
+"""Functions of commit 71240bd that today's lessons no longer use."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -37,8 +37,11 @@ def make_mlp(width: int) -> "nn.Module":
 
 
 def cost(schedule: Sequence[tuple[int, int]]) -> int:
-    before = [0, *(epochs for _, epochs in schedule)]
-    return sum(n * (epochs - done) for (n, epochs), done in zip(schedule, before, strict=False))
+    total, already_trained = 0, 0
+    for survivors, epochs in schedule:
+        total += survivors * (epochs - already_trained)
+        already_trained = epochs
+    return total
 
 
 def importance(x: ArrayLike, y: ArrayLike, seed: int, shuffles: int = 1999) -> tuple[float, float]:
@@ -77,9 +80,11 @@ def next_search(k: SearchKnobs, r: Results) -> Report:
 
 def spending(plan: Rungs, ranked: list[np.ndarray], curves: np.ndarray) -> np.ndarray:
     """The best score after each epoch that a search spent, one configuration after another."""
-    starts, order = [0, *(epochs for _, epochs in plan)], [np.arange(plan[0][0]), *ranked]
-    rungs = zip(plan, starts, order, strict=False)
-    seen = [curves[who[:n], start:end].ravel() for (n, end), start, who in rungs]
+    starters, _ = plan[0]
+    seen, already_trained = [], 0
+    for (kept, epochs), ranking in zip(plan, [np.arange(starters), *ranked], strict=False):
+        seen.append(curves[ranking[:kept], already_trained:epochs].ravel())
+        already_trained = epochs
     return stats.best_so_far(np.concatenate(seen))
 
 
@@ -96,15 +101,14 @@ def compare(
     if not found:
         return None
     curves = replay.Recording(trials, plans["random"][0][1]).curves
-    draws = np.random.default_rng(seed).integers(
-        len(curves), size=(replays, plans["halving"][0][0])
-    )
+    starters, _ = plans["halving"][0]
+    draws = np.random.default_rng(seed).integers(len(curves), size=(replays, starters))
     quartiles = {}
     for method, plan in plans.items():
-        runs = [
-            spending(plan, replay.play(search, plan, c), np.nan_to_num(c, nan=0.5))
-            for c in map(curves.__getitem__, draws)
-        ]
+        runs = []
+        for drawn in draws:
+            rankings = replay.play(search, plan, curves[drawn])
+            runs.append(spending(plan, rankings, np.nan_to_num(curves[drawn], nan=0.5)))
         quartiles[method] = np.quantile(runs, [0.25, 0.5, 0.75], axis=0)
     return {**found, "_quartiles": quartiles}
 

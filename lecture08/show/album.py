@@ -14,6 +14,7 @@ from lecture08.engine.cache import Cache
 import numpy as np
 
 PACKAGE = Path(__file__).parents[1]
+# Where matplotlib looks for a matplotlibrc: the environment variables, and the fixed folders.
 RC_VARIABLES = "MATPLOTLIBRC", "MPLCONFIGDIR", "XDG_CONFIG_HOME", "LOCALAPPDATA"
 RC_FOLDERS = ".", "~/.config/matplotlib", "~/.matplotlib"
 OF_THE_RUN = "seconds", "trained", "reused", "more_data"  # results that no figure shows
@@ -26,12 +27,18 @@ def settings() -> object:
     """
     if matplotlib := sys.modules.get("matplotlib"):
         return [pair for pair in dict.items(matplotlib.rcParams) if pair[0] != "backend"]
-    named = [os.environ.get(name, "") for name in RC_VARIABLES]
-    folders = [*map(os.path.expanduser, RC_FOLDERS), *named, *(f"{n}/matplotlib" for n in named)]
-    files = [Path(named[0]), *(Path(folder, "matplotlibrc") for folder in folders)]
-    return [
-        os.path.isfile(file) and os.access(file, os.R_OK) and file.read_bytes() for file in files
-    ]
+    folders = [os.path.expanduser(folder) for folder in RC_FOLDERS]
+    for variable in RC_VARIABLES:
+        folder = os.environ.get(variable, "")
+        folders += [folder, f"{folder}/matplotlib"]
+    files = [Path(folder, "matplotlibrc") for folder in folders]
+    files.append(Path(os.environ.get("MATPLOTLIBRC", "")))  # which may also name the file itself
+    return [contents_of(file) for file in files]
+
+
+def contents_of(file: Path) -> bytes | None:
+    is_readable = os.path.isfile(file) and os.access(file, os.R_OK)
+    return file.read_bytes() if is_readable else None
 
 
 class Album:

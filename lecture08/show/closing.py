@@ -7,7 +7,7 @@ from lecture08.knobs import BaseKnobs
 from lecture08.show.report import Rendered
 from lecture08.show.sentences import Text
 
-EXERCISES = 3  # of those that a chapter has
+EXERCISES = 3  # are shown. A chapter has more, for copies of its script that cannot do one of them
 Entry = Mapping[str, Any]
 
 
@@ -64,11 +64,35 @@ def advice_of(text: Text) -> list[str]:
 
 
 def is_possible(entry: Entry, knobs: BaseKnobs, source_of: Callable[[str], str]) -> bool:
-    """A copy may lack the knob that an exercise `needs`, or the line that it changes."""
+    """Whether the script can do the exercise.
+
+    A copy may lack the line that it changes, or the knob that it `needs`.
+    """
     if "old" in entry:
         written = source_of(entry["function"])
         return written.count(entry["old"]) == 1 or entry["new"] in written
-    return hasattr(knobs, entry.get("needs", "lang"))
+    return "needs" not in entry or hasattr(knobs, entry["needs"])
+
+
+def exercise_of(entry: Entry, text: Text, knobs: BaseKnobs, program: str) -> Exercise:
+    """`program` is how the command to paste begins."""
+    question = entry["question"][text.lang]
+    words = [program, entry["flags"]]
+    if text.lang != "en":
+        words.append(f"--lang {text.lang}")
+    edit = {key: entry[key] for key in ("function", "old", "new") if key in entry}
+    if edit:
+        question = text("break_it", **edit, question=question)
+        runs_the_installed_script = program.startswith("lecture08 ") and "--from" not in program
+        if runs_the_installed_script:  # which a student should not edit
+            question = text("in_a_copy", question=question)
+            words.insert(1, "--from .")
+    if entry.get("toy_reviews") and getattr(knobs, "data", ""):
+        question = text("on_toy_reviews", question=question)
+    command = " ".join(filter(None, words))
+    exercise = Exercise(question=question, command=command, answer=entry["answer"][text.lang])
+    exercise.update(edit)  # type: ignore[typeddict-item]
+    return exercise
 
 
 def exercises_of(
@@ -80,25 +104,9 @@ def exercises_of(
     """
     if not knobs.sets_exercises():
         return []
-    entries = text.entries.get("exercises", [])
-    possible = [entry for entry in entries if is_possible(entry, knobs, source_of)]
-    language = "" if text.lang == "en" else f"--lang {text.lang}"
-    exercises = []
-    for entry in with_own(possible[:EXERCISES], text.entries.get("own_exercises", [])):
-        question, answer = entry["question"][text.lang], entry["answer"][text.lang]
-        words = [program, entry["flags"], language]
-        edit = {key: entry[key] for key in ("function", "old", "new") if key in entry}
-        if edit:
-            question = text("break_it", **edit, question=question)
-        if edit and program.startswith("lecture08 ") and "--from" not in program:
-            question = text("in_a_copy", question=question)
-            words.insert(1, "--from .")
-        if entry.get("toy_reviews") and getattr(knobs, "data", ""):
-            question = text("on_toy_reviews", question=question)
-        command = " ".join(filter(None, words))
-        exercises.append(Exercise(question=question, command=command, answer=answer))
-        exercises[-1].update(edit)  # type: ignore[typeddict-item]
-    return exercises
+    shipped = [e for e in text.entries.get("exercises", []) if is_possible(e, knobs, source_of)]
+    entries = with_own(shipped[:EXERCISES], text.entries.get("own_exercises", []))
+    return [exercise_of(entry, text, knobs, program) for entry in entries]
 
 
 def closing(

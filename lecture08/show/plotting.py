@@ -41,7 +41,7 @@ ANSWER = "answer"  # the gid of what --step hides until Enter
 UNTIL_ANSWER = "until answer"  # the gid of what shows only until then
 WIDE, NARROW = 14, 7  # inches: a figure's width for a projector, and for a phone
 WINDOW = 1240, 590  # pixels at most, which with its frame and toolbar fit 1280 x 720
-FRAME = 40, 130  # what those need
+FRAME = 40, 130  # the pixels that a window's frame and toolbar need, across and down
 STYLE: dict[Any, Any] = {
     "font.size": 18,
     "axes.titlesize": 19,
@@ -71,6 +71,7 @@ screens.survive_unknown_backend()  # before a script can import matplotlib
 
 
 def chinese_font() -> str | None:
+    """The name of an installed font that has Chinese characters, if there is one."""
     from matplotlib.font_manager import findSystemFonts, fontManager
 
     def known() -> str | None:
@@ -90,9 +91,11 @@ def log_ticks(axis: Axis, low: float, high: float, ticks: int = 5) -> None:
 
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     values = list(ticker.MaxNLocator(ticks - 1).tick_values(low, high))
-    for steps in ((1, 2, 5), (1, 3), (1,)):  # the coarsest of these that is not too bare
-        inside = [x for p in powers for step in steps if low <= (x := step * 10.0**p) <= high]
-        if len(inside) >= (2 if ticks < 4 else 3):
+    fewest = 2 if ticks < 4 else 3
+    for digits in ((1, 2, 5), (1, 3), (1,)):  # the last of these that gives enough ticks is used
+        candidates = [digit * 10.0**power for power in powers for digit in digits]
+        inside = [x for x in candidates if low <= x <= high]
+        if len(inside) >= fewest:
             values = inside[:: math.ceil(len(inside) / ticks)]
     axis.set_major_locator(ticker.FixedLocator([x for x in values if low <= x <= high]))
     axis.set_major_formatter(lambda x, _: plain(x))
@@ -130,6 +133,7 @@ def write_at(ax: Axes, words: str, point: Any, shift: tuple[int, int], **style: 
 
 
 def is_narrow(ax: Axes) -> bool:
+    """Whether the axes are on a figure for a phone."""
     return ax.figure.bbox.width < WIDE * ax.figure.dpi - 1
 
 
@@ -183,8 +187,11 @@ def hide_answers(figure: Figure, hidden: bool) -> None:
     if hidden:
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
-    for artist in figure.findobj(lambda artist: artist.get_gid() in (ANSWER, UNTIL_ANSWER)):
-        artist.set_visible(hidden == (artist.get_gid() == UNTIL_ANSWER))
+    for artist in figure.findobj():
+        if artist.get_gid() == ANSWER:
+            artist.set_visible(not hidden)
+        elif artist.get_gid() == UNTIL_ANSWER:
+            artist.set_visible(hidden)
 
 
 class Figures(ExitStack):
@@ -202,7 +209,7 @@ class Figures(ExitStack):
         self.captions: dict[str, str] = {}  # of the figures in the report
         self.users_text: tuple[object, ...] = ()
         self.album: Album | None = None
-        self.recalled: dict[str, bytes] = {}
+        self.recalled: dict[str, bytes] = {}  # PNG files from the album
         self.saved: set[str] = set()
         self.displayed: set[str] = set()
 
@@ -237,6 +244,7 @@ class Figures(ExitStack):
         return self.screen == "window"
 
     def blank(self, name: str, height: float, layout: Any = "constrained") -> Figure:
+        """A new figure with a title and no axes. Its height is in inches."""
         from matplotlib.figure import Figure
 
         title = self.text.caption(name)
@@ -247,7 +255,8 @@ class Figures(ExitStack):
             label = f"{self.number} {name}"
             pyplot.close(label)
             figure = pyplot.figure(label, (WIDE, height), dpi, layout=layout)
-            if (room := screens.room_for(figure, FRAME)) < 1:
+            room = screens.room_for(figure, FRAME)
+            if room < 1:  # it does not fit the screen, so open it again smaller
                 pyplot.close(label)
                 figure = pyplot.figure(label, (WIDE, height), room * dpi, layout=layout)
         else:
@@ -314,6 +323,7 @@ class Figures(ExitStack):
         figure.set_layout_engine(engine)
 
     def write(self, name: str) -> None:
+        """Save one figure, and keep a copy in the album."""
         if name in self.saved:
             return
         with writing(f"--out {self.knobs.out}"), replacing(self.path(name)) as draft:
@@ -321,10 +331,12 @@ class Figures(ExitStack):
                 draft.write_bytes(self.recalled[name])
             else:
                 self.render(name, draft)
-                if self.album and self.text.lang == self.knobs.lang:  # not for want of a font
+                lacks_a_font = self.text.lang != self.knobs.lang
+                if self.album and not lacks_a_font:
                     self.album.add(name, draft)
 
     def save(self) -> list[dict[str, str]]:
+        """Save every figure, and return their files and captions for the record."""
         names = list({**self.recalled, **self.made})
         for name in names:
             self.write(name)

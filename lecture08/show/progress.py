@@ -16,9 +16,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 T = TypeVar("T")
 SETTLED = 3  # seconds until the pace can be trusted
-SECONDS_A_LINE = 10
+SECONDS_A_LINE = 10  # between two lines, where there is no terminal for a bar
 LONG = 60  # seconds; a job that will take longer says so
-showing = threading.Lock()
+showing = threading.Lock()  # held while a bar shows
 
 
 class Announcer(Listener):
@@ -37,8 +37,10 @@ class Announcer(Listener):
         self.files.append(file)
 
     def watch(self, tally: Tally, label: str) -> AbstractContextManager[None]:
+        """Show a bar while the job runs. A job inside another only helps to tell the time left."""
         if showing.locked():
-            self.inner = tally if tally.later or not self.inner else self.inner
+            if tally.later or not self.inner:
+                self.inner = tally
             return nullcontext()
         self.inner = None
         return self.bar(tally, self.text(label))
@@ -50,16 +52,20 @@ class Announcer(Listener):
             left = tally.seconds_left(whole_run=True)
         else:
             left = tally.seconds_left()
-        return left, tally.seconds_left(whole_run=True) if tally.elapsed() > SETTLED else None
+        if tally.elapsed() <= SETTLED:
+            return left, None
+        return left, tally.seconds_left(whole_run=True)
 
     @contextmanager
     def bar(self, tally: Tally, label: str) -> Iterator[None]:
         console = Console(stderr=True, force_jupyter=False)
         columns = "{task.description}", BarColumn(), MofNCompleteColumn(), "{task.fields[left]}"
         bar = Progress(*columns, console=console, transient=True)
-        task, over = bar.add_task(label, total=tally.total, left=""), threading.Event()
+        task = bar.add_task(label, total=tally.total, left="")
+        over = threading.Event()
 
         def follow() -> None:
+            """Runs in a thread of its own, since the job does not stop to report."""
             next_line = float(SETTLED)
             while not over.wait(0.25):
                 left, in_all = self.estimate(tally)
@@ -71,9 +77,8 @@ class Announcer(Listener):
                     print(line, file=sys.stderr, flush=True)
                 if words and not console.is_interactive and tally.elapsed() > next_line:
                     next_line = tally.elapsed() + SECONDS_A_LINE
-                    print(
-                        f"{label} {tally.count}/{tally.total}, {words}", file=sys.stderr, flush=True
-                    )
+                    line = f"{label} {tally.count}/{tally.total}, {words}"
+                    print(line, file=sys.stderr, flush=True)
 
         follower = threading.Thread(target=follow, daemon=True)
         with showing, bar if console.is_interactive else nullcontext():
@@ -102,7 +107,8 @@ def progress(total: int, lang: str, label: str) -> Iterator[Callable[[], None]]:
     listener = events.listener if isinstance(events.listener, Announcer) else Announcer(Text(lang))
 
     def advance() -> None:
-        tally.own = tally.done = tally.count = tally.count + 1
+        tally.count += 1
+        tally.done = tally.own = tally.count  # each thing is one unit of work, done in this process
 
     tally.start()
     with listener.watch(tally, label):

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from lecture08.errors import printable
 from lecture08.search.space import label_of
@@ -12,12 +12,34 @@ from lecture08.show.sentences import Text
 import numpy as np
 
 Row = Mapping[str, Any]  # the values that one row of a table is filled from
+Kind = Literal[
+    # What a lesson reports. Each is made by the function of this module that is named beside it.
+    "setting",  # setting
+    "question",  # ask
+    "observation",  # say
+    "why",  # why
+    "note",  # note
+    "table",  # table, cross_table
+    "figure",  # figure
+    "command",  # command
+    "code",  # code
+    "takeaway",  # takeaway
+    # What the terminal prints around the report.
+    "title",
+    "text",
+    "heading",
+    "advice",
+    "hint",
+    "exercise",
+    "answer",
+    "change",
+]
 
 
 class Rendered(TypedDict, total=False):
     """A block in one language, as the JSON file and the handout hold it."""
 
-    kind: str
+    kind: Kind
     id: str
     text: str
     header: list[str]
@@ -28,14 +50,16 @@ class Rendered(TypedDict, total=False):
 
 
 class Block(NamedTuple):
-    kind: str
+    """One part of a report, not yet in any language. `render` puts it into words."""
+
+    kind: Kind
     id: str  # the sentence's key in the chapter's NN.toml, or the sentence itself
-    values: Mapping[str, Any]
+    values: Mapping[str, Any]  # for the sentence's fields; a table's rows; a figure's functions
     detail: bool = False  # printed only with --details
 
 
 Report = Iterator[Block]
-said: deque[Block] = deque(maxlen=10_000)  # by `say`, since the last report
+said: deque[Block] = deque(maxlen=10_000)  # what `say` has made since the last report
 
 
 def setting(key: str, /, **values: Any) -> Block:
@@ -78,21 +102,20 @@ def bare_figures(blocks: Iterable[Block]) -> list[Block]:
 
 
 def remarks(text: Text, besides: Sequence[Block]) -> list[Block]:
-    """The script's own sentences that it has said, but not put in its report.
+    """The sentences that a script has said with `say`, and that are not in its report.
 
-    `text` has the sentences that are not its own.
+    `besides` is the report. A key of `text` is one of our sentences, and so is no remark.
     """
-    parts = list(besides)
+    in_the_report = list(besides)
     for block in besides:
-        parts += block.values.get("sentences", ())
+        in_the_report += block.values.get("sentences", ())
         if block.kind == "figure":
-            parts += filter(None, [block.values["about"], block.values["finding"]])
-    reported = {id(block.values) for block in parts}
-    found = [
-        block for block in said if block.id not in text.entries and id(block.values) not in reported
-    ]
+            in_the_report += filter(None, [block.values["about"], block.values["finding"]])
+    # `details` copies a block but not its values, so those tell which blocks are the same.
+    reported = {id(block.values) for block in in_the_report}
+    left_over = [b for b in said if b.id not in text.entries and id(b.values) not in reported]
     said.clear()
-    return found
+    return left_over
 
 
 def note(key: str, /, **values: Any) -> Block:
@@ -162,29 +185,31 @@ def training_note(results: Row) -> Block:
 
 
 def render(block: Block, text: Text, program: str = "") -> Rendered:
-    found = Rendered(kind=block.kind, id=block.id)
+    """The block in `text`'s language. `program` is how a command to paste begins."""
+    rendered = Rendered(kind=block.kind, id=block.id)
     if block.detail:
-        found["detail"] = True
+        rendered["detail"] = True
     if "sentences" in block.values:
         sentences = (text(each.id, **each.values) for each in block.values["sentences"])
-        found["text"] = (" " if text.lang == "en" else "").join(sentences)
+        rendered["text"] = (" " if text.lang == "en" else "").join(sentences)
     elif block.kind == "figure":
         about, finding = block.values["about"], block.values["finding"]
-        found["text"] = render(about, text)["text"] if about else text.caption(block.id)
+        rendered["text"] = render(about, text)["text"] if about else text.caption(block.id)
         if finding:
-            found["finding"] = render(finding, text)["text"]
+            rendered["finding"] = render(finding, text)["text"]
     elif block.kind == "code":
-        found["text"] = "\n".join(map(printable, block.values["lines"]))
+        rendered["text"] = "\n".join(map(printable, block.values["lines"]))
     elif block.kind == "command":
-        found["text"] = printable(f"{program} {block.values['flags']}")
+        rendered["text"] = printable(f"{program} {block.values['flags']}")
     elif block.kind == "table":
-        found["header"], *found["rows"] = table_lines(block, text)
+        rendered["header"], *rendered["rows"] = table_lines(block, text)
     else:
-        found["text"] = text(block.id, **block.values)
-    return found
+        rendered["text"] = text(block.id, **block.values)
+    return rendered
 
 
 def begins_step(block: Rendered, last_step: Sequence[Rendered]) -> bool:
+    """A setting or a question begins a step, unless a setting has just begun one."""
     if block["kind"] in ("setting", "question"):
         return last_step[-1]["kind"] != "setting"
     # A step that is all for --details ends where the lesson itself goes on.
@@ -206,30 +231,40 @@ def table_lines(block: Block, text: Text) -> list[list[str]]:
     entry, rows = text.entries.get(block.id), block.values.get("rows", [])
     if entry is None and text.strict:
         raise KeyError(f"there is no table {block.id}")
-    if entry is None:  # a script's own table
+    if entry is None:  # a script's own table has a column for each key of its rows
         entry = {text.lang: "*", "cells": "*", "knobs": list(rows[0]) if rows else []}
     titles, cells = entry[text.lang].split(" | "), entry["cells"].split(" | ")
-    if cross := block.values.get("cross"):  # the second title and cell serve every column
-        lines = [[titles[0], *(text.fill(titles[1], cell) for cell in cross[0])]]
-        for row in cross:
-            lines.append([text.fill(cells[0], row[0]), *(text.fill(cells[1], c) for c in row)])
-        return lines
-    knobs = block.values.get("knobs")
+    if block.values.get("cross"):
+        return cross_table_lines(block.values["cross"], titles, cells, text)
+
     columns = []
     for title, cell in zip(titles, cells, strict=True):
         if cell != "*":
             columns.append([text.fill(title, {}), *(text.fill(cell, row) for row in rows)])
             continue
-        for name in entry["knobs"] if knobs is None else knobs:
+        names = block.values.get("knobs")
+        for name in entry["knobs"] if names is None else names:
             values = (text.format_field(row.get(name), "exact") for row in rows)
             columns.append([text.knob(name, title=True), *values])
     return [list(line) for line in zip(*columns, strict=True)]
 
 
+def cross_table_lines(
+    rows: Sequence[Sequence[Row]], titles: Sequence[str], cells: Sequence[str], text: Text
+) -> list[list[str]]:
+    """The first title and cell are for the first column, and the second for all the others."""
+    lines = [[titles[0], *(text.fill(titles[1], values) for values in rows[0])]]
+    for row in rows:
+        lines.append(
+            [text.fill(cells[0], row[0]), *(text.fill(cells[1], values) for values in row)]
+        )
+    return lines
+
+
 def strict(value: object) -> Any:
     """The value in JSON's own types, with null for NaN and without keys that start with "_"."""
     if isinstance(value, Mapping):
-        return {str(key): strict(each) for key, each in value.items() if str(key)[:1] != "_"}
+        return {str(k): strict(each) for k, each in value.items() if not str(k).startswith("_")}
     if isinstance(value, np.ndarray | np.generic):
         return strict(value.tolist())
     if isinstance(value, list | tuple):

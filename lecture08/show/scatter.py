@@ -20,14 +20,14 @@ MOST_COLUMNS, MOST_CHOICES = 4, 6
 
 def panels(figures: Figures, name: str, count: int) -> list[Axes]:
     """A figure with `count` panels that share their y axis."""
-    rows = math.ceil(max(count, 1) / (5 if count == 5 else MOST_COLUMNS))
-    columns = math.ceil(max(count, 1) / rows)
-    grid = figures.new(
-        name, rows, columns, 6 if rows == 1 else 3.6 * rows, sharey=True, squeeze=False
-    )
-    for spare in grid.flat[max(count, 1) :]:
+    count = max(count, 1)
+    rows = 1 if count == 5 else math.ceil(count / MOST_COLUMNS)  # five look better in one row
+    columns = math.ceil(count / rows)
+    height = 6 if rows == 1 else 3.6 * rows
+    grid = figures.new(name, rows, columns, height, sharey=True, squeeze=False)
+    for spare in grid.flat[count:]:
         spare.remove()
-    return list(grid.flat[: max(count, 1)])
+    return list(grid.flat[:count])
 
 
 def side_by_side(place: float, count: int) -> np.ndarray:
@@ -36,12 +36,18 @@ def side_by_side(place: float, count: int) -> np.ndarray:
 
 
 def short(text: str, most: int) -> str:
+    """At most this many characters, from the end, where names such as a__b__c differ."""
     text = printable(text)
     return text if len(text) <= most else "…" + text[1 - most :]
 
 
+def numbers_first(value: Any) -> tuple[int, float, str]:
+    """A key that sorts numbers by size, and then everything else by its label."""
+    return (0, value, "") if is_number(value) else (1, 0, label_of(value))
+
+
 class Panel:
-    """One knob along the x axis. `configs` are all the trials that will be drawn."""
+    """One hyperparameter along the x axis. `configs` are all the trials that will be drawn."""
 
     def __init__(self, ax: Axes, name: str, axis: Axis, configs: Sequence[Config]) -> None:
         self.ax, self.name, self.axis = ax, name, axis
@@ -49,12 +55,14 @@ class Panel:
         numeric = not isinstance(axis, Listed) and all(v is None or is_number(v) for v in values)
         if None in values and len(set(map(label_of, values))) <= 2 * MOST_CHOICES:
             numeric = False  # as with max_depth: None is a choice like the others
-        ordered = sorted(values, key=lambda v: (0, v, "") if is_number(v) else (1, 0, label_of(v)))
-        labels = [] if numeric else list(dict.fromkeys(map(label_of, ordered)))
-        self.choices = {label: place for place, label in enumerate(labels)}
+        self.choices: dict[str, int] = {}  # each label's place, unless the axis is numeric
+        if not numeric:
+            for value in sorted(values, key=numbers_first):
+                self.choices.setdefault(label_of(value), len(self.choices))
         self.log = numeric and isinstance(axis, Log) and all(v is None or v > 0 for v in values)
 
     def place(self, config: Config) -> float:
+        """The trial's x. It is NaN, and so not drawn, if the trial has no value."""
         if self.name not in config:
             return math.nan
         value = config[self.name]
@@ -76,10 +84,10 @@ class Panel:
         if self.choices:
             shown = range(len(self.choices))[:: math.ceil(len(self.choices) / MOST_CHOICES)]
             labels = [short(label, 10) for label, place in self.choices.items() if place in shown]
-            tilt: dict[str, Any] = (
-                {"rotation": 30, "ha": "right"} if len("".join(labels)) > 16 else {}
-            )
-            self.ax.set_xticks(shown, labels, **tilt)
+            if len("".join(labels)) > 16:  # too long to stand side by side
+                self.ax.set_xticks(shown, labels, rotation=30, ha="right")
+            else:
+                self.ax.set_xticks(shown, labels)
             self.ax.set_xlim(-0.5, len(self.choices) - 0.5)
         elif self.log and np.isfinite(self.ax.dataLim.intervalx).all():
             log_x(self.ax, ticks=3)

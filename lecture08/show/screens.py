@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Screen = Literal["window", "notebook", "pane", "none"]
-SETTINGS = "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"  # a Linux with none of these set has none
+# On Linux, there can be no window unless one of these environment variables is set.
+SETTINGS = "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"
 
 
 def survive_unknown_backend() -> None:
@@ -34,10 +35,11 @@ def ipython() -> object:
 
 
 def find() -> Screen:
+    """Where this run's figures can be shown."""
     without_windows: Screen = "notebook" if hasattr(ipython(), "kernel") else "none"
-    bare = sys.platform == "linux" and not any(map(os.environ.get, SETTINGS))
-    if bare and "matplotlib" not in sys.modules:
-        return without_windows  # without loading matplotlib to find that out
+    has_no_display = sys.platform == "linux" and not any(map(os.environ.get, SETTINGS))
+    if has_no_display and "matplotlib" not in sys.modules:
+        return without_windows  # which saves loading matplotlib to find that out
     from matplotlib import pyplot
     from matplotlib.backends import backend_registry
 
@@ -46,11 +48,15 @@ def find() -> Screen:
         pyplot.switch_backend(backend)
     except ImportError:  # the backend's module or its window system is not there
         return without_windows
-    if backend_registry.resolve_backend(backend)[1] is not None:
+    _, window_system = backend_registry.resolve_backend(backend)
+    if window_system is not None:
         return "window"
-    # Jupyter's backend is also handed down to programs that a cell starts, where it shows nothing.
-    foreign = backend.lower() not in backend_registry.list_builtin() and "inline" not in backend
-    return "pane" if foreign and without_windows == "none" else without_windows
+    # A backend that is not matplotlib's own is an editor's, such as PyCharm's. Jupyter's "inline"
+    # is not: a program that a cell starts inherits it, and can show nothing with it.
+    is_an_editors = (
+        backend.lower() not in backend_registry.list_builtin() and "inline" not in backend
+    )
+    return "pane" if is_an_editors and without_windows == "none" else without_windows
 
 
 def room_for(figure: Figure, frame: tuple[int, int]) -> float:

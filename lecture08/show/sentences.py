@@ -4,7 +4,7 @@ import copy
 import math
 import string
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,9 @@ def load(name: str) -> dict[str, Any]:
     if len(paths) != 1:
         raise LessonError(f"one chapter must have a {name}.toml, and {len(paths)} do")
     entries = tomllib.loads(paths[0].read_text("utf-8"))
-    return (load(entries.pop("extends")) if "extends" in entries else {}) | entries
+    if "extends" in entries:
+        return load(entries.pop("extends")) | entries
+    return entries
 
 
 def percent(share: float) -> str:
@@ -36,7 +38,30 @@ def percent(share: float) -> str:
 
 def points(gap: float, sign: str = "") -> str:
     """A difference of two shares, in percentage points."""
-    return f"{100 * gap:{sign}z.{2 if 0 < abs(gap) < 0.001 else 1}f}"
+    digits = 2 if 0 < abs(gap) < 0.001 else 1
+    return f"{100 * gap:{sign}z.{digits}f}"  # z turns -0.0 into 0.0
+
+
+def interval_in_points(interval: Mapping[str, float]) -> str:
+    value, low, high = (points(interval[part], "+") for part in ("value", "low", "high"))
+    return f"{value} [{low}, {high}]"
+
+
+def ratio(value: float) -> str:
+    if 0.1 <= value < 2:
+        return f"{value:.2f}"
+    if 2 <= value < 20:
+        return f"{value:.1f}"
+    return f"{value:,.0f}" if 20 <= value < 1e6 else f"{value:.3g}"
+
+
+def score(value: float) -> str:
+    """A score of any size, to four digits."""
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
+
+
+def squared_error(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= value < 1e9 else f"{value:.3g}"
 
 
 def decimals(*values: float, least: int = 0) -> int:
@@ -57,12 +82,31 @@ def plain(value: float, digits: int = 4) -> str:
     rounded = float(f"{value:.{digits}g}")
     if not 1e-6 <= abs(rounded) < 1e9:
         return f"{rounded:g}"
-    return f"{rounded:,.12f}".rstrip("0").removesuffix(".") if rounded < 1000 else f"{rounded:,.0f}"
+    if rounded >= 1000:
+        return f"{rounded:,.0f}"
+    return f"{rounded:,.12f}".rstrip("0").removesuffix(".")
 
 
 def first_few(items: Sequence[str], most: int) -> list[str]:
     """For a list in a sentence. A last item, …, says that there are more."""
     return [*items[:most], "…"] if len(items) > most else list(items)
+
+
+# The formats that are the same in both languages, such as the `pts` of {gap:pts}.
+FORMATS: dict[str, Callable[[Any], str]] = {
+    "%": percent,
+    "g%": lambda share: f"{100 * share:g}%",
+    "pts": points,
+    "+pts": lambda gap: points(gap, "+"),
+    "tenths": lambda gap: f"{100 * gap:z.1f}",  # points, for a column that should line up
+    "ci": interval_in_points,
+    "plain": plain,
+    "rough": lambda value: plain(value, 2),
+    "times": ratio,
+    "score": score,
+    "mse": squared_error,
+    "exact": lambda value: printable(label_of(value)),
+}
 
 
 class Text(string.Formatter):
@@ -76,17 +120,22 @@ class Text(string.Formatter):
         strict: bool = False,
     ) -> None:
         self.lang, self.strict = lang, strict
-        self.entries = load("common") | load("reviews") | (load(lesson) if lesson else {})
+        self.entries = load("common") | load("reviews")
+        if lesson:
+            self.entries |= load(lesson)
         self.knobs = dict(knobs or {})
         self.reworded: dict[str, Any] = {}  # the entries that a lecturer's file has changed
-        self.file = ""
+        self.file = ""  # that file's path
 
     def reword(self, entries: dict[str, Any], file: str) -> None:
         self.entries = self.entries | entries
         self.reworded, self.file = entries, file
 
     def __call__(self, key: str, /, **values: Any) -> str:
-        """A key that has no entry is a script's own sentence. Our own text is `strict`."""
+        """The sentence with this key.
+
+        A key that has no entry is taken for a script's own sentence, unless the text is `strict`.
+        """
         if key in self.entries and self.lang in self.entries[key]:
             try:
                 return self.fill(self.entries[key][self.lang], values)
@@ -127,49 +176,34 @@ class Text(string.Formatter):
         return self.vformat(template, (), {**self.knobs, **values})
 
     def format_field(self, value: Any, spec: str) -> str:
+        """string.Formatter calls this for each {value:spec} of a sentence."""
         if value is None or (isinstance(value, float) and not math.isfinite(value)):
             return "–"
-        if isinstance(value, list | tuple) and spec.startswith("#") and len(value) > 1:
-            return f"{self.format_field(value, '')} {spec[1:]}s"
-        if spec.startswith("and") and isinstance(value, list | tuple):
-            *others, last = (self.format_field(each, spec[3:].strip()) for each in value)
-            return self("listed", others=others, last=last) if others else last
         if isinstance(value, list | tuple):
-            comma = "、" if self.lang == "zh" else ", "
-            return comma.join(self.format_field(each, spec) for each in value)
+            return self.format_list(value, spec)
+        if spec in FORMATS:
+            return FORMATS[spec](value)
         if spec == "word":
             return self(value)
+        if spec == "name":  # of a method, inside a sentence
+            return self(f"{value}_name")
         if spec == "knob":
             return self.knob(value)
-        if spec == "exact":
-            return printable(label_of(value))
-        if spec == "name":  # a method, inside a sentence
-            return self(f"{value}_name")
         if spec == "duration":
             return self.duration(value)
-        if spec == "%":
-            return percent(value)
-        if spec == "g%":
-            return f"{100 * value:g}%"
-        if spec in ("plain", "rough"):
-            return plain(value, 4 if spec == "plain" else 2)
-        if spec == "times":  # a ratio
-            spec = ",.0f" if 20 <= value < 1e6 else ".1f" if 2 <= value < 20 else ".3g"
-            spec = ".2f" if 0.1 <= value < 2 else spec
-        if spec == "score":  # of any size
-            spec = ",.0f" if 1e4 <= abs(value) < 1e9 else ".4g"
-        if spec == "mse":
-            spec = ",.0f" if 100 <= value < 1e9 else ".3g"
-        if spec in ("pts", "+pts"):
-            return points(value, spec.removesuffix("pts"))
-        if spec == "tenths":  # points, for a column that should line up
-            return f"{100 * value:z.1f}"
-        if spec == "ci":
-            ends = (points(value[part], "+") for part in ("value", "low", "high"))
-            return "{} [{}, {}]".format(*ends)
-        if spec.startswith(("#", "~")):
+        if spec.startswith(("#", "~")):  # "#trial" gives "2 trials", and "~trial" only "trials"
             noun = spec[1:] if value == 1 else f"{spec[1:]}s"
-            return f"{value:,} {noun}" if spec[0] == "#" else noun
+            return f"{value:,} {noun}" if spec.startswith("#") else noun
         if not spec and isinstance(value, int | float):
             spec = "," if isinstance(value, int) else ".4g"
         return printable(format(value, spec))
+
+    def format_list(self, values: Sequence[Any], spec: str) -> str:
+        if spec.startswith("#") and len(values) > 1:  # "#seed" gives "3, 5 seeds"
+            return f"{self.format_list(values, '')} {spec[1:]}s"
+        if spec.startswith("and"):  # "and plain" gives "1, 4 and 14"
+            item_spec = spec.removeprefix("and").strip()
+            *others, last = (self.format_field(value, item_spec) for value in values)
+            return self("listed", others=others, last=last) if others else last
+        comma = "、" if self.lang == "zh" else ", "
+        return comma.join(self.format_field(value, spec) for value in values)

@@ -15,16 +15,22 @@ class Presenter:
         self.open: list[str] = []  # the figures of the last step, while their windows are open
 
     def present(self, blocks: Sequence[Block], rendered: Sequence[Rendered]) -> None:
+        """Show a whole report. `rendered` has the words of each of the `blocks`."""
         figures = self.figures
-        pairs = zip(blocks, rendered, strict=True)
-        shown = [pair for pair in pairs if figures.knobs.details or not pair[0].detail]
+        shown = [
+            (block, words)
+            for block, words in zip(blocks, rendered, strict=True)
+            if figures.knobs.details or not block.detail
+        ]
         for positions in in_steps([text for _, text in shown]):
             self.present_step([shown[position] for position in positions])
-        for block in blocks:  # only now, so that the class has something to read meanwhile
+        # The figures are drawn last, so that the class has something to read meanwhile.
+        for block in blocks:
             if block.kind != "figure":
                 continue
             only_saved = block.detail and not figures.knobs.details
-            if not figures.recall(block.id) or (figures.windowed and not only_saved):
+            needs_a_window = figures.windowed and not only_saved
+            if not figures.recall(block.id) or needs_a_window:
                 self.draw(block)
             if only_saved:
                 figures.put_away(block.id)

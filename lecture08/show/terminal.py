@@ -15,15 +15,21 @@ from rich.segment import ControlType
 from rich.table import Table
 
 Rows = Sequence[Sequence[str]]
-BEFORE = {"observation": "• ", "why": "  ", "advice": "• ", "command": "    ", "answer": "    "}
+# By the kind of a block: what its line starts with, and whether an empty line comes before it.
+PREFIXES = {"observation": "• ", "why": "  ", "advice": "• ", "command": "    ", "answer": "    "}
 AFTER_A_GAP = "setting", "question", "heading", "takeaway", "hint", "change"
 
 
 class Terminal:
     """Prints rendered blocks. Nothing in them is read as markup."""
 
-    STYLES = {"title": "bold reverse", "question": "bold cyan", "heading": "bold", "note": "dim"}
-    STYLES |= {"takeaway": "bold black on bright_yellow"}
+    STYLES = {
+        "title": "bold reverse",
+        "question": "bold cyan",
+        "heading": "bold",
+        "note": "dim",
+        "takeaway": "bold black on bright_yellow",
+    }
 
     def __init__(self, text: Text, step: bool = False) -> None:
         self.console = Console(markup=False, highlight=False, emoji=False, force_jupyter=False)
@@ -41,20 +47,24 @@ class Terminal:
                 continue
             if kind in AFTER_A_GAP:
                 self.console.print()
-            line = self.text("why_line", reason=block["text"]) if kind == "why" else block["text"]
-            line = BEFORE.get(kind, "") + line
-            # Breaking at spaces suits neither Chinese nor a command to paste.
-            if (
-                self.console.is_terminal
-                and self.text.lang == "en"
-                and kind not in ("command", "code")
-            ):
-                indent = " " * (3 if kind == "exercise" else len(BEFORE.get(kind, "")))
-                width = max(self.console.width, 20)
-                line = textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False)
-            self.console.print(line, style=self.STYLES.get(kind), soft_wrap=True)
+            self.console.print(self.line_of(block), style=self.STYLES.get(kind), soft_wrap=True)
             if kind == "question" and self.step:
                 self.wait(self.text("guess"))
+
+    def line_of(self, block: Rendered) -> str:
+        """The block's text with its prefix, broken at spaces to fit the terminal."""
+        kind, words = block["kind"], block["text"]
+        if kind == "why":
+            words = self.text("why_line", reason=words)
+        prefix = PREFIXES.get(kind, "")
+        # Breaking at spaces suits neither Chinese nor something to paste.
+        if not self.console.is_terminal or self.text.lang != "en" or kind in ("command", "code"):
+            return prefix + words
+        indent = " " * len("1. " if kind == "exercise" else prefix)
+        width = max(self.console.width, 20)
+        return textwrap.fill(
+            prefix + words, width, subsequent_indent=indent, break_on_hyphens=False
+        )
 
     def table(self, header: Sequence[str], rows: Rows) -> None:
         self.console.print(grid_of(header, rows))
