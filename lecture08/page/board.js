@@ -77,12 +77,17 @@ function showControls() {
   enable("#to-the-end", trial && canTrain(trial));
   enable("#drop", trial && game.stage === "playing");
   enable("#choose", trial && !trial.dropped && !isOver());
-  enable("#start-trial", epochsLeft() > 0);
+  enable("#start-trial", game.stage === "playing" && epochsLeft() > 0 && alreadyTried() < 0);
+  enable("#test-it", game.stage === "predicting" && game.expected !== null);
+  let label = say("start_trial");
+  if (alreadyTried() >= 0) label = say("already_tried", { number: alreadyTried() + 1 });
+  if (!epochsLeft()) label = say("now_choose");
+  one("#start-trial").textContent = label;
   one("#drop").textContent = say(trial?.dropped ? "take_back" : "drop");
   KNOBS.forEach((name, position) => (one(`#knob-${name}`).value = game.stops[position]));
   labelSlider(one("#knob-lr"), TABLES.knobs.lr[game.stops[0]]);
-  one("#expect input").value = game.expected;
-  labelSlider(one("#expect input"), percent(game.expected));
+  one("#expect input").value = game.expected ?? 700;
+  labelSlider(one("#expect input"), game.expected === null ? "?" : percent(game.expected));
 }
 
 function showResult() {

@@ -24,7 +24,7 @@ function showView(view, target, fromTheTop) {
   for (const each of all(".view")) each.classList.toggle("current", each === view);
   const heading = one("h1, h2", view);
   document.title = view.id === "contents" ? TITLE : `${heading.textContent} · ${TITLE}`;
-  one("#start-slides").href = view.matches(".lesson") ? `#slides/${numberOf(view)}` : "#slides";
+  one("#start-slides").href = addressOfSlidesFor(view);
   one("#other-language").hash = view.id;
 
   const place = placeNow();
@@ -35,6 +35,7 @@ function showView(view, target, fromTheTop) {
 }
 
 function showAddress({ fromTheTop = false } = {}) {
+  for (const dialog of all("dialog")) dialog.close();
   const address = location.hash.slice(1);
   const [first, ...rest] = address.split("/");
   document.body.classList.toggle("presenting", first === "slides");

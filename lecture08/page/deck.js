@@ -29,8 +29,8 @@ function newSlide(heading, figure) {
 // A paragraph is cut between two sentences, and code between two lines. Anything else stays whole.
 function halvesOf(part) {
   let pieces = [];
-  if (part.matches("p")) pieces = part.textContent.split(/(?<=[.?!] |[。？！])/);
-  if (part.matches("pre")) pieces = part.textContent.split(/(?<=\n)/);
+  if (part.matches("p")) pieces = part.textContent.match(/.+?([.?!] |[。？！]|$)/gs) ?? [];
+  if (part.matches("pre")) pieces = part.textContent.match(/.*\n|.+/g) ?? [];
   if (pieces.length < 2) return null;
   const middle = Math.ceil(pieces.length / 2);
   const halves = [pieces.slice(0, middle), pieces.slice(middle)];
@@ -85,15 +85,21 @@ function slidesOfStep(step) {
   const [hidden] = copiesOf(":scope > figure", step, ".after");
   const figures = copiesOf(":scope > figure", step);
   const vote = copiesOf(".prompt, .choices", step, ".after");
-  const answer = copiesOf(".answer > :is(p, pre)", step);
-  if (one(".result", step) && /[:：]$/.test(vote[0]?.textContent)) vote[0].append(" ?");
+  const answer = copiesOf(".answer > :is(p, .command)", step);
+  if (one(".result", step) && vote.length) {
+    vote[0].textContent = vote[0].textContent.replace(/:$/, "?").replace(/：$/, "？");
+  }
+  const right = one(".right .label", step)?.textContent;
+  if (right && !answer[0]?.textContent.toLowerCase().includes(right.toLowerCase())) {
+    answer.unshift(element("p", `✓ ${right}`, "prompt tick"));
+  }
   const questionSlides = slidesOf(question, vote, hidden);
   return [
     ...slidesOf(one(".counter", step).textContent, copiesOf(".settings > *", step)),
     ...(questionSlides.length ? questionSlides : [newSlide(question)]),
     ...slidesOf(question, answer, figures[0]),
     ...figures.slice(1).flatMap((figure) => slidesOf(question, [], figure)),
-    ...slidesOf(question, copiesOf(".answer > .table", step)),
+    ...slidesOf(question, copiesOf(".answer > :is(.table, .code)", step)),
   ];
 }
 
@@ -161,7 +167,9 @@ function slidesOfTakeaways() {
     part.append(element("p", takeaway.dataset.text));
     return part;
   });
-  return parts.length ? slidesOf(say("takeaways"), parts) : [newSlide(say("takeaways"))];
+  const slides = [];
+  while (parts.length) slides.push(...slidesOf(say("takeaways"), parts.splice(0, 3)));
+  return slides.length ? slides : [newSlide(say("takeaways"))];
 }
 
 function titleSlide() {

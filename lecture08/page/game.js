@@ -13,7 +13,7 @@ function freshGame(number, earlierScores) {
     chosen: null,
     stage: "playing", // then "predicting", and then "over"
     stops: KNOBS.map((name) => Math.floor(TABLES.knobs[name].length / 2)), // of the next trial
-    expected: 750,
+    expected: null, // the test score that the player predicts
     earlierScores,
   };
 }
@@ -46,16 +46,12 @@ function train(trial, epochs) {
   if (canTrain(trial)) trial.epochs += Math.min(epochs, TABLES.epochs - trial.epochs, epochsLeft());
 }
 
-// The same settings again go on with their trial.
+// The position of the trial that has the settings which are now on the controls, or -1.
+const alreadyTried = () => game.trials.findIndex((trial) => `${trial.stops}` === `${game.stops}`);
+
 function startTrial() {
-  if (game.stage !== "playing" || !epochsLeft()) return;
-  game.selected = game.trials.findIndex((trial) => `${trial.stops}` === `${game.stops}`);
-  if (game.selected < 0) {
-    game.selected = game.trials.length;
-    game.trials.push({ stops: [...game.stops], epochs: 0, dropped: false });
-  }
-  game.trials[game.selected].dropped = false;
-  train(game.trials[game.selected], 1);
+  game.selected = game.trials.length;
+  game.trials.push({ stops: [...game.stops], epochs: 1, dropped: false });
 }
 
 function newGame() {
@@ -68,7 +64,9 @@ function newGame() {
 
 function onPress(selector, change, then = () => {}) {
   onClick(selector, (event) => {
-    if (event.currentTarget.ariaDisabled === "true") return;
+    game = loadGame();
+    showControls(); // another tab may have made this button useless
+    if (event.currentTarget.getAttribute("aria-disabled") === "true") return;
     play(change);
     then();
   });
@@ -104,9 +102,11 @@ KNOBS.forEach((name, position) => {
     play(() => (game.stops[position] = Number(event.target.value)));
   });
 });
-one("#expect input").addEventListener("input", (event) => {
-  play(() => (game.expected = Number(event.target.value)));
-});
+for (const type of ["input", "click"]) {
+  one("#expect input").addEventListener(type, (event) => {
+    play(() => (game.expected = Number(event.target.value)));
+  });
+}
 one("#trials tbody").addEventListener("click", (event) => {
   const row = event.target.closest("tr");
   play(() => (game.selected = row.sectionRowIndex));

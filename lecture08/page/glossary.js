@@ -1,13 +1,15 @@
 // In each part of a lesson, the first mention of a term opens its entry in the glossary.
 
-const ENTRIES = new Map(); // by each form of a term, in lower case
+const IS_ENGLISH = document.documentElement.lang === "en";
+const ENTRIES = new Map(); // by each form of a term in the page's language, in lower case
 for (const entry of all("#glossary > div")) {
   for (const form of JSON.parse(entry.dataset.forms)) {
-    if (form.length > 1) ENTRIES.set(form.toLowerCase(), entry); // one character is in many words
+    const isTooShort = form.length === 1; // one Chinese character is part of many words
+    if (/^[a-z]/i.test(form) === IS_ENGLISH && !isTooShort) ENTRIES.set(form.toLowerCase(), entry);
   }
 }
 const FORMS = [...ENTRIES.keys()].sort((a, b) => b.length - a.length).join("|");
-const TERM = new RegExp(document.documentElement.lang === "en" ? `\\b(${FORMS})s?\\b` : `(${FORMS})`, "gi");
+const TERM = new RegExp(IS_ENGLISH ? `\\b(${FORMS})s?\\b` : `(${FORMS})`, "gi");
 
 function linkTo(entry, words) {
   const link = element("a", words, "term");

@@ -74,10 +74,12 @@ function reveal(item, guess) {
 
 function submit(item) {
   const guess = one("[type=radio]:checked, [type=number], [type=text]", item)?.value.trim();
-  if (guess) {
+  const { min, max } = one("[type=range]", item) ?? {};
+  const isOutOfRange = Number(guess) < Number(min) || Number(guess) > Number(max);
+  if (guess && !isOutOfRange) {
     reveal(item, guess);
   } else {
-    one(".nudge", item).textContent = say("guess_first");
+    one(".nudge", item).textContent = guess ? say("out_of_range", { min, max }) : say("guess_first");
     focusOn(one("input", item), one(".guess", item));
   }
 }

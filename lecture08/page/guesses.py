@@ -80,10 +80,14 @@ def number_guess(rule: Rule, results: Mapping[str, Any], prompt: str) -> Guess:
     return Guess(prompt, scale=scale_for(value * times, low, high, decimals, unit), result=shown)
 
 
+def choices_said(ids_by_choice: Mapping[str, str], said: Collection[str]) -> list[str]:
+    """The choices for which the lesson has said one of their sentences."""
+    return [choice for choice, ids in ids_by_choice.items() if set(ids.split()) & set(said)]
+
+
 def right_choice(rule: Rule, results: Mapping[str, Any], said: Collection[str]) -> Any:
-    for choice, ids in rule.get("said", {}).items():
-        if not set(ids.split()).isdisjoint(said):
-            return choice
+    if choices := choices_said(rule.get("said", {}), said):
+        return choices[0]
     if "largest" in rule:
         values = {choice: look_up(results, path) for choice, path in rule["largest"].items()}
         if None in values.values():
@@ -122,5 +126,6 @@ def guess_for(
     right = right_choice(rule, results, said)
     if right not in labels:
         return Guess()
-    options = tuple(option(id, label, text.lang, id == right) for id, label in labels.items())
+    accepted = [right, *choices_said(rule.get("also_right", {}), said)]
+    options = tuple(option(id, label, text.lang, id in accepted) for id, label in labels.items())
     return Guess(prompt, options, result=labels[right])

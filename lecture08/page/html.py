@@ -7,6 +7,7 @@ from typing import Any
 
 from lecture08.page import game
 from lecture08.page.lessons import Lesson, with_page_words
+from lecture08.page.pictures import Picture
 from lecture08.show.sentences import Text
 
 import jinja2
@@ -23,11 +24,11 @@ SCRIPTS = [  # in this order, since each may use those before it
 
 
 def unbroken(text: object) -> Markup:
-    """A browser would break a line at the hyphens of a flag, or of a number such as 1e-5.
+    """Text as HTML, in which what stands between backticks is code.
 
-    What stands between backticks is code.
+    A flag, or a number such as 1e-5, is kept whole: a browser would break a line at its hyphen.
     """
-    whole = r"(?<![\w-])--[a-z][a-z-]*|\de-\d+"
+    whole = r"(?<![\w-])--[a-z][a-z-]*|\d[\d.]*e-\d+"
     marked = re.sub(whole, r'<span class="whole">\g<0></span>', str(escape(text)))
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", marked))
 
@@ -42,6 +43,12 @@ def is_wide(table: dict[str, Any]) -> bool:
     return sum(1 + max(map(cell_len, " ".join(c).split()), default=0) for c in columns) > 32
 
 
+def is_tall(picture: Picture) -> bool:
+    """On a phone, it pushes its question off the screen."""
+    narrow = picture.whole.narrow
+    return narrow is not None and narrow.height > 1.3 * narrow.width
+
+
 def environment(lang: str) -> jinja2.Environment:
     text = with_page_words(Text(lang))
     found = jinja2.Environment(
@@ -52,7 +59,7 @@ def environment(lang: str) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     found.filters |= dict(unbroken=unbroken, mathml=mathml)
-    found.tests["wide"] = is_wide
+    found.tests |= dict(wide=is_wide, tall=is_tall)
     found.globals |= dict(text=text, lang=lang)
     return found
 

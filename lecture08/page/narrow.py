@@ -21,7 +21,7 @@ FULL_LINE = 46
 AXIS_LABEL = 38
 SIDE_LABEL = 30  # along the y axis
 BESIDE_A_POINT = 22
-TICK_LABEL = 13  # on the y axis
+TICK_LABEL = 15  # on the y axis
 
 
 def wrapped_line(line: str, letters: int) -> str:

@@ -32,6 +32,12 @@ function showSlideAt(id = "", number = "1") {
   showSlide(SECTIONS.find((each) => each.id === id) ?? SECTIONS[0], parseInt(number) || 1);
 }
 
+// A lesson's slides open where they were left.
+function addressOfSlidesFor(view) {
+  if (!view.matches(".lesson")) return "#slides";
+  return `#slides/${numberOf(view)}/${section.view === view.id ? slideNumber : 1}`;
+}
+
 // `step` is 1 or -1.
 function move(step) {
   const neighbour = SECTIONS[SECTIONS.indexOf(section) + step];

@@ -44,6 +44,7 @@ def test_the_game_keeps_its_budget_and_reports_the_recorded_run(visit):
     page.click("#trials tbody tr >> nth=0")
     page.click("#choose")
     assert has_focus(page.locator("#expect input")) and is_in_view(page.locator("#test-it"))
+    assert page.is_disabled("#test-it")  # until a score is predicted
     page.fill("#expect input", "1000")
     page.click("#test-it")
     error, result = challenge.outcomes()[1][cell], page.locator("#game-result")
@@ -75,7 +76,8 @@ def test_on_a_phone_the_board_is_in_view_and_no_control_moves(visit):
         assert page.inner_text("#drop") == label and has_focus(page.locator("#drop"))
         assert rows(page) == before and len(before) == 19
         assert [page.locator(control).bounding_box() for control in CONTROLS] == places
-    assert is_in_view(page.locator("#board"))
+    assert is_in_view(page.locator("#board")) and page.is_disabled("#start-trial")
+    assert page.eval_on_selector("#trials", "list => list.scrollWidth <= list.clientWidth")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 

@@ -25,6 +25,9 @@ def test_an_empty_guess_reveals_nothing_and_a_question_can_be_tried_again(visit)
     assert is_in_view(step.locator(".nudge")) and has_focus(step.locator("[type=range]"))
     assert not step.locator(".observation:visible").count()
 
+    guess(page, "q-02-where", "101")
+    assert step.locator(".nudge").inner_text() == "Guess a number from 0 to 100."
+
     step.locator("[type=range]").press("End")
     step.locator(".submit").click()
     assert has_focus(step.locator(".outcome")) and is_in_view(step.locator(".outcome"))
@@ -230,7 +233,7 @@ def check_number(page, item, right):
 
 
 def check_choices(page, item, allowed):
-    """Of all the choices exactly one is ticked, and it is one that the numbers allow."""
+    """Some choice is ticked, and none that the numbers do not allow."""
     ticked = []
     for value in page.eval_on_selector_all(f"#{item} input", "all => all.map(x => x.value)"):
         if page.is_visible(f"#{item} .again"):
@@ -238,8 +241,9 @@ def check_choices(page, item, allowed):
         guess(page, item, value)
         if verdict(page, item).startswith("✓"):
             ticked.append(value)
-    assert len(ticked) == 1 and ticked[0] in allowed, (item, ticked)
-    assert page.get_attribute(f"#{item} li:has(.tick:visible) input", "value") == ticked[0]
+    assert ticked and set(ticked) <= set(allowed), (item, ticked)
+    shown = page.locator(f"#{item} li:has(.tick:visible) input").all()
+    assert [radio.get_attribute("value") for radio in shown] == ticked
 
 
 def test_in_every_lesson_the_ticked_guess_is_what_the_run_found(visit, records):

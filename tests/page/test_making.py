@@ -80,7 +80,7 @@ def test_a_stop_that_would_answer_a_lecturers_exercise_is_left_out():
     script = Path(shutil.copy(catalogue.script("01"), "."))
     Path("01.toml").write_text('exercises = [{question = "x", flags = "--peak 0.5 --seed 1"}]')
     stops = what_ifs.stops_to_run(text_for(script, "en"), [])
-    assert [stop.value for stop in stops] == ["0.3", "0.55", "0.6", "0.73"]
+    assert [stop.value for stop in stops] == ["0.3", "0.52", "0.6", "0.73"]
 
 
 @pytest.mark.slow
