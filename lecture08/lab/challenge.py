@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from lecture08.lab import curves
 from lecture08.lab.feedback import Function, as_number, best_of, shown
@@ -18,188 +18,304 @@ SCALES: dict[str, Scale] = {
     "dropout": Linear(0.0, 0.6),
     "weight_decay": Log(1e-4, 1.0),
 }
-BUDGET, MAX_EPOCHS, REPLAYS = 63, curves.EPOCHS, 500
-BEST_RATE = 0.02  # about, in the recorded curves
-GUESSING = 0.5
-CLEARLY_BETTER = 0.003  # than halving: about four standard errors of the difference
-# The published scale: mean test errors, and their marks. It is straight between them.
-ERRORS, MARKS = (0.08, 0.105, 0.295, 0.45), (20, 12, 4, 0)
-MOST_WITHOUT_CUTS = 16  # marks, for a search that trains every trial equally long
-# What may be wrong with a search, and the share of the replays from which it is named. The first
-# that applies is named, so a cause stands before what follows from it.
-HABITS = dict.fromkeys(["overspends", "outside_ranges", "no_config", "raises"], 0.02)
-HABITS |= dict(reuses_a_dict=0.95, returns_the_last=0.95, returns_the_first=0.95)
-HABITS |= dict(returns_a_loser=0.2, uniform_rates=0.5, returns_a_failure=0.005)
-HABITS |= dict(leaves_budget=0.5, never_cuts=0.5)
+BUDGET = 63  # A search may train this many epochs in all.
+MAX_EPOCHS = curves.EPOCHS
+REPLAYS = 500
+BEST_RATE = 0.02  # This is roughly the best learning rate in the recorded curves.
+GUESSING = 0.5  # This is the error rate of a model that has learned nothing.
+TOLERANCE = 1e-9  # This allows for rounding errors.
+# A lead over halving is more than noise from here on. It is about four standard errors.
+CLEARLY_BETTER = 0.003
+# The published scale: a mean test error and its marks. It is a straight line between two entries.
+MARKS_BY_ERROR = {0.08: 20, 0.105: 12, 0.295: 4, 0.45: 0}
+MOST_WITHOUT_CUTS = 16  # A search that trains every trial equally long earns at most this.
+
+# What may be wrong with a search. Each is a habit if it shows in more than this share of the
+# replays. The first habit is the one that is named, so a cause stands before its effects.
+HABITS = {
+    "overspends": 0.02,
+    "outside_ranges": 0.02,
+    "no_config": 0.02,
+    "raises": 0.02,
+    "reuses_a_dict": 0.95,
+    "returns_the_last": 0.95,
+    "returns_the_first": 0.95,
+    "returns_a_loser": 0.2,
+    "uniform_rates": 0.5,
+    "returns_a_failure": 0.005,
+    "leaves_budget": 0.5,
+    "never_cuts": 0.5,
+}
+MIN_SHARE_SPENT = 0.7  # A replay that spends less of the budget counts as "leaves_budget".
+# A search has "uniform_rates" if more than this share of its learning rates are above HIGH_RATE.
+MAX_SHARE_OF_HIGH_RATES = 0.9
+HIGH_RATE = 0.01
+
+Trial = tuple[float, ...]  # A config's values, in the order of SCALES. Equal configs are one trial.
 
 
 class Refused(ValueError):
     """A call that breaks the challenge's rules."""
 
 
+class BrokenRule(NamedTuple):
+    habit: str
+    message: str
+
+
+class Outcomes(NamedTuple):
+    """What a search can learn of each recorded run, by [lr, hidden, dropout, weight decay]."""
+
+    validation: np.ndarray  # The lowest error within each number of epochs, on a further axis.
+    test: np.ndarray  # The error at the epoch with the lowest validation error.
+
+
 @cache
-def outcomes() -> tuple[np.ndarray, np.ndarray]:
-    """The best validation error within each number of epochs, and the best epoch's test error."""
+def outcomes() -> Outcomes:
     recorded = curves.load()
-    best = np.nan_to_num(recorded.dev, nan=math.inf).argmin(axis=-1)[..., None]
-    test = np.take_along_axis(recorded.test, best, axis=-1)[..., 0]
-    return np.minimum.accumulate(recorded.dev, axis=-1), np.nan_to_num(test, nan=GUESSING)
+    best_epoch = np.nan_to_num(recorded.dev, nan=math.inf).argmin(axis=-1)
+    test = np.take_along_axis(recorded.test, best_epoch[..., None], axis=-1)[..., 0]
+    return Outcomes(
+        validation=np.minimum.accumulate(recorded.dev, axis=-1),
+        test=np.nan_to_num(test, nan=GUESSING),
+    )
+
+
+@cache
+def warped_ends(name: str) -> tuple[float, float]:
+    """Return the first and the last recorded value, on the hyperparameter's own scale."""
+    axis = curves.AXES[name]
+    return SCALES[name].warp(axis[0]), SCALES[name].warp(axis[-1])
+
+
+def nearest_index(name: str, value: float) -> int:
+    """Return the index of the recorded value of a hyperparameter that is nearest to `value`."""
+    low, high = warped_ends(name)
+    position = (SCALES[name].warp(value) - low) / (high - low)
+    last = len(curves.AXES[name]) - 1
+    return min(max(round(position * last), 0), last)
 
 
 class Replay:
-    """One search's world, in which the best learning rate is `rate`."""
+    """One run of a search, on curves that are shifted so that the best learning rate is `rate`."""
 
     def __init__(self, rate: float) -> None:
         self.shift = BEST_RATE / rate
-        self.reached: dict[tuple, int] = {}
-        self.losses: dict[tuple, float] = {}
-        self.given: list[tuple[Config, tuple]] = []  # each dict, and what it held then
         self.spent = 0
-        self.broken: tuple[str, str] | None = None  # the first rule that it broke, and how
+        self.epochs: dict[Trial, int] = {}
+        self.losses: dict[Trial, float] = {}
+        # Each dict that was given to `train`, with the values that it held at the time.
+        self.calls: list[tuple[Config, Trial]] = []
+        # The first one is kept, so that it counts even if the search catches the error.
+        self.broken_rule: BrokenRule | None = None
 
-    def refuse(self, rule: str, message: str) -> Refused:
-        self.broken = self.broken or (rule, message)
+    def refuse(self, habit: str, message: str) -> Refused:
+        if self.broken_rule is None:
+            self.broken_rule = BrokenRule(habit, message)
         return Refused(message)
 
-    def values(self, config: Any) -> tuple[float, ...]:
-        found = []
+    def trial_of(self, config: Any) -> Trial:
+        """Return the config's values. Raise `Refused` if one is missing or out of range."""
+        values = []
         for name, scale in SCALES.items():
             value = config.get(name) if isinstance(config, dict) else None
-            value = value if type(value) is float else as_number(value)
+            if type(value) is not float:  # Most are floats, and as_number is slow.
+                value = as_number(value)
             if value is None or not math.isfinite(value):
-                raise self.refuse(
-                    "no_config", f"a config needs a number for {name}: {shown(config)}"
-                )
-            value = round(value) if scale.integer else value
-            if not scale.low * (1 - 1e-9) <= value <= scale.high * (1 + 1e-9):
-                message = (
-                    f"{name} = {value:g} is outside its range, {scale.low:g} to {scale.high:g}"
-                )
+                message = f"a config needs a number for {name}: {shown(config)}"
+                raise self.refuse("no_config", message)
+            if scale.integer:
+                value = round(value)
+            if not scale.low * (1 - TOLERANCE) <= value <= scale.high * (1 + TOLERANCE):
+                allowed = f"{scale.low:g} to {scale.high:g}"
+                message = f"{name} = {value:g} is outside its range, {allowed}"
                 raise self.refuse("outside_ranges", message)
-            found.append(value)
-        return tuple(found)
+            values.append(value)
+        return tuple(values)
 
-    def cell(self, values: tuple[float, ...]) -> tuple[int, ...]:
-        """The nearest recorded run. Beyond the recorded rates, as at their ends, none learns."""
-        cell = []
-        for name, value in zip(SCALES, values, strict=True):
-            low, high, last = ENDS[name]
-            place = (SCALES[name].warp(value * self.shift if name == "lr" else value) - low) / (
-                high - low
-            )
-            cell.append(min(max(round(place * last), 0), last))
-        return tuple(cell)
+    def nearest_run(self, trial: Trial) -> tuple[int, ...]:
+        """Return the indices of the recorded run that stands in for a trial.
+
+        A shifted rate may lie beyond the recorded ones. It then gets the lowest or the highest,
+        at which the network learns nothing either.
+        """
+        config = dict(zip(SCALES, trial, strict=True))
+        config["lr"] *= self.shift
+        return tuple(nearest_index(name, value) for name, value in config.items())
 
     def train(self, config: Config, epochs: int) -> float:
-        values = self.values(config)
+        """Return the lowest validation error within `epochs`. Only a trial's new epochs cost."""
+        trial = self.trial_of(config)
         if as_number(epochs) not in range(1, MAX_EPOCHS + 1):
             message = f"epochs = {shown(epochs)} is not a whole number from 1 to {MAX_EPOCHS}"
             raise self.refuse("outside_ranges", message)
-        new = max(int(epochs) - self.reached.get(values, 0), 0)
+        already = self.epochs.get(trial, 0)
+        new = max(int(epochs) - already, 0)
         if self.spent + new > BUDGET:
             message = f"{self.spent} of {BUDGET} epochs are spent, and this call needs {new} more"
             raise self.refuse("overspends", message)
-        self.given.append((config, values))
+        self.calls.append((config, trial))
         self.spent += new
-        self.reached[values] = self.reached.get(values, 0) + new
-        self.losses[values] = float(outcomes()[0][self.cell(values)][int(epochs) - 1])
-        return self.losses[values]
-
-    def about(self, chosen: Config) -> dict[str, bool]:
-        """How the returned config stands among those that were tried."""
-        values, tried = self.values(chosen), list(self.losses)
-        if values not in tried or len(tried) < 2:
-            return {}
-        own, losses = self.losses[values], best_of(self.losses.values(), float)
-        has_failures = math.isnan(losses[-1])
-        return {
-            "reuses_a_dict": len({held for each, held in self.given if each is chosen}) > 1,
-            "returns_the_last": values == tried[-1],
-            "returns_the_first": values == tried[0],
-            "not_the_best": not own <= losses[0],
-            # A NaN can spoil a sort, so only a replay without one shows that the choice is wrong.
-            "no_failures": not has_failures,
-            "returns_a_loser": not has_failures and own > losses[(len(losses) - 1) // 2],
-            "returns_a_failure": math.isnan(own),
-        }
+        self.epochs[trial] = already + new
+        curve = outcomes().validation[self.nearest_run(trial)]
+        self.losses[trial] = float(curve[int(epochs) - 1])
+        return self.losses[trial]
 
     def test_error(self, config: Config) -> float:
-        return float(outcomes()[1][self.cell(self.values(config))])
+        return float(outcomes().test[self.nearest_run(self.trial_of(config))])
 
-
-ENDS = {
-    name: (SCALES[name].warp(axis[0]), SCALES[name].warp(axis[-1]), len(axis) - 1)
-    for name, axis in curves.AXES.items()
-}
+    def facts_about(self, chosen: Config) -> list[str]:
+        """List what is true of the returned config, compared with the others that were tried."""
+        trial = self.trial_of(chosen)
+        tried = list(self.losses)
+        if trial not in tried or len(tried) < 2:
+            return []
+        loss = self.losses[trial]
+        ranked = best_of(self.losses.values(), float)
+        median = ranked[(len(ranked) - 1) // 2]
+        has_failures = math.isnan(ranked[-1])
+        trials_in_this_dict = {held for config, held in self.calls if config is chosen}
+        facts = {
+            "reuses_a_dict": len(trials_in_this_dict) > 1,
+            "returns_the_last": trial == tried[-1],
+            "returns_the_first": trial == tried[0],
+            "not_the_best": math.isnan(loss) or loss > ranked[0],
+            # A NaN can spoil a sort, so only a replay without one shows that the choice is wrong.
+            "no_failures": not has_failures,
+            "returns_a_loser": not has_failures and loss > median,
+            "returns_a_failure": math.isnan(loss),
+        }
+        return [name for name, holds in facts.items() if holds]
 
 
 def replays(key: str) -> Iterator[tuple[Replay, np.random.Generator]]:
-    """The best rates cover the whole range evenly, in an order that the key decides."""
+    """Yield each replay, with the generator for its search.
+
+    The best rates cover the whole range evenly, in an order that the key decides.
+    """
     rng = np.random.default_rng(seed_for(key, "replays"))
-    for place in (rng.permutation(REPLAYS) + rng.random(REPLAYS)) / REPLAYS:
-        yield Replay(SCALES["lr"].at(place)), np.random.default_rng(rng.integers(2**63))
+    positions = (rng.permutation(REPLAYS) + rng.random(REPLAYS)) / REPLAYS
+    for position in positions:
+        yield Replay(SCALES["lr"].at(position)), np.random.default_rng(rng.integers(2**63))
 
 
-def play(tune: Function, key: str) -> dict[str, Any]:
-    """Each replay's test error, and what the search did. `failure` is the first exception."""
-    errors, rates, habits, failure = [], [], Counter[str](), None
+class Played(NamedTuple):
+    """What a search did over all of the replays."""
+
+    errors: np.ndarray  # The test error of each replay.
+    habits: Counter[str]  # In how many replays each of HABITS, and each other fact, was seen.
+    failure: Exception | None  # The first error that was raised.
+
+
+def play(tune: Function, key: str) -> Played:
+    """Run a search in every replay. One that raises or breaks a rule scores as guessing."""
+    errors = []
+    rates = []
+    habits = Counter[str]()
+    failure: Exception | None = None
     for replay, rng in replays(key):
         ranges = {name: (scale.low, scale.high) for name, scale in SCALES.items()}
         error = GUESSING
         try:
             chosen = tune(replay.train, ranges, BUDGET, MAX_EPOCHS, rng)
             error = replay.test_error(chosen)
-            habits.update(name for name, holds in replay.about(chosen).items() if holds)
+            habits.update(replay.facts_about(chosen))
         except (NotImplementedError, MemoryError):
             raise
         except Exception as raised:
-            habits["raises"] += not replay.broken
-            failure = failure or raised
-        if replay.broken:
-            habits[replay.broken[0]] += 1
-            error, failure = GUESSING, failure or Refused(replay.broken[1])
-        habits["leaves_budget"] += replay.spent < 0.7 * BUDGET
-        habits["never_cuts"] += len(set(replay.reached.values())) == 1 and not replay.broken
+            if not replay.broken_rule:
+                habits["raises"] += 1
+            if failure is None:
+                failure = raised
+
+        if replay.broken_rule:
+            habits[replay.broken_rule.habit] += 1
+            error = GUESSING
+            if failure is None:
+                failure = Refused(replay.broken_rule.message)
+        elif len(set(replay.epochs.values())) == 1:
+            habits["never_cuts"] += 1
+        if replay.spent < MIN_SHARE_SPENT * BUDGET:
+            habits["leaves_budget"] += 1
         errors.append(error)
-        rates += [values[0] for values in replay.reached]
-    habits["uniform_rates"] = REPLAYS * (sum(rate > 0.01 for rate in rates) > 0.9 * len(rates))
-    return dict(errors=np.array(errors), habits=habits, failure=failure)
+        rates += [rate for rate, *_ in replay.epochs]
+
+    # One replay has too few trials to show the scale, so this is judged on all of them together.
+    high_rates = [rate for rate in rates if rate > HIGH_RATE]
+    if len(high_rates) > MAX_SHARE_OF_HIGH_RATES * len(rates):
+        habits["uniform_rates"] = REPLAYS
+    return Played(np.array(errors), habits, failure)
 
 
 def is_a_habit(name: str, habits: Counter[str]) -> bool:
-    is_about_order = name in ("reuses_a_dict", "returns_the_last", "returns_the_first")
-    if is_about_order and habits["not_the_best"] < REPLAYS / 4:  # then it does no harm
+    """Whether a mistake was seen in enough of the replays to be named."""
+    # Returning the last trial, say, is no mistake if that is usually the best one.
+    may_be_harmless = name in ("reuses_a_dict", "returns_the_last", "returns_the_first")
+    if may_be_harmless and habits["not_the_best"] < REPLAYS / 4:
         return False
-    among = habits["no_failures"] if name == "returns_a_loser" else REPLAYS
-    return habits[name] > HABITS[name] * among
+    out_of = habits["no_failures"] if name == "returns_a_loser" else REPLAYS
+    return habits[name] > HABITS[name] * out_of
+
+
+def main_mistake(habits: Counter[str]) -> str:
+    """Return what to tell a student whose search did not earn full marks."""
+    for name in HABITS:
+        if is_a_habit(name, habits):
+            return name
+    return "behind_halving"
 
 
 def marks_for(error: float) -> int:
-    return math.floor(np.interp(error, ERRORS, MARKS) + 1e-9)
+    marks = np.interp(error, list(MARKS_BY_ERROR), list(MARKS_BY_ERROR.values()))
+    return math.floor(marks + TOLERANCE)
 
 
 def draw(rng: np.random.Generator, uniform: bool = False) -> Config:
-    scales = {n: Linear(s.low, s.high, s.integer) for n, s in SCALES.items()} if uniform else SCALES
-    return {name: scale.at(rng.random()) for name, scale in scales.items()}
+    """Draw a config. With `uniform`, no hyperparameter is on a log scale."""
+    config = {}
+    for name, scale in SCALES.items():
+        if uniform:
+            scale = Linear(scale.low, scale.high, scale.integer)
+        config[name] = scale.at(rng.random())
+    return config
+
+
+class Rung(NamedTuple):
+    """A stage of a search: this many of the best configs are trained to this many epochs."""
+
+    configs: int
+    epochs: int
 
 
 def baseline(
-    train: Function, *given: Any, rungs: tuple[tuple[int, int], ...], uniform: bool = False
+    train: Function, rng: np.random.Generator, rungs: Sequence[Rung], uniform: bool = False
 ) -> Config:
-    configs = [draw(given[-1], uniform) for _ in range(rungs[0][0])]
-    for keep, epochs in rungs:
-        configs = best_of(configs[:keep], partial(train, epochs=epochs))
+    """Run successive halving on random configs. With one rung, that is random search."""
+    configs = [draw(rng, uniform) for _ in range(rungs[0].configs)]
+    for rung in rungs:
+        configs = best_of(configs[: rung.configs], partial(train, epochs=rung.epochs))
     return configs[0]
 
 
-TO_THE_END = ((BUDGET // MAX_EPOCHS, MAX_EPOCHS),)
+ONE_RUNG = [Rung(BUDGET // MAX_EPOCHS, MAX_EPOCHS)]
+# Each of these is called with `train` and `rng`.
 BASELINES: dict[str, Function] = {
-    "uniform": partial(baseline, rungs=TO_THE_END, uniform=True),
-    "log_uniform": partial(baseline, rungs=TO_THE_END),
-    "halving": partial(baseline, rungs=((27, 1), (9, 3), (3, 9))),
+    "uniform": partial(baseline, rungs=ONE_RUNG, uniform=True),
+    "log_uniform": partial(baseline, rungs=ONE_RUNG),
+    "halving": partial(baseline, rungs=[Rung(27, 1), Rung(9, 3), Rung(3, 9)]),
 }
+
+
+def play_baseline(name: str, key: str) -> Played:
+    def tune(
+        train: Function, ranges: dict, budget: int, max_epochs: int, rng: np.random.Generator
+    ) -> Config:
+        return BASELINES[name](train, rng)
+
+    return play(tune, key)
 
 
 @cache
 def baselines(key: str) -> dict[str, float]:
-    return {name: float(play(tune, key)["errors"].mean()) for name, tune in BASELINES.items()}
+    """Return the mean test error of each baseline."""
+    return {name: float(play_baseline(name, key).errors.mean()) for name in BASELINES}

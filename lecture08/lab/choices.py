@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lecture08.lab.feedback import (
+    HALF,
     Case,
     Function,
     Wrong,
@@ -13,6 +14,7 @@ from lecture08.lab.feedback import (
     attempt,
     best_of,
     compare,
+    first_that_holds,
     same_number,
     shown,
 )
@@ -22,18 +24,26 @@ from lecture08.search.space import Config
 
 import numpy as np
 
-THOUSANDS = 50_000  # times a loss below 1, so that no usual stand-in for infinity is enough
-# Configurations, and those that fail. With eta = 3 the first cut drops them all, so none tie.
-FAILURES = (
-    (9, [0]),
-    (9, [4]),
-    (27, [1]),
-    (27, [13]),
-    (4, [3]),
-    (9, [0, 1, 5]),
-    (30, range(0, 30, 2)),
-)
-ENDLESS = 10**9  # epochs
+# Some cases multiply the losses by this, so that code which replaces NaN with 9999 fails.
+LARGE_SCALE = 50_000
+CURVE_EPOCHS = 300  # The made-up learning curves for `halve` are this long.
+ENDLESS_EPOCHS = 10**9  # A `halve` that asks for more epochs than this is taken never to end.
+
+
+class Losses(NamedTuple):
+    """A case for `select`: the two losses of each config."""
+
+    validation: np.ndarray
+    test: np.ndarray
+
+
+class Selection(NamedTuple):
+    """What the student's `select` did on one case."""
+
+    pick: Pick
+    configs_tested: int
+    call: str
+    answer: str  # What it returned, as text.
 
 
 def configs_of(count: int) -> list[Config]:
@@ -41,93 +51,114 @@ def configs_of(count: int) -> list[Config]:
 
 
 def is_one_of(config: object, count: int) -> bool:
-    """A student may keep notes in a config, under keys of their own."""
+    """Whether this is one of `configs_of(count)`. A student may have added keys of their own."""
     return isinstance(config, dict) and as_number(config.get("k")) in range(1, count + 1)
 
 
-def number_of(config: Any, count: int) -> int:
+def index_of(config: Any, count: int) -> int:
+    """Return the config's place in `configs_of(count)`."""
     if not is_one_of(config, count):
         raise ValueError(f"{shown(config)} is not one of the configs")
     return int(config["k"]) - 1
 
 
-def selected(function: Function, validation: np.ndarray, test: np.ndarray) -> tuple[Pick, dict]:
-    """What `select` did with these losses, and the fields of a sentence about it."""
-    count, seen = len(validation), set()
+def run_select(function: Function, validation: np.ndarray, test: np.ndarray) -> Selection:
+    """Call the student's `select`. Raise `Wrong` unless it returns a config and a number."""
+    count = len(validation)
+    tested = set()
 
     def test_loss(config: Config) -> float:
-        seen.add(number := number_of(config, count))
-        return float(test[number])
+        index = index_of(config, count)
+        tested.add(index)
+        return float(test[index])
 
     def validation_loss(config: Config) -> float:
-        return float(validation[number_of(config, count)])
+        return float(validation[index_of(config, count)])
 
     def run(function: Function) -> Any:
         return function(configs_of(count), validation_loss, test_loss)
 
     losses = f"validation_loss={shown(validation.round(3))}, test_loss={shown(test.round(3))}"
-    case = Case(f"select({shown(configs_of(count), 70)}, {losses})", run)
-    got = attempt(case, function)
-    fields: dict[str, Any] = dict(call=case.call, got=shown(got), n=len(seen))
+    call = f"select({shown(configs_of(count), 70)}, {losses})"
+    got = attempt(Case(call, run), function)
     is_pair = isinstance(got, tuple | list) and len(got) == 2
     if not is_pair or not is_one_of(got[0], count) or as_number(got[1]) is None:
-        raise Wrong("no_return" if got is None else "not_a_pair", **fields)
-    return Pick(number_of(got[0], count), float(got[1])), fields
+        mistake = "no_return" if got is None else "not_a_pair"
+        raise Wrong(mistake, call=call, got=shown(got), n=len(tested))
+    config, loss = got
+    return Selection(Pick(index_of(config, count), float(loss)), len(tested), call, shown(got))
 
 
-def wrong_choice(function: Function, tables: Sequence[np.ndarray]) -> str:
-    """A mistake is named only if it explains the choice in every case."""
-    finding = checks.selection(lambda *losses: selected(function, *losses)[0], lowest=True)
+def explain_choices(function: Function, cases: Sequence[Losses]) -> str:
+    """Return the mistake that explains which config `select` chose in every one of the cases."""
+    finding = checks.selection(lambda *losses: run_select(function, *losses).pick, lowest=True)
     if finding and finding.id == "chooses_on_test":
         return "chooses_on_test"
-    winners = [selected(function, *table)[0].winner for table in tables]
+    winners = [run_select(function, *case).pick.winner for case in cases]
     explanations = {
-        "takes_highest": [validation.argmax() for validation, _ in tables],
-        "takes_the_last": [len(validation) - 1 for validation, _ in tables],
-        "takes_the_first": [0] * len(tables),
+        "takes_highest": winners == [case.validation.argmax() for case in cases],
+        "takes_the_last": winners == [len(case.validation) - 1 for case in cases],
+        "takes_the_first": winners == [0] * len(cases),
     }
-    return next((name for name, picks in explanations.items() if picks == winners), "other_answer")
+    return first_that_holds(explanations, otherwise="other_answer")
+
+
+def distinct_losses(count: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw a row of validation losses and a row of test losses, with no two alike."""
+    return rng.permutation(np.arange(100, 900) / 1000)[: 2 * count].reshape(2, count)
+
+
+def usual_select_cases(rng: np.random.Generator) -> list[Losses]:
+    small = np.array([[0.3, 0.2, 0.4], [0.1, 0.25, 0.35]])
+    tables = [small, small[:, [1, 0]], small[:, [2, 0, 1]]]  # The winner is in each place once.
+    tables += [distinct_losses(count, rng) for count in (1, 5, 12)]
+    tables.append(distinct_losses(12, rng) * LARGE_SCALE)
+    tables.append(distinct_losses(300, rng))
+    return [Losses(*table) for table in tables]
+
+
+def select_cases_with_nan(rng: np.random.Generator) -> list[Losses]:
+    """Make cases with failed configs. The other losses are above 1, so 1 cannot stand for NaN."""
+    failed_config = [[math.nan], [0.05]]
+    cases = []
+    for scale, places in (3, [0]), (3, [3]), (LARGE_SCALE, [0, 0, 5, 12]):
+        table = (distinct_losses(12, rng) + 1) * scale
+        cases.append(Losses(*np.insert(table, places, failed_config, axis=1)))
+    return cases
 
 
 def select(function: Function, rng: np.random.Generator) -> None:
-    def drawn(count: int) -> np.ndarray:
-        return rng.permutation(np.arange(100, 900) / 1000)[: 2 * count].reshape(2, count)
-
-    small = np.array([[0.3, 0.2, 0.4], [0.1, 0.25, 0.35]])
-    usual = [small, small[:, [1, 0]], small[:, [2, 0, 1]], *map(drawn, (1, 5, 12))]
-    usual += [drawn(12) * THOUSANDS, drawn(300)]
-    # A loss may be large, so no number will do in place of NaN.
-    failed = [
-        np.insert((drawn(12) + 1) * scale, places, [[math.nan], [0.05]], axis=1)
-        for scale, places in ((3, [0]), (3, [3]), (THOUSANDS, [0, 0, 5, 12]))
-    ]
-    for validation, test in usual + failed:
-        has_failures = np.isnan(validation).any()
-        best = best_of(range(len(test)), validation.__getitem__)[0]
+    usual_cases = usual_select_cases(rng)
+    for validation, test in usual_cases + select_cases_with_nan(rng):
+        has_nan = np.isnan(validation).any()
+        best = int(np.nanargmin(validation))
         expected = shown((configs_of(len(test))[best], test[best]))
         try:
-            pick, fields = selected(function, validation, test)
+            pick, configs_tested, call, answer = run_select(function, validation, test)
         except Exception as error:
-            if not has_failures or isinstance(error, Wrong):
+            if not has_nan or isinstance(error, Wrong):
                 raise
             call = error.__notes__[-1]
-            raise Wrong("nan_wins", 0.5, call=call, got=shown(error), expected=expected) from None
-        fields["expected"] = expected
-        if pick.winner != best and has_failures:
-            raise Wrong("nan_wins", 0.5, **fields)
+            raise Wrong("nan_wins", HALF, call=call, got=shown(error), expected=expected) from None
+
+        fields: dict[str, Any] = dict(call=call, got=answer, n=configs_tested, expected=expected)
+        if pick.winner != best and has_nan:
+            raise Wrong("nan_wins", HALF, **fields)
         if pick.winner != best:
-            raise Wrong(wrong_choice(function, usual), **fields)
-        if fields["n"] > 1:
-            is_chosen_so = wrong_choice(function, usual) == "chooses_on_test"
-            raise Wrong("chooses_on_test" if is_chosen_so else "looks_at_test", **fields)
+            raise Wrong(explain_choices(function, usual_cases), **fields)
+        if configs_tested > 1:
+            chooses_on_test = explain_choices(function, usual_cases) == "chooses_on_test"
+            raise Wrong("chooses_on_test" if chooses_on_test else "looks_at_test", **fields)
         if not same_number(pick.reported, test[best]):
-            on_validation = same_number(pick.reported, validation[best])
-            raise Wrong("reports_validation" if on_validation else "other_answer", **fields)
+            is_validation_loss = same_number(pick.reported, validation[best])
+            raise Wrong("reports_validation" if is_validation_loss else "other_answer", **fields)
 
 
 class Halved(NamedTuple):
+    """What a `halve` did on one case."""
+
     winner: Any
-    epochs: list[int]  # that each configuration had in the end
+    epochs: list[int]  # How long each config was trained in all.
 
 
 def halving(
@@ -139,25 +170,46 @@ def halving(
     sign: int = 1,
     once_more: bool = False,
 ) -> Config:
-    """The further arguments make the classic mistakes."""
+    """The right answer to `halve`. Changing an optional argument makes a classic mistake."""
     epochs = 1
     while len(configs) > 1:
         losses = [sign * train(config, epochs) for config in configs]
         order = best_of(range(len(configs)), losses.__getitem__)
-        configs = [configs[i] for i in order[: max(keep(len(configs), eta), 1)]]
+        survivors = max(keep(len(configs), eta), 1)
+        configs = [configs[i] for i in order[:survivors]]
         epochs = grow(epochs, eta)
     if once_more:
         train(configs[0], epochs)
     return configs[0]
 
 
+def falling_curves(count: int, rng: np.random.Generator) -> np.ndarray:
+    """Make up losses by [config, epoch] that fall with every epoch, each at its own pace."""
+    levels = rng.uniform(0.5, 1.3, (count, 1))
+    noise = rng.uniform(0, 0.5, (count, CURVE_EPOCHS))
+    descending = np.sort(levels + noise)[:, ::-1]
+    # The early epochs gain the most, which changes the order of the configs from cut to cut.
+    gains = rng.uniform(0, 0.2, (count, CURVE_EPOCHS)) / np.arange(1, CURVE_EPOCHS + 1) ** 2
+    return descending - np.cumsum(gains, axis=1)
+
+
+def endless_mistake(meter: Meter, call: str, epochs: int) -> Wrong:
+    """Name the mistake of a `halve` that has asked for more than `ENDLESS_EPOCHS`."""
+    longest = meter.reached.max()
+    survivors = int(np.sum(meter.reached == longest))
+    grew_step_by_step = longest > ENDLESS_EPOCHS / 100
+    mistake = "never_shrinks" if grew_step_by_step and survivors > 1 else "never_ends"
+    return Wrong(mistake, call=call, n=survivors, epochs=epochs)
+
+
 def halving_case(
-    count: int, eta: int, failures: Sequence[int], rng: np.random.Generator, scale: float = 1
+    count: int, eta: int, rng: np.random.Generator, failed: Sequence[int] = (), scale: float = 1
 ) -> Case:
-    curves = np.sort(rng.uniform(0.5, 1.3, (count, 1)) + rng.uniform(0, 0.5, (count, 300)))[:, ::-1]
-    curves = curves - np.cumsum(rng.uniform(0, 0.2, (count, 300)) / np.arange(1, 301) ** 2, axis=1)
-    curves *= scale
-    curves[list(failures)] = math.nan
+    """Make a case with `count` configs. Those at the indices `failed` have a loss of NaN."""
+    curves = falling_curves(count, rng) * scale
+    curves[list(failed)] = math.nan
+    call = f"halve({shown(configs_of(count), 70)}, train, {eta})"
+    call += f" [train(config, 1) = {shown(curves[:, 0].round(3), 90)}]"
 
     def run(function: Function) -> Halved | None:
         meter = Meter(curves)
@@ -165,47 +217,60 @@ def halving_case(
         def train(config: Config, epochs: int) -> float:
             if not 1 <= epochs < math.inf or epochs % 1:
                 raise ValueError(f"epochs must be a whole number from 1, not {shown(epochs)}")
-            if epochs > ENDLESS:
-                left = int(np.sum(meter.reached == meter.reached.max()))
-                is_a_loop = meter.reached.max() > ENDLESS / 100
-                id = "never_shrinks" if is_a_loop and left > 1 else "never_ends"
-                raise Wrong(id, call=call, n=left, epochs=int(epochs))
-            return meter([number_of(config, count)], int(epochs))[0]
+            if epochs > ENDLESS_EPOCHS:
+                raise endless_mistake(meter, call, int(epochs))
+            return meter([index_of(config, count)], int(epochs))[0]
 
         winner = function(configs_of(count), train, eta)
-        if is_one_of(winner, count):
-            winner = configs_of(count)[number_of(winner, count)]
-        return None if winner is None else Halved(winner, meter.reached.tolist())
+        if winner is None:
+            return None
+        if is_one_of(winner, count):  # Drop any keys that the student added.
+            winner = configs_of(count)[index_of(winner, count)]
+        return Halved(winner, meter.reached.tolist())
 
-    call = f"halve({shown(configs_of(count), 70)}, train, {eta})"
-    call += f" [train(config, 1) = {shown(curves[:, 0].round(3), 90)}]"
-    return Case(call, run, "nan_wins" * bool(failures))
+    return Case(call, run, edge="nan_wins" if failed else "")
+
+
+def halving_cases(rng: np.random.Generator) -> list[Case]:
+    drawn_count = int(rng.integers(17, 60))
+    cases = []
+    for count, eta in (2, 2), (4, 2), (9, 3), (7, 2), (8, 3), (27, 3), (drawn_count, 4), (29, 3):
+        cases.append(halving_case(count, eta, rng))
+    for count, eta in (9, 3), (130, 2), (250, 5):
+        cases.append(halving_case(count, eta, rng, scale=LARGE_SCALE))
+    # With eta = 3 the first cut drops all of the failed configs, so no tie among them matters.
+    return cases + [
+        halving_case(9, 3, rng, failed=[0]),
+        halving_case(9, 3, rng, failed=[4]),
+        halving_case(27, 3, rng, failed=[1]),
+        halving_case(27, 3, rng, failed=[13]),
+        halving_case(4, 3, rng, failed=[3]),
+        halving_case(9, 3, rng, failed=[0, 1, 5]),
+        halving_case(30, 3, rng, failed=range(0, 30, 2)),
+        halving_case(27, 3, rng, failed=[0, 2, 13, 26], scale=LARGE_SCALE),
+    ]
 
 
 def halve(function: Function, rng: np.random.Generator) -> None:
     def same(got: Any, expected: Halved) -> bool:
         return isinstance(got, Halved) and isinstance(got.winner, dict) and got == expected
 
-    def show(found: Any) -> str:
-        if not isinstance(found, Halved):
-            return shown(found)
-        return f"{shown(found.winner, 60)} [epochs per config = {shown(found.epochs, 120)}]"
+    def show(answer: Any) -> str:
+        if not isinstance(answer, Halved):
+            return shown(answer)
+        return f"{shown(answer.winner, 60)} [epochs per config = {shown(answer.epochs, 120)}]"
 
-    sizes = (2, 2), (4, 2), (9, 3), (7, 2), (8, 3), (27, 3), (rng.integers(17, 60), 4), (29, 3)
-    cases = [halving_case(int(count), eta, (), rng) for count, eta in sizes]
-    cases += [halving_case(n, eta, (), rng, THOUSANDS) for n, eta in ((9, 3), (130, 2), (250, 5))]
-    cases += [halving_case(n, 3, failed, rng) for n, failed in FAILURES]
-    cases += [halving_case(27, 3, (0, 2, 13, 26), rng, THOUSANDS)]
+    def only_new_epochs(configs: list[Config], train: Function, eta: int) -> Config:
+        return halving(configs, lambda config, epochs: train(config, epochs - epochs // eta), eta)
+
     mistakes: dict[str, Function] = {
         "keeps_the_worst": partial(halving, sign=-1),
         "trains_the_last": partial(halving, once_more=True),
-        "rounds_up": partial(halving, keep=lambda n, eta: -(-n // eta)),
+        "rounds_up": partial(halving, keep=lambda n, eta: math.ceil(n / eta)),
         "always_half": partial(halving, keep=lambda n, eta: n // 2),
         "epochs_stay": partial(halving, grow=lambda epochs, eta: epochs),
         "epochs_add": partial(halving, grow=lambda epochs, eta: epochs + eta),
         "epochs_double": partial(halving, grow=lambda epochs, eta: epochs * 2),
-        "only_new_epochs": lambda configs, train, eta: halving(
-            configs, lambda config, epochs: train(config, epochs - epochs // eta), eta
-        ),
+        "only_new_epochs": only_new_epochs,
     }
-    compare(function, cases, halving, mistakes, same, show)
+    compare(function, halving_cases(rng), halving, mistakes, same, show)

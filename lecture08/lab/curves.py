@@ -8,7 +8,7 @@ import numpy as np
 
 FILE = Path(__file__).with_suffix(".npz")
 EPOCHS = 9
-SIZES = {"train": 500, "dev": 500, "test": 1000}  # reviews
+SIZES = {"train": 500, "dev": 500, "test": 1000}  # The number of reviews in each set.
 AXES = {
     "lr": np.geomspace(1e-5, 10, 19),
     "hidden": np.geomspace(8, 64, 4).round(),
@@ -27,6 +27,10 @@ class Curves(NamedTuple):
 
 @cache
 def load() -> Curves:
-    """The file holds the numbers of wrong answers, and -1 for NaN."""
-    with np.load(FILE, allow_pickle=False) as wrong:
-        return Curves(*(np.where(wrong[p] < 0, np.nan, wrong[p] / n) for p, n in SIZES.items()))
+    """Read the error rates. The file holds the numbers of wrong answers, and -1 for NaN."""
+    error_rates = []
+    with np.load(FILE, allow_pickle=False) as recorded:
+        for part, size in SIZES.items():
+            wrong = recorded[part]
+            error_rates.append(np.where(wrong < 0, np.nan, wrong / size))
+    return Curves(*error_rates)

@@ -17,17 +17,22 @@ from lecture08.files import tables
 from lecture08.knobs import at_most
 from lecture08.lab import source
 
-MAX_FILES, MAX_TOTAL = 20_000, 2 * 10**9  # in all; the bytes are those of code and students' zips
+MAX_FILES = 20_000
+MAX_TOTAL_BYTES = 2 * 10**9  # Only code and the students' own zips count towards this.
 CLUTTER = "__macosx", "__pycache__", "site-packages", "thumbs.db", "desktop.ini"
-ENCRYPTED, UTF_8 = 0x1, 0x800  # flags of a zip's entry; the second is the encoding of its name
+EARLIER_RESULTS = re.compile(r"feedback|summary\.txt|earlier-\d+")  # `grade` saves these.
+ZIP_FLAG_ENCRYPTED = 0x1
+ZIP_FLAG_UTF_8 = 0x800  # This says that the entry's name is in UTF-8.
 
 
 @dataclass(eq=False)
 class File:
-    parts: tuple[str, ...]
+    """A file that was handed in, on disk or in a zip. It is read only when needed."""
+
+    parts: tuple[str, ...]  # Its path from the top of the class's folder or zip.
     size: int
     read: Callable[[], bytes]
-    problem: str = ""  # why it cannot be read
+    problem: str = ""  # Why it cannot be read. This and `digest` are set by reading `cells`.
     digest: str = ""
 
     @property
@@ -35,12 +40,23 @@ class File:
         return "/".join(self.parts)
 
     @property
+    def name(self) -> str:
+        return self.parts[-1]
+
+    @property
+    def folder(self) -> tuple[str, ...]:
+        return self.parts[:-1]
+
+    def is_under(self, folder: tuple[str, ...]) -> bool:
+        return self.parts[: len(folder)] == folder
+
+    @property
     def is_code(self) -> bool:
-        return bool(source.ENDING.search(self.parts[-1]))
+        return bool(source.ENDING.search(self.name))
 
     @property
     def is_zip(self) -> bool:
-        return self.parts[-1].lower().endswith(".zip")
+        return self.name.lower().endswith(".zip")
 
     def contents(self) -> bytes:
         source.check_size(self.size)
@@ -48,7 +64,7 @@ class File:
             return self.read()
         except LessonError:
             raise
-        except Exception:  # each way to compress has errors of its own
+        except Exception:  # Each method of compression raises errors of its own.
             raise LessonError("is damaged in the zip") from None
 
     @cached_property
@@ -57,7 +73,7 @@ class File:
         try:
             raw = self.contents()
             self.digest = hashlib.sha256(raw).hexdigest()
-            return source.cells_of(self.parts[-1], raw)
+            return source.cells_of(self.name, raw)
         except LessonError as error:
             self.problem = str(error)
             return []
@@ -76,69 +92,96 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.casefold() in CLUTTER
 
 
+def has_clutter_in_path(file: File) -> bool:
+    return any(is_clutter(part) for part in file.parts)
+
+
 def in_folder(top: Path) -> Iterator[File]:
-    """Without links, and without what an earlier `grade` wrote there."""
-    for folder, folders, names in os.walk(top):
-        ours = r"feedback|summary\.txt|earlier-\d+" if "grades.csv" in names else ""
-        folders[:] = [
-            name for name in folders if not (is_clutter(name) or re.fullmatch(ours, name))
-        ]
-        for path in (Path(folder, name) for name in names if not re.fullmatch(ours, name)):
+    """Yield the files under a folder, except links and what an earlier `grade` saved there."""
+    for folder, subfolders, names in os.walk(top):
+        # os.walk enters only the subfolders that are left in its list.
+        subfolders[:] = [name for name in subfolders if not is_clutter(name)]
+        if "grades.csv" in names:
+            subfolders[:] = [name for name in subfolders if not EARLIER_RESULTS.fullmatch(name)]
+            names = [name for name in names if not EARLIER_RESULTS.fullmatch(name)]
+        for name in names:
+            path = Path(folder, name)
             if path.is_file() and not path.is_symlink():
                 yield on_disk(path, top)
 
 
+def names_in(archive: zipfile.ZipFile) -> dict[zipfile.ZipInfo, str]:
+    """Return the name of each file in a zip.
+
+    A name that is not marked as UTF-8 is in the encoding of the computer that made the zip, though
+    zipfile decodes it as cp437. We detect that encoding from all such names together.
+    """
+    entries = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
+    names = {entry: entry.filename for entry in entries}
+    unmarked = [entry for entry in entries if not entry.flag_bits & ZIP_FLAG_UTF_8]
+    with suppress(ValueError):
+        raw = "\n".join(entry.filename for entry in unmarked).encode("cp437")
+        names |= dict(zip(unmarked, tables.as_text(raw).split("\n"), strict=True))
+    return names
+
+
 def in_zip(file: Path | io.BytesIO, above: tuple[str, ...] = ()) -> list[File]:
+    """List the files in a zip. `above` is the path of a zip that a student handed in."""
+
     def read(entry: zipfile.ZipInfo) -> bytes:
-        if entry.flag_bits & ENCRYPTED:
+        if entry.flag_bits & ZIP_FLAG_ENCRYPTED:
             raise LessonError("is encrypted; zip it again without a password")
         with archive.open(entry) as opened:
             return opened.read(source.MAX_BYTES + 1)
 
     try:
-        archive = zipfile.ZipFile(file)  # it closes when the last of its files is dropped
+        archive = zipfile.ZipFile(file)  # It stays open for as long as one of its files is kept.
     except Exception as error:
         cause = getattr(error, "strerror", None) or "it is not a whole zip"
         raise LessonError(f"cannot be read: {cause}") from None
-    names = {e: e.filename for e in archive.infolist() if not e.filename.endswith(("/", "\\"))}
-    unmarked = [entry for entry in names if not entry.flag_bits & UTF_8]
-    with suppress(ValueError):  # those are in whatever encoding the zipping computer had
-        text = tables.as_text("\n".join(names[entry] for entry in unmarked).encode("cp437"))
-        names |= dict(zip(unmarked, text.split("\n"), strict=True))
     files = []
-    for entry, name in names.items():
+    for entry, name in names_in(archive).items():
         parts = re.split(r"[/\\]", unicodedata.normalize("NFC", name))
         parts = [part for part in parts if part not in ("", ".", "..")] or ["_"]
         files.append(File((*above, *parts), entry.file_size, partial(read, entry)))
     return files
 
 
-def opened(file: File) -> list[File]:
-    """What a student's zip holds, or else the file itself."""
-    if file.is_zip:
-        try:
-            inside = in_zip(io.BytesIO(file.contents()), file.parts)
-            return [each for each in inside if not any(map(is_clutter, each.parts))] or [file]
-        except LessonError as error:
-            file.problem = str(error)
-    return [file]
+def unzipped(file: File) -> list[File]:
+    """Return what a student's zip holds. Any other file, or an empty or broken zip, stays as is."""
+    if not file.is_zip:
+        return [file]
+    try:
+        inside = in_zip(io.BytesIO(file.contents()), file.parts)
+    except LessonError as error:
+        file.problem = str(error)
+        return [file]
+    return [inner for inner in inside if not has_clutter_in_path(inner)] or [file]
+
+
+def require_code(files: list[File]) -> None:
+    """Raise a `LessonError` unless at least one file of code can be read."""
+    if any(file.is_code and (file.cells or not file.problem) for file in files):
+        return
+    for file in files:
+        if file.problem:
+            raise LessonError(f"has no code that can be read: {file.path} {file.problem}")
+    raise LessonError("has no .py or .ipynb file")
 
 
 def files_in(place: Path) -> list[File]:
-    """Every file, in order of name. The limits are checked before any code is read."""
-    files, total = [], 0
+    """List the files in a folder or a zip, by path. The limits are checked before code is read."""
+    files = []
+    total_bytes = 0
     for outer in in_folder(place) if place.is_dir() else in_zip(place):
-        if any(map(is_clutter, outer.parts)):
+        if has_clutter_in_path(outer):
             continue
-        inside = opened(outer)
-        sizes = [file.size for file in {outer, *inside} if file.is_code or file.is_zip]
-        total += sum(min(size, source.MAX_BYTES) for size in sizes)
+        inside = unzipped(outer)
         files += inside
+        for file in {outer, *inside}:
+            if file.is_code or file.is_zip:
+                total_bytes += min(file.size, source.MAX_BYTES)
         at_most(len(files), MAX_FILES, "has too many files: their number")
-        at_most(total, MAX_TOTAL, "has too much code: its size in bytes")
-    code = [file for file in files if file.is_code or file.problem]
-    if not any(file.is_code and (file.cells or not file.problem) for file in code):
-        if code:
-            raise LessonError(f"has no code that can be read: {code[0].path} {code[0].problem}")
-        raise LessonError("has no .py or .ipynb file")
+        at_most(total_bytes, MAX_TOTAL_BYTES, "has too much code: its size in bytes")
+    require_code(files)
     return sorted(files, key=lambda file: file.parts)

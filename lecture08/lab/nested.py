@@ -4,105 +4,151 @@ import math
 import statistics
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from lecture08.lab.choices import THOUSANDS, configs_of, number_of
+from lecture08.lab.choices import LARGE_SCALE, configs_of, index_of
 from lecture08.lab.feedback import Case, Function, Wrong, as_number, best_of, compare, shown
 from lecture08.search.space import Config, seed_for
 
 import numpy as np
 
 Rows = list[int]
-TINY = [[0], [1, 2], [3, 4, 5]]  # folds, on which every call can be shown
-MOST_CALLS = 30  # that are shown
+TINY_FOLDS = [[0], [1, 2], [3, 4, 5]]  # These are so small that every call can be shown.
+MAX_CALLS_SHOWN = 30
+MISTAKES = (
+    "not_nested",
+    "outer_chooses",
+    "trains_on_outer",
+    "reports_inner",
+    "takes_highest",
+    "weighs_folds",
+)
+
+
+class CallPair(NamedTuple):
+    """One row of the table of calls. A call that is missing on one side is "" there."""
+
+    made: str
+    expected: str
 
 
 def nesting(configs: list[Config], folds: list[Rows], loss: Function, mistake: str = "") -> float:
-    def without(*held: Rows) -> Rows:
-        return [row for fold in folds if fold not in held for row in fold]
+    """The right answer to `nested_loss`, or the answer with one of the `MISTAKES`."""
 
-    def inner(config: Config, outer: Rows) -> float:
+    def rows_without(*held_out: Rows) -> Rows:
+        return [row for fold in folds if fold not in held_out for row in fold]
+
+    def inner_loss(config: Config, outer: Rows) -> float:
+        others = [fold for fold in folds if fold != outer]
         if mistake == "not_nested":
-            return statistics.fmean(loss(config, without(fold), fold) for fold in folds)
-        hidden = [] if mistake == "trains_on_outer" else [outer]
-        return statistics.fmean(loss(config, without(f, *hidden), f) for f in folds if f != outer)
+            losses = [loss(config, rows_without(fold), fold) for fold in folds]
+        elif mistake == "trains_on_outer":
+            losses = [loss(config, rows_without(fold), fold) for fold in others]
+        else:
+            losses = [loss(config, rows_without(fold, outer), fold) for fold in others]
+        return statistics.fmean(losses)
 
-    losses = []
+    def outer_loss(config: Config, outer: Rows) -> float:
+        return loss(config, rows_without(outer), outer)
+
+    choose_by = outer_loss if mistake == "outer_chooses" else inner_loss
+    report = inner_loss if mistake == "reports_inner" else outer_loss
+    reported = []
     for outer in folds:
-        judge = partial(loss, train_rows=without(outer), held_out_rows=outer)
-        ranked = best_of(
-            configs, judge if mistake == "outer_chooses" else partial(inner, outer=outer)
-        )
-        winner = ranked[-1 if mistake == "takes_highest" else 0]
-        losses.append(inner(winner, outer) if mistake == "reports_inner" else judge(winner))
-    return statistics.fmean(losses, list(map(len, folds)) if mistake == "weighs_folds" else None)
+        ranked = best_of(configs, partial(choose_by, outer=outer))
+        winner = ranked[-1] if mistake == "takes_highest" else ranked[0]
+        reported.append(report(winner, outer))
+    weights = [len(fold) for fold in folds] if mistake == "weighs_folds" else None
+    return statistics.fmean(reported, weights)
 
 
 def nesting_case(
-    count: int, folds: list[Rows], key: int, scale: float = 1, edge: str = "", calls: Any = None
+    count: int,
+    folds: list[Rows],
+    seed: int,
+    scale: float = 1,
+    edge: str = "",
+    calls: list[str] | None = None,
 ) -> Case:
-    """In an `edge` case the first configurations are the best wherever they do not fail.
+    """Make a case with `count` configs. Each call of its `loss` is added to the list `calls`.
 
-    They fail in the inner loop for "nan_wins", and otherwise on an outer fold. Each call is added
-    to the list `calls`.
+    In an `edge` case, the first half of the configs sometimes fail, and are the best otherwise.
     """
-    rows = {row for fold in folds for row in fold}
-    case = f"nested_loss({shown(configs_of(count), 70)}, {shown(folds)}, loss)"
+    all_rows = {row for fold in folds for row in fold}
+    call = f"nested_loss({shown(configs_of(count), 70)}, {shown(folds)}, loss)"
+
+    def fails(train: Rows, held_out: Rows) -> bool:
+        """For "nan_wins", they fail on two inner folds. Otherwise, on the first outer fold."""
+        is_inner = len(train) + len(held_out) < len(all_rows)
+        if edge == "nan_wins":
+            return is_inner and held_out in (sorted(folds[0]), sorted(folds[1]))
+        return not is_inner and held_out == sorted(folds[0])
 
     def loss(config: Config, train_rows: Rows, held_out_rows: Rows) -> float:
-        train, held = list(train_rows), list(held_out_rows)
-        if any(as_number(row) is None for row in train + held):
-            raise ValueError(f"loss needs flat lists of row numbers, not {train} and {held}")
-        train, held = sorted(map(int, train)), sorted(map(int, held))
-        number = number_of(config, count)
+        train = list(train_rows)
+        held_out = list(held_out_rows)
+        if any(as_number(row) is None for row in train + held_out):
+            raise ValueError(f"loss needs flat lists of row numbers, not {train} and {held_out}")
+        train = sorted(map(int, train))
+        held_out = sorted(map(int, held_out))
+        index = index_of(config, count)
         if calls is not None:
-            calls.append(f"loss({configs_of(count)[number]}, {shown(train)}, {shown(held)})")
-        if not train or not held or not rows.issuperset(train + held):
-            raise ValueError(f"loss needs two lists of row numbers, not {train} and {held}")
-        if set(train) & set(held):
-            raise Wrong("scores_on_training", call=case, got=f"loss(config, {train}, {held})")
-        drawn = scale * np.random.default_rng(seed_for(key, number, train, held)).uniform(0.1, 0.9)
-        if edge and number < count // 2:
-            is_inner = len(train) + len(held) < len(rows)
-            failing = folds[:2] if edge == "nan_wins" else folds[:1]
-            fails = is_inner == (edge == "nan_wins") and held in map(sorted, failing)
-            return math.nan if fails else drawn / 100
-        return drawn
+            calls.append(f"loss({configs_of(count)[index]}, {shown(train)}, {shown(held_out)})")
+        if not train or not held_out or not all_rows.issuperset(train + held_out):
+            raise ValueError(f"loss needs two lists of row numbers, not {train} and {held_out}")
+        if set(train) & set(held_out):
+            raise Wrong("scores_on_training", call=call, got=f"loss(config, {train}, {held_out})")
+
+        # The loss depends on the arguments alone, so the order of the calls does not matter.
+        rng = np.random.default_rng(seed_for(seed, index, train, held_out))
+        value = scale * rng.uniform(0.1, 0.9)
+        if edge and index < count // 2:
+            return math.nan if fails(train, held_out) else value / 100
+        return value
 
     def run(function: Function) -> Any:
         return function(configs_of(count), [list(fold) for fold in folds], loss)
 
-    return Case(case, run, edge)
+    return Case(call, run, edge)
 
 
-def calls_beside_expected(function: Function, key: int) -> list[list[str]]:
-    """On the tiny case, in the expected order. A call that is on one side only stands alone."""
+def calls_beside_expected(function: Function, seed: int) -> list[CallPair]:
+    """List the expected calls of `loss` on the tiny case, and then the student's extra ones."""
     made: list[str] = []
     expected: list[str] = []
-    nesting_case(2, TINY, key, calls=expected).run(nesting)
+    nesting_case(2, TINY_FOLDS, seed, calls=expected).run(nesting)
     with suppress(Exception):
-        nesting_case(2, TINY, key, calls=made).run(function)
-    rows = [[call if call in made else "", call] for call in expected]
-    rows += [[call, ""] for call in dict.fromkeys(made) if call not in expected]
-    return rows[:MOST_CALLS]
+        nesting_case(2, TINY_FOLDS, seed, calls=made).run(function)
+    pairs = [CallPair(call if call in made else "", call) for call in expected]
+    pairs += [CallPair(call, "") for call in dict.fromkeys(made) if call not in expected]
+    return pairs[:MAX_CALLS_SHOWN]
+
+
+def random_folds(count: int, rng: np.random.Generator) -> list[Rows]:
+    """Deal shuffled rows into folds of the sizes 1 to `count`, in a random order."""
+    ends = np.cumsum(rng.permutation(count) + 1)
+    rows = rng.permutation(ends[-1])
+    return [fold.tolist() for fold in np.split(rows, ends[:-1])]
 
 
 def nested_loss(function: Function, rng: np.random.Generator) -> None:
-    def folds_of(count: int) -> list[Rows]:
-        ends = np.cumsum(rng.permutation(count) + 1)
-        return [part.tolist() for part in np.split(rng.permutation(ends[-1]), ends[:-1])]
-
-    key = int(rng.integers(2**31))
-    cases = [nesting_case(2, TINY, key)]
-    cases += [nesting_case(n, folds_of(k), key) for n, k in ((1, 3), (4, 3), (6, 4), (8, 5))]
-    cases += [nesting_case(n, folds_of(k), key, THOUSANDS) for n, k in ((40, 4), (3, 12))]
-    cases += [nesting_case(3, folds_of(4), key, edge="nan_wins")]
-    cases += [nesting_case(8, folds_of(4), key, THOUSANDS, "nan_wins")]
-    cases += [nesting_case(2, TINY, key, edge="hides_a_failure")]
-    names = "not_nested outer_chooses trains_on_outer reports_inner takes_highest weighs_folds"
+    seed = int(rng.integers(2**31))
+    cases = [
+        nesting_case(2, TINY_FOLDS, seed),
+        nesting_case(1, random_folds(3, rng), seed),
+        nesting_case(4, random_folds(3, rng), seed),
+        nesting_case(6, random_folds(4, rng), seed),
+        nesting_case(8, random_folds(5, rng), seed),
+        nesting_case(40, random_folds(4, rng), seed, LARGE_SCALE),
+        nesting_case(3, random_folds(12, rng), seed, LARGE_SCALE),
+        nesting_case(3, random_folds(4, rng), seed, edge="nan_wins"),
+        nesting_case(8, random_folds(4, rng), seed, LARGE_SCALE, edge="nan_wins"),
+        nesting_case(2, TINY_FOLDS, seed, edge="hides_a_failure"),
+    ]
+    mistakes = {name: partial(nesting, mistake=name) for name in MISTAKES}
     try:
-        compare(function, cases, nesting, {n: partial(nesting, mistake=n) for n in names.split()})
+        compare(function, cases, nesting, mistakes)
     except Wrong as wrong:
-        if not wrong.share:  # with half marks, the calls are right
-            wrong.values["calls"] = calls_beside_expected(function, key)
+        if not wrong.share:  # With half marks the calls are right, and need not be shown.
+            wrong.values["calls"] = calls_beside_expected(function, seed)
         raise

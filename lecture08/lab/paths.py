@@ -5,50 +5,73 @@ import unicodedata
 from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from lecture08.lab import source
 from lecture08.lab.handed_in import File
 
+# Moodle writes "Ada One_4711_assignsubmission_file_", as a folder or at the start of a name.
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*", re.S)
+# Canvas writes "oneada_4711_900_lab.py" or "oneada_LATE_4711_900_lab.py". 900 is the file's id.
 CANVAS = re.compile(
     r"(?P<name>[^\W\d]\w*?)(?:_LATE)?_(?P<id>\d+)_(?:\d+_.+|(?:text|link)\.html)", re.S
 )
-ANONYMOUS = re.compile(r"(?:LATE_)?(?P<name>(?P<id>anon_[^\W_]+))_\d+_.+", re.S)  # in Canvas
+# With anonymous grading it writes "anon_Ab3dE_900_lab.py".
+CANVAS_ANONYMOUS = re.compile(r"(?:LATE_)?(?P<name>(?P<id>anon_[^\W_]+))_\d+_.+", re.S)
 LATE = re.compile(r"(^|[/_])LATE_")
-TIMES = {  # as Blackboard and Brightspace write them
-    r"\d{4}(-\d\d){5}": "%Y-%m-%d-%H-%M-%S",
-    r"[A-Z][a-z]{2} \d\d?, \d{4} \d{3,4} [AP]M": "%b %d, %Y %I%M %p",
+# The pattern of a time in a path, and its format for strptime.
+TIMES = {
+    r"\d{4}(-\d\d){5}": "%Y-%m-%d-%H-%M-%S",  # Blackboard
+    r"[A-Z][a-z]{2} \d\d?, \d{4} \d{3,4} [AP]M": "%b %d, %Y %I%M %p",  # Brightspace
 }
-NAMES_NOBODY = re.compile(r"lab[\W\d_]{0,6}", re.I)  # lab, lab8, lab (1)
-HAN = "\u3400-\u9fff"
+# A name such as "lab", "lab8" or "lab (1)" does not say whose file it is.
+GENERIC_NAME = re.compile(r"lab[\W\d_]{0,6}", re.I)
+HAN = "\u3400-\u9fff"  # Chinese characters, as a range for a regular expression.
+ACCENTS = "\u0300-\u036f"  # Combining accents, likewise.
+
+
+class SiteStudent(NamedTuple):
+    """A student, as a course site names them in a path."""
+
+    name: str
+    id: str
 
 
 def stem(name: str) -> str:
-    return source.ENDING.sub("", name) if source.ENDING.search(name) else PurePosixPath(name).stem
+    """Return a file's name without its ending, which may be double, as in lab.py.txt."""
+    if source.ENDING.search(name):
+        return source.ENDING.sub("", name)
+    return PurePosixPath(name).stem
 
 
-def steps(file: File) -> tuple[str, ...]:
-    """The path's parts, without the endings of the file and of a zip around it."""
-    folders = (re.sub(r"(?i)\.zip$", "", part) for part in file.parts[:-1])
-    return *folders, stem(file.parts[-1])
+def bare_parts(file: File) -> tuple[str, ...]:
+    """Return the path's parts, without the endings of the file and of a zip around it."""
+    folders = [re.sub(r"(?i)\.zip$", "", part) for part in file.folder]
+    return *folders, stem(file.name)
 
 
-def names_nobody(file: File) -> bool:
-    return bool(NAMES_NOBODY.fullmatch(stem(file.parts[-1])))
+def has_generic_name(file: File) -> bool:
+    return bool(GENERIC_NAME.fullmatch(stem(file.name)))
 
 
-def in_moodle(file: File) -> tuple[str, str] | None:
-    """The student's name and id."""
-    found = next(filter(None, map(MOODLE.fullmatch, file.parts)), None)
-    return (found["name"], found["id"]) if found else None
+def in_moodle(file: File) -> SiteStudent | None:
+    """Return the student whom Moodle names in the path, if it does."""
+    for part in file.parts:
+        match = MOODLE.fullmatch(part)
+        if match:
+            return SiteStudent(match["name"], match["id"])
+    return None
 
 
-def like_canvas(file: File) -> tuple[str, str] | None:
-    """Likewise, but this is a guess: anyone may call a file lab_8_20260001_ada.py."""
-    zips = [part for part in file.parts[:-1] if part.lower().endswith(".zip")]
-    name = (zips or file.parts)[-1]
-    found = ANONYMOUS.fullmatch(name) or CANVAS.fullmatch(name)
-    return (found["name"], found["id"]) if found else None
+def like_canvas(file: File) -> SiteStudent | None:
+    """Return the student whom Canvas seems to name in the file's name, or in that of its zip.
+
+    This is only a guess: anyone may call a file lab_8_20260001_ada.py.
+    """
+    zips = [part for part in file.folder if part.lower().endswith(".zip")]
+    name = zips[-1] if zips else file.name
+    match = CANVAS_ANONYMOUS.fullmatch(name) or CANVAS.fullmatch(name)
+    return SiteStudent(match["name"], match["id"]) if match else None
 
 
 def is_late(file: File) -> bool:
@@ -56,28 +79,35 @@ def is_late(file: File) -> bool:
 
 
 def time_of(file: File) -> datetime:
-    for pattern, layout in TIMES.items():
-        if found := re.search(pattern, file.path):
+    """Return the time in the file's path, or the earliest possible time if there is none."""
+    for pattern, time_format in TIMES.items():
+        match = re.search(pattern, file.path)
+        if match:
+            padded = re.sub(r" (\d{3}) ", r" 0\1 ", match[0])  # Brightspace writes 1:05 as 105.
             with suppress(ValueError):
-                return datetime.strptime(re.sub(r" (\d{3}) ", r" 0\1 ", found[0]), layout)
+                return datetime.strptime(padded, time_format)
     return datetime.min
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    """Without times, case, accents, punctuation and leading zeros. 2026张三 is two words."""
+    """Split a text into words, without times, case, accents, punctuation and leading zeros.
+
+    Chinese characters make a word of their own, so 2026张三 is two words.
+    """
     text = re.sub("|".join(TIMES), " ", text)
-    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
-    text = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
+    text = re.sub(f"[{ACCENTS}]", "", unicodedata.normalize("NFKD", text)).casefold()
+    # Keep Unicode's letters (L), marks (M) and numbers (N). Thai, for one, has marks for vowels.
+    text = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text)
     words = re.sub(f"([{HAN}]+)", r" \1 ", text).split()
     return tuple(re.sub(r"^0+(?=\d+$)", "", word) for word in words)
 
 
-def for_feedback(file: File, name: str) -> str:
-    """The start of the submitted name, by which a course site takes a file back."""
+def feedback_name(file: File, student: str) -> str:
+    """Name the feedback on a file. Moodle and Canvas take it back only if it starts as that did."""
     for part in file.parts:
         if MOODLE.fullmatch(part):
             return part.partition("_assignsubmission_")[0] + "_assignsubmission_file_feedback"
     for part in file.parts:
         if part.lower().endswith(".zip") and CANVAS.fullmatch(part):
             return stem(part)
-    return name if names_nobody(file) else steps(file)[-1]
+    return student if has_generic_name(file) else stem(file.name)

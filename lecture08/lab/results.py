@@ -3,12 +3,12 @@
 import csv
 import hashlib
 import io
-import itertools
 import re
 import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from lecture08 import __version__
 from lecture08.errors import printable, writing
@@ -19,98 +19,166 @@ from lecture08.lab.submissions import Submission
 from lecture08.lab.tasks import TASKS
 from lecture08.show.sentences import Text
 
-COMMONEST = 8  # mistakes in the summary
+MISTAKES_IN_SUMMARY = 8
 SAVED = "grades.csv", "gradebook.csv", "summary.txt", "feedback"
 TIME_OUTS = "too_slow", "waits"
+# The summary leaves these out of the commonest mistakes, since no lesson would help with them.
 NO_LESSON_HELPS = "passed", "not_started", "not_run", "does_not_load", "crashes", *TIME_OUTS
-Class = Sequence[tuple[Submission, Marked]]
+# Windows forbids these characters in a file's name, and a dot or a space at its end. At the start,
+# a dot would hide the file on Linux and macOS.
+FORBIDDEN_IN_A_NAME = re.compile(r'[<>:"/\\|?*]|^[. ]|[. ]$')
+# Windows reserves these names for devices, whatever ending follows.
+WINDOWS_RESERVED_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
+MAX_NAME_BYTES = 200  # Most file systems allow 255, and we add a number and an ending.
 
 
-def note_on(text: Text, who: Submission, marked: Marked) -> str:
-    """What the lecturer may want to look at."""
-    said = [text(note["id"], **note["values"]) for note in who.notes + marked.notes]
-    for name, found in marked.outcomes.items():
-        if found["id"] in TIME_OUTS:
-            said.append(f"{name}: {text(found['id'], **found['values'])}")
-        elif found["id"] == "does_not_load":
-            said.append(text("does_not_load"))
-    return " ".join(dict.fromkeys(said))
+class Row(NamedTuple):
+    """One row of grades.csv."""
+
+    submission: Submission
+    marked: Marked
 
 
-def grades(rows: Class, text: Text) -> bytes:
+def note_on(text: Text, row: Row) -> str:
+    """Return the row's `note`: all that the lecturer may want to look at."""
+    notes = row.submission.notes + row.marked.notes
+    sentences = [text(note["id"], **note["values"]) for note in notes]
+    for name, result in row.marked.outcomes.items():
+        if result["id"] in TIME_OUTS:
+            sentences.append(f"{name}: {text(result['id'], **result['values'])}")
+        elif result["id"] == "does_not_load":
+            sentences.append(text("does_not_load"))
+    return " ".join(dict.fromkeys(sentences))
+
+
+def grades(rows: Sequence[Row], text: Text) -> bytes:
+    """Return grades.csv. It begins with a byte order mark, so that Excel reads it as UTF-8."""
     table = io.StringIO()
     writer = csv.writer(table)
-    writer.writerow(
-        ["student", "id", *rows[0][1].out_of, "total", "note", "file", "digest", "late"]
-    )
-    for who, marked in rows:
-        marks = [str(found["marks"]) for found in marked.outcomes.values()]
-        cells = [who.student, who.id, *marks, str(marked.total), note_on(text, who, marked)]
-        cells += [who.main.path, who.main.digest] if who.main else ["", ""]
-        writer.writerow(map(inert, [*cells, "yes" if paths.is_late(who.file) else ""]))
+    tasks = list(rows[0].marked.out_of)
+    writer.writerow(["student", "id", *tasks, "total", "note", "file", "digest", "late"])
+    for row in rows:
+        submission, marked = row
+        cells = [
+            submission.student,
+            submission.id,
+            *(str(result["marks"]) for result in marked.outcomes.values()),
+            str(marked.total),
+            note_on(text, row),
+            submission.main.path if submission.main else "",
+            submission.main.digest if submission.main else "",
+            "yes" if paths.is_late(submission.file) else "",
+        ]
+        writer.writerow(map(inert, cells))
     return table.getvalue().encode("utf-8-sig")
 
 
 def safe_name(name: str) -> str:
-    """One that every system allows."""
-    name = re.sub(r'[<>:"/\\|?*]|^[. ]|[. ]$', "_", printable(name))
-    name = name.encode()[:200].decode(errors="ignore")
-    return "_" * bool(re.fullmatch(r"((con|prn|aux|nul|com\d|lpt\d)(\..*)?)?", name, re.I)) + name
+    """Turn a text into a file name that Windows, macOS and Linux all allow."""
+    name = FORBIDDEN_IN_A_NAME.sub("_", printable(name))
+    name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore")
+    if not name or WINDOWS_RESERVED_NAME.fullmatch(name):
+        return f"_{name}"
+    return name
 
 
-def feedback_files(rows: Class, lang: str | None, key: str) -> dict[str, bytes]:
-    files, used = {}, set()
-    for who, marked in rows:
-        text = words.text_in(lang or words.language_of(who.main.cells if who.main else []))
-        lines = [who.student, *words.notes_on(text, marked), *words.status_lines(text, marked)]
-        for name, found in marked.outcomes.items():
-            if found["id"] not in ("passed", "not_started") or "mean" in found["values"]:
-                lines += words.section(text, "about_task", name, marked, key)
-        stem = safe_name(who.feedback_name)
-        names = itertools.chain([stem], (f"{stem} ({n})" for n in itertools.count(2)))
-        stem = next(each for each in names if each.casefold() not in used)
-        used.add(stem.casefold())
-        files[f"feedback/{stem}.txt"] = ("\n".join(map(printable, lines)) + "\n").encode()
+def unused_name(name: str, used: set[str]) -> str:
+    """Add (2), (3) and so on to a name that is taken. Windows and macOS ignore case, so we do."""
+    candidate = name
+    number = 1
+    while candidate.casefold() in used:
+        number += 1
+        candidate = f"{name} ({number})"
+    return candidate
+
+
+def feedback_for(row: Row, lang: str | None, key: str) -> str:
+    submission, marked = row
+    cells = submission.main.cells if submission.main else []
+    text = words.text_in(lang or words.language_of(cells))
+    lines = [submission.student, *words.notes_on(text, marked), *words.status_lines(text, marked)]
+    for name, result in marked.outcomes.items():
+        if result["id"] not in ("passed", "not_started") or words.has_challenge_result(result):
+            lines += words.section(text, "about_task", name, marked, key)
+    return "\n".join(map(printable, lines)) + "\n"
+
+
+def feedback_files(rows: Sequence[Row], lang: str | None, key: str) -> dict[str, bytes]:
+    """Return each student's feedback, by the path at which it is to be saved."""
+    files = {}
+    used: set[str] = set()
+    for row in rows:
+        name = unused_name(safe_name(row.submission.feedback_name), used)
+        used.add(name.casefold())
+        files[f"feedback/{name}.txt"] = feedback_for(row, lang, key).encode()
     return files
 
 
-def summary(rows: Class, text: Text, key: str) -> list[str]:
-    totals = [marked.total for _, marked in rows]
-    out_of = rows[0][1].out_of
-    most = sum(out_of.values())
-    lines = [text("class_marks", n=len(totals), mean=sum(totals) / len(totals), most=most)]
-    found = Counter((name, each["id"]) for _, m in rows for name, each in m.outcomes.items())
-    mistakes = [(pair, n) for pair, n in found.most_common() if pair[1] not in NO_LESSON_HELPS]
-    lines += [text("commonest")] * bool(mistakes)
-    for (name, id), n in mistakes[:COMMONEST]:
+def commonest_mistakes(text: Text, counts: Counter[tuple[str, str]]) -> list[str]:
+    """List the commonest mistakes, each with the lesson to show again."""
+    lines = []
+    for (name, id), count in counts.most_common():
+        if id in NO_LESSON_HELPS:
+            continue
+        # The challenge follows lesson 06, but the log scale is taught in lesson 02.
         lesson = "02" if id == "uniform_rates" else TASKS[name].lesson
-        lines.append(
-            "  " + text("common", n=n, name=name, mistake=words.label(text, id), lesson=lesson)
-        )
-    if unstarted := [f"{name} ({n})" for name in out_of if (n := found[name, "not_started"])]:
-        lines.append(text("unstarted", tasks=unstarted))
-    if noted := sum(bool(note_on(text, *row)) for row in rows):
-        lines.append(text("see_notes", n=noted))
+        line = text("common", n=count, name=name, mistake=words.label(text, id), lesson=lesson)
+        lines.append(f"  {line}")
+    if not lines:
+        return []
+    return [text("commonest"), *lines[:MISTAKES_IN_SUMMARY]]
+
+
+def summary(rows: Sequence[Row], text: Text, key: str) -> list[str]:
+    """Return the lines on the class as a whole, which are printed and saved in summary.txt."""
+    out_of = rows[0].marked.out_of
+    mean = sum(row.marked.total for row in rows) / len(rows)
+    lines = [text("class_marks", n=len(rows), mean=mean, most=sum(out_of.values()))]
+
+    counts = Counter[tuple[str, str]]()  # By the task and the id of its outcome.
+    for row in rows:
+        for name, result in row.marked.outcomes.items():
+            counts[name, result["id"]] += 1
+    lines += commonest_mistakes(text, counts)
+
+    not_started = {name: counts[name, "not_started"] for name in out_of}
+    tasks = [f"{name} ({count})" for name, count in not_started.items() if count]
+    if tasks:
+        lines.append(text("unstarted", tasks=tasks))
+    with_notes = [row for row in rows if note_on(text, row)]
+    if with_notes:
+        lines.append(text("see_notes", n=len(with_notes)))
+
     digest = hashlib.sha256(key.encode(errors="surrogateescape")).hexdigest()[:12]
-    return [*lines, text("marked_with" if key else "marked_without", v=__version__, digest=digest)]
+    lines.append(text("marked_with" if key else "marked_without", v=__version__, digest=digest))
+    return lines
+
+
+def move_earlier_results(out: Path) -> Path | None:
+    """Move what an earlier `grade` saved into a new folder, and return that folder."""
+    old = [out / name for name in SAVED if (out / name).exists()]
+    if not old:
+        return None
+    matches = [re.fullmatch(r"earlier-(\d+)", path.name) for path in out.iterdir()]
+    numbers = [int(match[1]) for match in matches if match]
+    earlier = out / f"earlier-{max(numbers, default=0) + 1}"
+    earlier.mkdir()
+    for path in old:
+        path.rename(earlier / path.name)
+    return earlier
 
 
 def save(out: Path, contents: Mapping[str, bytes]) -> Path | None:
-    """Earlier results may hold a lecturer's edits, so they move to a new folder, which is returned.
+    """Save the results in `out`, and return the folder to which any earlier ones were moved.
 
-    They stay where they are until all the new ones are written.
+    Earlier results may hold a lecturer's edits, so they are never overwritten. They stay where
+    they are until all of the new ones are written.
     """
     with writing(f"--out {out}"), tempfile.TemporaryDirectory(dir=out, prefix=".") as draft:
         Path(draft, "feedback").mkdir()
         for name, content in contents.items():
             Path(draft, name).write_bytes(content)
-        earlier = None
-        if old := [out / name for name in SAVED if (out / name).exists()]:
-            taken = [re.fullmatch(r"earlier-(\d+)", path.name) for path in out.iterdir()]
-            earlier = out / f"earlier-{max((int(m[1]) for m in taken if m), default=0) + 1}"
-            earlier.mkdir()
-            for path in old:
-                path.rename(earlier / path.name)
+        earlier = move_earlier_results(out)
         for path in list(Path(draft).iterdir()):
             path.rename(out / path.name)
     return earlier

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from lecture08.files import cells, tables
 from lecture08.lab import paths
 from lecture08.lab.handed_in import File
 
-# Headings, without case, accents and spaces.
+# The usual headings of each kind of column, written without case, accents and spaces.
 COLUMNS = {
     "id": r"(sis|orgdefined|integration)?(student|user|participant)?(id|identifier)(number)?"
     r"|student(number|no)|matrikelnummer|学号|学生(编号|id)|编号|识别码|标识符",
@@ -22,58 +22,97 @@ COLUMNS = {
     "name": r"(student|full|first|given|last|family|sur|vor|nach)?name|student"
     r"|(pre)?nom|nombre|apellidos?|(学生)?姓名|全名|姓氏?|名字?",
 }
-MOST_WORDS = 12  # in a name
-Found = dict["Student", dict[str, set[int]]]  # each sign of a student, and the words that it covers
+MAX_NAME_WORDS = 12
+# Moodle writes an id as "Participant 4711", or the same in Chinese, and Brightspace as "#4711".
+ID_PREFIX = re.compile(rf"^(#|\D+ |[{paths.HAN}]+)(?=\w)")
+# The identifiers that stand in a path, each with the positions of the words that it covers.
+Hits = dict[str, set[int]]
 
 
 class Student(NamedTuple):
-    row: int  # among the roster's rows
+    row: int  # The index among the roster's rows.
     name: str
     id: str
-    signs: frozenset[str]  # ids, user names and spellings of the name, without spaces
+    identifiers: frozenset[str]  # Ids, user names and spellings of the name, as `squeezed`.
+
+
+def squeezed(text: str) -> str:
+    """Return a text without case, accents, punctuation and spaces."""
+    return "".join(paths.words_of(text))
 
 
 def kind_of(heading: str) -> str | None:
-    plain = "".join(paths.words_of(heading))
-    return next((kind for kind, pattern in COLUMNS.items() if re.fullmatch(pattern, plain)), None)
+    """Return which of the `COLUMNS` a heading names, if any."""
+    plain = squeezed(heading)
+    for kind, pattern in COLUMNS.items():
+        if re.fullmatch(pattern, plain):
+            return kind
+    return None
+
+
+def identifiers_of(name: str, ids: list[str], users: list[str]) -> frozenset[str]:
+    """Return all that may stand for a student in a path."""
+    words = paths.words_of(name)
+    # The given name or the family name may come first, so take every rotation of the words.
+    identifiers = {"".join(words[i:] + words[:i]) for i in range(len(words))}
+    identifiers |= {squeezed(text) for text in ids + users}
+    for user in users:
+        before_the_at = squeezed(user.partition("@")[0])
+        if before_the_at not in words:  # The "ann" of ann@example.org would fit any Ann.
+            identifiers.add(before_the_at)
+    return frozenset(identifiers - {""})
 
 
 def student_in(row: int, kinds: Sequence[str | None], texts: Sequence[str]) -> Student:
-    def values(kind: str) -> list[str]:
-        return [cell for each, cell in zip(kinds, texts, strict=True) if each == kind and cell]
-
-    # Moodle writes an id as "Participant 4711", and Brightspace as "#4711".
-    ids = [re.sub(rf"^(#|\D+ |[{paths.HAN}]+)(?=\w)", "", each) for each in values("id")]
-    ids = [each.removesuffix(".0") for each in ids]  # as a spreadsheet may save a whole number
-    users = [each.lstrip("#") for each in values("user")]
-    names = values("name")
-    name = max(names, key=len) if len(names) > 2 else " ".join(names)  # three hold a full name
-    words = paths.words_of(name)  # either name may come first
-    signs = {"".join(words[i:] + words[:i]) for i in range(len(words))}
-    signs |= {"".join(paths.words_of(each)) for each in ids + users}
-    # An address begins with a user name, unless that is just a first name, which others share.
-    signs |= {"".join(paths.words_of(each.partition("@")[0])) for each in users} - set(words)
-    id = next(iter(ids + users), "")
-    return Student(row, name or id, id, frozenset(signs - {""}))
+    """Read one row of the roster. `kinds` has the kind of each column."""
+    by_kind = defaultdict(list)
+    for kind, text in zip(kinds, texts, strict=True):
+        if text:
+            by_kind[kind].append(text)
+    # A spreadsheet may save the id 4711 as 4711.0.
+    ids = [ID_PREFIX.sub("", text).removesuffix(".0") for text in by_kind["id"]]
+    users = [text.lstrip("#") for text in by_kind["user"]]
+    names = by_kind["name"]
+    # Two names are the given and the family name. Of three or more, the longest is the full name.
+    name = max(names, key=len) if len(names) > 2 else " ".join(names)
+    ids_and_users = ids + users
+    id = ids_and_users[0] if ids_and_users else ""
+    return Student(row, name or id, id, identifiers_of(name, ids, users))
 
 
-def spans_of(file: File) -> Iterator[tuple[str, set[int]]]:
-    """Every run of whole words in the path. Two numbers do not make a longer one."""
-    words = paths.words_of("/".join(paths.steps(file)))
+def word_runs(file: File) -> Iterator[tuple[str, range]]:
+    """Yield every run of consecutive words in the path, joined up, with the words' positions."""
+    words = paths.words_of("/".join(paths.bare_parts(file)))
     for start in range(len(words)):
-        for end in range(start + 1, min(start + MOST_WORDS, len(words)) + 1):
+        for end in range(start + 1, min(start + MAX_NAME_WORDS, len(words)) + 1):
             run = "".join(words[start:end])
-            if end == start + 1 or not run.isdigit():
-                yield run, set(range(start, end))
+            if end == start + 1 or not run.isdigit():  # 30 and 3 do not make the id 303.
+                yield run, range(start, end)
 
 
-def best_matches(found: Found) -> list[Student]:
-    """Ann Lee Smith's path also holds Ann Lee, and a namesake's holds the name but not the id."""
-    covered = {student: set().union(*signs.values()) for student, signs in found.items() if signs}
-    return [s for s in covered if not any(covered[s] < other for other in covered.values())]
+def namesakes_kept_apart(matches: Mapping[File, list[Student]]) -> dict[File, list[Student]]:
+    """Keep two people apart if the course site gives them two ids, though they match one row.
+
+    Such a file stays matched only if the roster has the site's id for that student.
+    """
+    site_id = {}
+    ids_matching = defaultdict(set)
+    for file, students in matches.items():
+        person = paths.in_moodle(file) or paths.like_canvas(file)
+        if person:
+            site_id[file] = person.id
+            ids_matching[tuple(students)].add(person.id)
+
+    kept = dict(matches)
+    for file, id in site_id.items():
+        if len(ids_matching[tuple(matches[file])]) > 1:
+            kept[file] = [student for student in matches[file] if id in student.identifiers]
+    return kept
 
 
 class Roster:
+    """A gradebook as a course site exports it. `column` names the column for the marks."""
+
     def __init__(self, path: Path, column: str | None) -> None:
         try:
             self.raw = tables.contents(path)
@@ -86,58 +125,80 @@ class Roster:
             self.column = None if column is None else self.column_called(column)
         except LessonError as error:
             raise LessonError(f"--roster {path} {error}") from None
-        students = (student_in(i, kinds, row.cells) for i, row in enumerate(self.rows))
-        self.students = [student for student in students if student.signs]
+        students = [student_in(i, kinds, row.cells) for i, row in enumerate(self.rows)]
+        self.students = [student for student in students if student.identifiers]
+        self.by_identifier: dict[str, list[Student]] = {}
+        for student in self.students:
+            for identifier in student.identifiers:
+                self.by_identifier.setdefault(identifier, []).append(student)
 
     def column_called(self, name: str) -> int:
-        """Sites add to a heading, so `Lab 8` will do for `Lab 8 (5050)`."""
-        free = {i: heading for i, heading in enumerate(self.header) if not kind_of(heading)}
+        """Find the column for the marks. `Lab 8` will do for `Lab 8 (5050)`, as sites add an id."""
+        headings = {i: heading for i, heading in enumerate(self.header) if not kind_of(heading)}
+        words = {i: paths.words_of(heading) for i, heading in headings.items()}
         asked = paths.words_of(name)
-        found = [i for i in free if free[i] == name]
-        found = found or [i for i in free if asked and paths.words_of(free[i]) == asked]
-        found = found or [
-            i for i in free if asked and paths.words_of(free[i])[: len(asked)] == asked
+        columns = [i for i in headings if headings[i] == name]
+        if asked and not columns:
+            columns = [i for i in headings if words[i] == asked]
+        if asked and not columns:
+            columns = [i for i in headings if words[i][: len(asked)] == asked]
+        if len(columns) == 1:
+            return columns[0]
+
+        problem = "several columns" if columns else "no column"
+        candidates = columns or list(headings)
+        choices = ", ".join(repr(headings[i]) for i in candidates) or "none, so add one"
+        raise LessonError(f"has {problem} for marks called {name!r}; it has {choices}")
+
+    def hits_in(self, file: File) -> Hits:
+        hits: Hits = {}
+        for run, positions in word_runs(file):
+            if run in self.by_identifier:
+                hits.setdefault(run, set()).update(positions)
+        return hits
+
+    def accidental_identifiers(self, all_hits: Iterable[Hits]) -> set[str]:
+        """Return the identifiers that are in every student's path, as the 8 of "Lab 8" may be.
+
+        There are none unless the paths also name two or more students in other ways. Otherwise all
+        of the files may really be one student's.
+        """
+        per_path = [set(hits) for hits in all_hits if hits]
+        if not per_path:
+            return set()
+        everywhere = set.intersection(*per_path)
+        named_otherwise = set()
+        for identifier in set.union(*per_path) - everywhere:
+            named_otherwise.update(self.by_identifier[identifier])
+        return everywhere if len(named_otherwise) > 1 else set()
+
+    def best_matches(self, hits: Hits, ignored: set[str]) -> list[Student]:
+        """Return the students in a path, except those whose match lies within another's.
+
+        Ann Lee Smith's path also holds Ann Lee, and a namesake's holds the name but not the id.
+        """
+        covered: dict[Student, set[int]] = {}
+        for identifier, positions in hits.items():
+            for student in self.by_identifier[identifier]:
+                covered.setdefault(student, set())
+                if identifier not in ignored:
+                    covered[student] |= positions
+        return [
+            student
+            for student, positions in covered.items()
+            if positions and not any(positions < other for other in covered.values())
         ]
-        if len(found) != 1:
-            choices = ", ".join(repr(free[i]) for i in found or free) or "none, so add one"
-            many = "several columns" if found else "no column"
-            raise LessonError(f"has {many} for marks called {name!r}; it has {choices}")
-        return found[0]
 
     def matches(self, files: Sequence[File]) -> dict[File, list[Student]]:
-        """The students whose id, user name or name stands whole in each file's path."""
-        having = defaultdict(list)
-        for student in self.students:
-            for sign in student.signs:
-                having[sign].append(student)
-        found: dict[File, Found] = {file: {} for file in files}
-        for file in files:
-            for run, span in spans_of(file):
-                for student in having.get(run, []):
-                    found[file].setdefault(student, {}).setdefault(run, set()).update(span)
-
-        # The 8 of "Lab 8" is in every student's path, and so is nobody's id.
-        signs = [{s for own in each.values() for s in own} for each in found.values() if each]
-        everywhere = set.intersection(*signs) if signs else set()
-        others = {student for each in signs for s in each - everywhere for student in having[s]}
-        for own in (own for each in found.values() for own in each.values() if len(others) > 1):
-            for sign in everywhere:
-                own.pop(sign, None)
-        matches = {file: best_matches(each) for file, each in found.items()}
-
-        # Two ids from the site are two people, even if the roster has only one of that name.
-        ids = defaultdict(set)
-        sites = {file: paths.in_moodle(file) or paths.like_canvas(file) for file in files}
-        on_site = {file: site[1] for file, site in sites.items() if site}
-        for file, id in on_site.items():
-            ids[tuple(matches[file])].add(id)
-        for file, id in on_site.items():
-            if len(ids[tuple(matches[file])]) > 1:
-                matches[file] = [student for student in matches[file] if id in student.signs]
-        return matches
+        """Return the students whose id, user name or name stands whole in each file's path."""
+        hits = {file: self.hits_in(file) for file in files}
+        ignored = self.accidental_identifiers(hits.values())
+        return namesakes_kept_apart(
+            {file: self.best_matches(hits[file], ignored) for file in files}
+        )
 
     def with_marks(self, marks: Mapping[Student, float]) -> bytes:
-        """The file as it was, byte for byte, but for these marks. A workbook becomes a CSV file."""
+        """Return the file with these marks and no other change. A workbook or JSON becomes CSV."""
         assert self.column is not None
         if self.raw.startswith(tables.WORKBOOK) or re.match(tables.JSON, tables.as_text(self.raw)):
             rows = [list(row.cells) for row in self.rows]
@@ -146,5 +207,5 @@ class Roster:
             table = io.StringIO()
             csv.writer(table).writerows(map(cells.inert, row) for row in [self.header, *rows])
             return table.getvalue().encode("utf-8-sig")
-        values = {self.rows[student.row].line: str(mark) for student, mark in marks.items()}
-        return cells.replaced(self.raw, self.column, values)
+        by_line = {self.rows[student.row].line: str(mark) for student, mark in marks.items()}
+        return cells.replaced(self.raw, self.column, by_line)

@@ -1,201 +1,164 @@
-"""Marking one file, in a process and a scratch folder of its own. That is not a sandbox."""
+"""Marking one student's file, with as many worker processes as it takes to check every task."""
 
-import json
-import os
-import queue
 import re
-import signal
-import subprocess
-import sys
-import tempfile
-import threading
-import time
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import NamedTuple
 
 from lecture08.errors import LessonError
-from lecture08.files.catalogue import python_path
-from lecture08.lab import source
-from lecture08.lab.tasks import MARKS, TASKS, Marks, Outcome, outcome, scaled
+from lecture08.lab import process, source
+from lecture08.lab.messages import (
+    StatementFailed,
+    StatementStarted,
+    Step,
+    TaskFinished,
+    TaskStarted,
+)
+from lecture08.lab.tasks import MARKS, Marks, Outcome, outcome, rounded, scaled
 from lecture08.lab.work import Work
 
-STATEMENT_SECONDS = 15  # of CPU time, as a task's are
-PATIENCE = 2  # code that waits is stopped after this many times its CPU limit
-IMPORT_SECONDS = 120  # on the wall clock, for imports and for starting the process
-TICK = 0.25  # seconds. A longer gap means that we were suspended, which is not the student's time
-MOST_SKIPPED = 3  # statements outside the functions that hang or end the process
-MOST_NOTES = 5  # on statements that raised an error
+# If more statements than this hang or end the process, the file counts as one that does not load.
+MAX_SKIPPED = 3
+MAX_ERROR_NOTES = 5  # Only the first few statements that raise an error get a note.
+# What a student meant by these, which Unicode's NFKC form does not turn into ASCII.
 PUNCTUATION = {"“": '"', "”": '"', "‘": "'", "’": "'", "。": ".", "【": "[", "】": "]", "、": ","}
-Event = dict[str, Any]
-stopping = threading.Event()  # set at Ctrl-C, which reaches only the main thread
 
 
 class Marked(NamedTuple):
-    outcomes: dict[str, Outcome]
-    notes: list[Outcome]  # on the file as a whole
-    unsure: Sequence[str] = ()  # tasks that may have lost marks to a busy machine
+    """The result of marking one file."""
+
+    outcomes: dict[str, Outcome]  # By task.
+    notes: list[Outcome]  # On the file as a whole.
+    to_retry: Sequence[str] = ()  # Tasks that may have lost marks to a busy machine.
     out_of: Marks = MARKS
 
     @property
     def total(self) -> float:
-        total = round(sum(each["marks"] for each in self.outcomes.values()), 6)
-        return int(total) if total == int(total) else total
+        return rounded(sum(result["marks"] for result in self.outcomes.values()))
 
     def in_course(self, out_of: Marks) -> "Marked":
-        """The same, with each task worth what the course says."""
-        outcomes = {
-            name: outcome(found["id"], scaled(found["marks"], name, out_of), **found["values"])
-            for name, found in self.outcomes.items()
-        }
+        """Return the same result, with each task worth what the course says."""
+        outcomes = {}
+        for name, result in self.outcomes.items():
+            marks = scaled(result["marks"], name, out_of)
+            outcomes[name] = outcome(result["id"], marks, **result["values"])
         return self._replace(outcomes=outcomes, out_of=out_of)
 
 
-def seconds_for(event: Event) -> float:
-    return TASKS[event["task"]].seconds if "task" in event else STATEMENT_SECONDS
-
-
-def end(process: "subprocess.Popen[bytes]") -> None:
-    """With whatever it has started, except on Windows."""
-    with suppress(OSError):
-        process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
-
-
-def listen(pipe: IO[bytes], heard: "queue.Queue[Event | None]") -> None:
-    with pipe:
-        for line in pipe:
-            with suppress(ValueError):
-                heard.put(json.loads(line))
-    heard.put(None)
-
-
-def follow(process: "subprocess.Popen[bytes]", last_task: str) -> tuple[list[Event], str]:
-    """What the worker told, and why it stopped early: "too_slow", "waits" or "crashes"."""
-    events: list[Event] = []
-    heard: queue.Queue[Event | None] = queue.Queue()
-    threading.Thread(target=listen, args=(process.stdout, heard), daemon=True).start()
-    cpu = waited = importing = 0.0
-    is_importing, before = True, time.monotonic()
-    while not stopping.is_set():
-        try:
-            event = heard.get(timeout=TICK / 2)
-        except queue.Empty:
-            event = {}
-            if process.poll() is not None:
-                end(process)  # what it started may still hold the pipe
-        now = time.monotonic()
-        tick, before = min(now - before, TICK), now
-        if event is None:
-            break
-        if "cpu" in event:
-            cpu, is_importing = cpu + event["cpu"], event["importing"]
-        elif event:
-            events.append(event)
-            cpu = waited = importing = tick = 0.0
-            is_importing = False
-            if event.get("done") == last_task:
-                return events, ""
-        importing, waited = importing + tick * is_importing, waited + tick * (not is_importing)
-        limit = seconds_for(events[-1]) if events else IMPORT_SECONDS
-        if cpu > limit:
-            return events, "too_slow"
-        if waited > PATIENCE * limit or importing > IMPORT_SECONDS:
-            return events, "waits"
-    return events, "crashes"
-
-
-def run(work: Work, job: dict[str, Any]) -> tuple[list[Event], str]:
-    same_everywhere = dict(PYTHONHASHSEED="0", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    settings = dict(PYTHONPATH=python_path(), PYTHONUTF8="1", MPLBACKEND="agg")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        job = job | {"cells": work.cells, "scratch": folder}
-        Path(folder, "job.json").write_text(json.dumps(job), "ascii")
-        for name, code in work.helpers.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            # It is UTF-8 now, whatever it says that it is.
-            code = re.sub(r"(?m)^[ \t]*#.*coding[:=].*", "", code)
-            Path(folder, name).write_text(code, "utf-8")
-        process = subprocess.Popen(
-            [sys.executable, "-B", "-P", "-m", "lecture08.lab.worker"],
-            cwd=folder,
-            env=os.environ | same_everywhere | settings,
-            stdin=subprocess.PIPE,  # the worker ends when this closes
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        assert process.stdin
-        with process.stdin:
-            try:
-                return follow(process, job["tasks"][-1])
-            finally:
-                end(process)
-
-
-def syntax_error(work: Work, statement: source.Statement, message: str) -> Outcome:
+def syntax_error_note(work: Work, statement: source.Statement, message: str) -> Outcome:
+    """Describe a syntax error. Full-width or curly punctuation gets a sentence of its own."""
     where = source.place(work.cells, statement.cell, statement.line)
-    if found := re.match("invalid character '(.)'", message):
-        plain = PUNCTUATION.get(found[1], unicodedata.normalize("NFKC", found[1]))
-        if plain.isascii():
-            return outcome("full_width", **where, typed=found[1], meant=plain)
-    return outcome(
-        "syntax_error", **where, error=re.sub(r" \(detected.*| on line \d+", "", message)
-    )
+    invalid = re.match("invalid character '(.)'", message)
+    if invalid:
+        typed = invalid[1]
+        meant = PUNCTUATION.get(typed, unicodedata.normalize("NFKC", typed))
+        if meant.isascii():
+            return outcome("full_width", **where, typed=typed, meant=meant)
+    # The line numbers in Python's message count from the statement, not from the top of the file.
+    error = re.sub(r" \(detected.*| on line \d+", "", message)
+    return outcome("syntax_error", **where, error=error)
+
+
+class Marking:
+    """What is known so far about one file, gathered from the runs of its workers."""
+
+    def __init__(self, work: Work, tasks: Sequence[str]) -> None:
+        self.work = work
+        self.tasks = tasks
+        self.statements = source.statements_of(work.cells)
+        self.outcomes: dict[str, Outcome] = {}
+        self.notes: list[Outcome] = []  # On syntax errors and on the statements in `skip`.
+        self.error_notes: list[Outcome] = []  # On statements that raised an error.
+        self.why_undefined: dict[str, Outcome] = {}  # For each function whose `def` failed.
+        self.skip: list[int] = []  # The indices of statements that hung or ended a worker.
+        self.waited_outside_a_task = False
+        for statement in self.statements:
+            if isinstance(statement.node, SyntaxError):
+                self.notes.append(syntax_error_note(work, statement, statement.node.msg))
+                self.why_undefined[statement.name] = outcome("not_run")
+
+    def tasks_left(self) -> list[str]:
+        return [name for name in self.tasks if name not in self.outcomes]
+
+    def record(self, run: process.Run) -> None:
+        for step in run.steps:
+            if isinstance(step, TaskFinished):
+                self.outcomes[step.task] = step.outcome
+            elif isinstance(step, StatementFailed):
+                self.record_error(step)
+        if run.failure:
+            self.record_failure(run.failure, last_step=run.steps[-1])
+
+    def record_error(self, failed: StatementFailed) -> None:
+        self.why_undefined[failed.name] = outcome("error", **failed.details)
+        note = outcome("skipped", **failed.details)
+        # Each new worker loads the file again, and reports the same errors again.
+        if note not in self.error_notes and len(self.error_notes) < MAX_ERROR_NOTES:
+            self.error_notes.append(note)
+
+    def record_failure(self, failure: process.Failure, last_step: Step) -> None:
+        """Blame the task or statement in which a worker stopped, so the next one leaves it out."""
+        if isinstance(last_step, TaskStarted):
+            seconds = process.cpu_limit(last_step)
+            if failure == "waits":
+                seconds *= process.PATIENCE
+            self.outcomes[last_step.task] = outcome(failure, seconds=seconds)
+            return
+
+        if failure == "waits":
+            self.waited_outside_a_task = True
+        if isinstance(last_step, StatementStarted) and len(self.skip) < MAX_SKIPPED:
+            self.skip.append(last_step.index)
+            statement = self.statements[last_step.index]
+            where = source.place(self.work.cells, statement.cell, statement.line)
+            id = "skipped_crash" if failure == "crashes" else "skipped_slow"
+            self.notes.append(outcome(id, **where))
+        elif not isinstance(last_step, TaskFinished):  # Between two tasks, nothing is to blame.
+            for name in self.tasks_left():
+                self.outcomes[name] = outcome("does_not_load")
+
+    def result(self) -> Marked:
+        outcomes = {}
+        to_retry = []
+        for name in self.tasks:
+            if name not in self.outcomes:  # Ctrl-C came first.
+                continue
+            result = self.outcomes[name]
+            if result["id"] == "not_started" and name in self.why_undefined:
+                result = self.why_undefined[name]
+            outcomes[name] = result
+            if result["id"] == "waits" or (self.waited_outside_a_task and result["id"] != "passed"):
+                to_retry.append(name)
+        return Marked(outcomes, self.notes + self.error_notes, to_retry)
 
 
 def mark(work: Work, tasks: Sequence[str], key: str) -> Marked:
-    """Whatever hangs or ends the process loses its own marks, and a new process does the rest."""
-    statements = source.statements_of(work.cells)
-    notes, failed, broken, done = [], [], dict[str, Outcome](), dict[str, Outcome]()
-    for each in statements:
-        if isinstance(each.node, SyntaxError):
-            notes.append(syntax_error(work, each, each.node.msg))
-            broken[each.name] = outcome("not_run")
+    """Check the given tasks in a student's work.
 
-    skip: list[int] = []
-    waited_outside = False
-    while (left := [name for name in tasks if name not in done]) and not stopping.is_set():
+    A task that hangs or ends its worker loses only its own marks: a new worker checks the rest.
+    """
+    marking = Marking(work, tasks)
+    while marking.tasks_left() and not process.stopping.is_set():
         try:
-            events, why = run(work, dict(tasks=left, key=key, skip=skip))
+            run = process.run(work, marking.tasks_left(), key, marking.skip)
         except OSError as error:
             raise LessonError(
                 f"cannot run a lab in the scratch folder: {error.strerror}; "
                 "free some space there, or set TMPDIR to another folder"
             ) from None
-        if not events:
+        if not run.steps:
             raise LessonError("the process that checks a lab did not start; is memory short?")
-        done |= {event["done"]: event["outcome"] for event in events if "done" in event}
-        for event in (event for event in events if "skipped" in event):
-            failed.append(outcome("skipped", **event["skipped"]))
-            broken[event["name"]] = outcome("error", **event["skipped"])
-        last = events[-1]
-        if "task" in last:
-            seconds = seconds_for(last) * (PATIENCE if why == "waits" else 1)
-            done[last["task"]] = outcome(why, seconds=seconds)
-        elif "statement" in last and len(skip) < MOST_SKIPPED:
-            skip.append(last["statement"])
-            where = source.place(work.cells, *statements[skip[-1]][:2])
-            notes.append(outcome("skipped_crash" if why == "crashes" else "skipped_slow", **where))
-        elif "done" not in last:
-            done |= dict.fromkeys(left, outcome("does_not_load"))
-        waited_outside |= why == "waits" and "task" not in last
-
-    for name in done.keys() & broken.keys():
-        done[name] = broken[name] if done[name]["id"] == "not_started" else done[name]
-    notes += list({json.dumps(note): note for note in failed}.values())[:MOST_NOTES]
-    outcomes = {name: done[name] for name in tasks if name in done}
-    ids = {name: found["id"] for name, found in outcomes.items()}
-    unsure = [n for n in ids if ids[n] == "waits" or (waited_outside and ids[n] != "passed")]
-    return Marked(outcomes, notes, unsure)
+        marking.record(run)
+    return marking.result()
 
 
 def second_try(work: Work, first: Marked, key: str) -> Marked:
-    """The wall clock also runs while other programs do, so its verdict is never taken at once."""
-    if not first.unsure:
+    """Check again the tasks that ran out of time on the wall clock, and let that result count.
+
+    The wall clock also runs while other programs do, so one such time-out proves nothing.
+    """
+    if not first.to_retry:
         return first
-    second = mark(work, first.unsure, key)
-    notes = [*second.notes, outcome("tried_again", tasks=list(first.unsure))]
+    second = mark(work, first.to_retry, key)
+    notes = [*second.notes, outcome("tried_again", tasks=list(first.to_retry))]
     return Marked(first.outcomes | second.outcomes, notes)

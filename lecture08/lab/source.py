@@ -14,13 +14,17 @@ from lecture08.errors import LessonError
 from lecture08.files import tables
 from lecture08.lab.tasks import TASKS, Marks, is_a_mark
 
-MAX_BYTES = 20_000_000  # a notebook holds its pictures too
-MAX_CODE = 500_000  # characters
-MOST_ERRORS = 30  # in a cell. What follows them is not read
-MOST_PIECES = 200  # lines at the left margin within one statement, such as a long string
-ENDING = re.compile(r"\.(py|ipynb)(\.json|\.txt)?$", re.I)  # a browser may add the second part
+MAX_BYTES = 20_000_000  # This is large because a notebook holds its pictures too.
+MAX_CODE = 500_000  # A file may have this many characters of code.
+MAX_ERRORS = 30  # After this many syntax errors, the rest of a cell is not read.
+# One statement, such as a long string, may have this many lines that begin at the left margin.
+MAX_MARGIN_LINES = 200
+MAX_QUOTED = 200  # The feedback quotes this many characters of a line.
+ENDING = re.compile(r"\.(py|ipynb)(\.json|\.txt)?$", re.I)  # A browser may add the second part.
+# A line at the left margin begins a statement, unless it is a comment or continues the last one.
 BEGINS_A_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-UNFINISHED = "never closed|unterminated triple|unexpected EOF"  # in a SyntaxError's message
+# Python's messages for code that stops inside a bracket or a string.
+UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF")
 JUPYTER_ONLY = re.compile(
     r"""^([ \t]*)(
         ([\w, ]+=[ ]*)? (%(?![= ]) | !(?!=)) .*  # %magic or !command, perhaps assigned
@@ -28,19 +32,30 @@ JUPYTER_ONLY = re.compile(
     )$""",
     re.MULTILINE | re.VERBOSE,
 )
+# When Colab exports a script, it comments out every cell that begins with a %%magic.
 COMMENTED_BY_COLAB = re.compile(r"(?m)^(# Commented out IPython magic.*\n)(# %%.*\n(?:#.*\n?)*)")
 
 
 class Cell(NamedTuple):
-    number: int  # from 1, counting a notebook's code cells. A script is one cell, numbered 0
+    number: int  # A notebook's code cells count from 1. A script is one cell, numbered 0.
     code: str
 
 
 class Statement(NamedTuple):
+    """A top-level statement, or the syntax error that stands in its place."""
+
     cell: int
     line: int
-    name: str  # of the function that it defines, if it does
+    name: str  # The function that it defines, or "".
     node: ast.stmt | SyntaxError
+
+
+class Part(NamedTuple):
+    """Some lines of a cell that are parsed together."""
+
+    lines_above: int
+    code: str
+    tree: ast.Module | SyntaxError
 
 
 def check_size(size: int) -> None:
@@ -51,31 +66,51 @@ def check_size(size: int) -> None:
 def decoded(raw: bytes) -> str:
     try:
         return importlib.util.decode_source(raw)
-    except (SyntaxError, ValueError, LookupError):  # Python would refuse it, but editors save so
+    except (SyntaxError, ValueError, LookupError):
+        # Python would refuse the file, but editors do save in UTF-16 or in a local encoding.
         return tables.as_text(raw)
 
 
+def with_unix_newlines(text: str) -> str:
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def notebook_cells(text: str) -> list[Cell]:
+    cells: list[Cell] = []
+    try:
+        for cell in json.loads(text)["cells"]:
+            if cell["cell_type"] == "code":
+                code = with_unix_newlines("".join(cell["source"]))
+                cells.append(Cell(len(cells) + 1, textwrap.dedent(code)))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise LessonError("is not a Jupyter notebook that can be read; save it again") from None
+    return cells
+
+
+def uncommented(colab_cell: re.Match[str]) -> str:
+    notice, commented = colab_cell.groups()
+    return notice + re.sub(r"(?m)^# ?", "", commented)
+
+
 def cells_of(name: str, raw: bytes) -> list[Cell]:
+    """Return the code in a file. Its name says whether it is a script or a notebook."""
     check_size(len(raw))
-    text = re.sub(r"\r\n?", "\n", decoded(raw))
+    text = with_unix_newlines(decoded(raw))
     ending = ENDING.search(name)
     if ending and ending[1].lower() == "ipynb":
-        try:
-            sources = [c["source"] for c in json.loads(text)["cells"] if c["cell_type"] == "code"]
-            codes = [textwrap.dedent(re.sub(r"\r\n?", "\n", "".join(each))) for each in sources]
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise LessonError("is not a Jupyter notebook that can be read; save it again") from None
-        cells = [Cell(number, code) for number, code in enumerate(codes, start=1)]
+        cells = notebook_cells(text)
     else:
-        text = COMMENTED_BY_COLAB.sub(lambda m: m[1] + re.sub(r"(?m)^# ?", "", m[2]), text)
-        cells = [Cell(0, text)]
+        cells = [Cell(0, COMMENTED_BY_COLAB.sub(uncommented, text))]
     if sum(len(cell.code) for cell in cells) > MAX_CODE:
         raise LessonError(f"has more code than the limit of {MAX_CODE:,} characters")
     return cells
 
 
 def parsed(code: str) -> ast.Module | SyntaxError:
-    """A line of valid Python may begin with % too, so only code that needs it loses such lines."""
+    """Parse the code, or return its error. Jupyter's own lines are replaced with `pass`.
+
+    The code is first tried as it is, because a line of valid Python may begin with % too.
+    """
     for attempt in code, JUPYTER_ONLY.sub(r"\1pass", code):
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -87,49 +122,91 @@ def parsed(code: str) -> ast.Module | SyntaxError:
     return failure
 
 
-def parts_of(code: str) -> Iterator[tuple[int, str, ast.Module | SyntaxError]]:
-    """The code in parts, each with the number of lines above it, so an error spoils only one."""
-    if isinstance(whole := parsed(code), ast.Module):
-        yield 0, code, whole
+def possible_starts(lines: Sequence[str]) -> list[int]:
+    """Return the indices of the lines at which a top-level statement may begin."""
+    starts = [0]
+    for index in range(1, len(lines)):
+        follows_a_decorator = lines[index - 1].startswith("@")
+        if BEGINS_A_STATEMENT.match(lines[index]) and not follows_a_decorator:
+            starts.append(index)
+    return starts
+
+
+def end_of_statement(lines: Sequence[str], bounds: Sequence[int], first: int) -> int:
+    """Return the index in `bounds` at which the statement that begins at bounds[first] ends.
+
+    That is usually the next one, but a bracket or a string may go on at the left margin. A
+    statement that cannot be parsed at any length is cut off at the next one.
+    """
+    for end in range(first + 1, min(first + MAX_MARGIN_LINES, len(bounds))):
+        tree = parsed("\n".join(lines[bounds[first] : bounds[end]]))
+        if isinstance(tree, ast.Module):
+            return end
+        if not UNFINISHED.search(tree.msg):
+            break
+    return first + 1
+
+
+def may_be_a_fragment(part: Part) -> bool:
+    """Whether a part looks like the remains of a statement above it, such as a row of a list."""
+    if re.match(r"def |class |@", part.code):
+        return False
+    return isinstance(part.tree, SyntaxError) or part.code.rstrip().endswith(",")
+
+
+def parts_of(code: str) -> Iterator[Part]:
+    """Parse a cell whole, or else a statement at a time, so a syntax error spoils only one."""
+    whole = parsed(code)
+    if isinstance(whole, ast.Module):
+        yield Part(0, code, whole)
         return
+
     lines = code.split("\n")
-    starts = [i for i, line in enumerate(lines) if i == 0 or BEGINS_A_STATEMENT.match(line)]
-    starts = [i for i in starts if i == 0 or not lines[i - 1].startswith("@")] + [len(lines)]
-    first, errors, after_an_error = 0, 0, False
-    while first < len(starts) - 1 and errors < MOST_ERRORS:
-        # A bracket or a string may go on at the left margin. If it never ends, it is the error.
-        for last in range(first + 1, min(first + MOST_PIECES, len(starts))):
-            tree = parsed("\n".join(lines[starts[first] : starts[last]]))
-            if isinstance(tree, ast.Module) or not re.search(UNFINISHED, tree.msg):
-                break
-        last = last if isinstance(tree, ast.Module) else first + 1
-        part = "\n".join(lines[starts[first] : starts[last]])
-        tree = parsed(part)
-        is_broken = isinstance(tree, SyntaxError)
-        # What is left of a broken statement is no second error.
-        is_loose = is_broken or part.rstrip().endswith(",")
-        is_the_rest = after_an_error and is_loose and not re.match(r"def |class |@", part)
-        if not is_the_rest:
-            yield starts[first], part, tree
-        first, errors, after_an_error = last, errors + is_broken, is_broken or is_the_rest
+    bounds = [*possible_starts(lines), len(lines)]
+    first = 0
+    errors = 0
+    after_an_error = False
+    while first < len(bounds) - 1 and errors < MAX_ERRORS:
+        end = end_of_statement(lines, bounds, first)
+        statement = "\n".join(lines[bounds[first] : bounds[end]])
+        part = Part(bounds[first], statement, parsed(statement))
+        is_broken = isinstance(part.tree, SyntaxError)
+        if is_broken:
+            errors += 1
+        # The remains of a broken statement are dropped, so that one error is reported once.
+        if not (after_an_error and may_be_a_fragment(part)):
+            yield part
+            after_an_error = is_broken
+        first = end
+
+
+def code_in_magic(method: str, arguments: Sequence[ast.expr]) -> str:
+    """Return the code in get_ipython().run_cell_magic(name, line, code), or "" for another call."""
+    if method == "run_cell_magic":
+        with suppress(ValueError, IndexError):
+            return str(ast.literal_eval(arguments[2]))
+    return ""
 
 
 def without_ipython(node: ast.stmt) -> list[ast.stmt]:
-    """An exported notebook calls get_ipython() for each magic. Only a cell's own code is kept."""
-    call = getattr(node, "value", None)
-    match call:
+    """Replace a call on get_ipython() with the statements that it holds, if any.
+
+    When Jupyter exports a script, it turns each magic into such a call.
+    """
+    match getattr(node, "value", None):
         case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), arguments):
-            body = ""
-            with suppress(ValueError, IndexError):
-                body = str(ast.literal_eval(arguments[2])) if method == "run_cell_magic" else ""
-            trees = [tree for _, _, tree in parts_of(body) if isinstance(tree, ast.Module)]
-            for inner in (inner for tree in trees for inner in ast.walk(tree)):
-                ast.copy_location(inner, node)
-            return [statement for tree in trees for statement in tree.body]
+            statements = []
+            for part in parts_of(code_in_magic(method, arguments)):
+                if isinstance(part.tree, ast.Module):
+                    for inner in ast.walk(part.tree):
+                        ast.copy_location(inner, node)
+                    statements += part.tree.body
+            return statements
     return [node]
 
 
 def name_of(node: ast.stmt) -> str:
+    """Return the name of the function that a `def` or an assigned lambda defines, or else ""."""
     match node:
         case ast.FunctionDef(name) | ast.Assign([ast.Name(name)], ast.Lambda()):
             return name
@@ -137,22 +214,24 @@ def name_of(node: ast.stmt) -> str:
 
 
 def statements_of(cells: Sequence[Cell]) -> list[Statement]:
-    found = []
+    statements = []
     for cell in cells:
-        for above, part, tree in parts_of(cell.code):
+        for lines_above, code, tree in parts_of(cell.code):
             if isinstance(tree, SyntaxError):
-                defined = re.search(r"(?m)^ ?def\s+(\w+)", part)
-                line = above + (tree.lineno or 1)
-                found.append(Statement(cell.number, line, defined[1] if defined else "", tree))
+                definition = re.search(r"(?m)^ ?def\s+(\w+)", code)
+                name = definition[1] if definition else ""
+                line = lines_above + (tree.lineno or 1)
+                statements.append(Statement(cell.number, line, name, tree))
                 continue
-            for exported in ast.increment_lineno(tree, above).body:
-                nodes = without_ipython(exported)
-                found += [Statement(cell.number, n.lineno, name_of(n), n) for n in nodes]
-    return found
+            ast.increment_lineno(tree, lines_above)
+            for written in tree.body:
+                for node in without_ipython(written):
+                    statements.append(Statement(cell.number, node.lineno, name_of(node), node))
+    return statements
 
 
 def is_stub(statement: Statement) -> bool:
-    """A function with only a docstring, `pass`, `...` or `raise NotImplementedError`."""
+    """Whether it is a function of only a docstring, `pass`, `...` or NotImplementedError."""
 
     def is_filler(node: ast.stmt) -> bool:
         match node:
@@ -166,46 +245,57 @@ def is_stub(statement: Statement) -> bool:
 
 
 class Outline(NamedTuple):
-    defined: set[str]  # tasks
-    begun: set[str]
-    imports: set[str]  # every word of a module's dotted name
+    """What can be told about a file without running it."""
+
+    defined: set[str]  # The tasks that it defines.
+    begun: set[str]  # Those of them that are more than a stub.
+    imports: set[str]  # Every word in the dotted names of the modules that it imports.
+
+
+def modules_imported_in(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module or ""
 
 
 def outline_of(cells: Sequence[Cell]) -> Outline:
-    statements = statements_of(cells)
-    tasks = [each for each in statements if each.name in TASKS]
-    modules = []
-    for tree in (each.node for each in statements if isinstance(each.node, ast.stmt)):
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Import):
-                modules += [alias.name for alias in node.names]
-            elif isinstance(node, ast.ImportFrom):
-                modules.append(node.module or "")
-    return Outline(
-        defined={each.name for each in tasks},
-        begun={each.name for each in tasks if not is_stub(each)},
-        imports={word for module in modules for word in module.split(".")},
-    )
+    outline = Outline(defined=set(), begun=set(), imports=set())
+    for statement in statements_of(cells):
+        if statement.name in TASKS:
+            outline.defined.add(statement.name)
+            if not is_stub(statement):
+                outline.begun.add(statement.name)
+        if isinstance(statement.node, ast.stmt):
+            for module in modules_imported_in(statement.node):
+                outline.imports.update(module.split("."))
+    return outline
 
 
 def course_marks(cells: Sequence[Cell]) -> Marks | None:
-    """The marks that `lecture08 lab --from` wrote into the file, or the student's change."""
+    """Return the file's COURSE_MARKS, if it has valid ones.
+
+    `lecture08 lab --from` writes them, but the student may have changed them since.
+    """
     for statement in statements_of(cells):
         match statement.node:
             case ast.Assign([ast.Name("COURSE_MARKS")], ast.Dict() as written):
-                with suppress(ValueError, TypeError):
+                try:
                     marks = ast.literal_eval(written)
-                    if (
-                        marks
-                        and marks.keys() <= TASKS.keys()
-                        and all(map(is_a_mark, marks.values()))
-                    ):
-                        return marks
+                except (ValueError, TypeError):
+                    continue
+                is_valid = all(name in TASKS and is_a_mark(marks[name]) for name in marks)
+                if marks and is_valid:
+                    return marks
     return None
 
 
 def place(cells: Sequence[Cell], number: int, line: int | None) -> dict[str, Any]:
-    """The fields of a sentence about one line."""
-    lines = next(cell.code for cell in cells if cell.number == number).split("\n")
-    code = lines[line - 1].strip()[:200] if line and line <= len(lines) else ""
-    return {"cell": number, "line": line or 1, "code": code}
+    """Return the fields for a sentence that quotes one line of the cell with this number."""
+    code_by_number = {cell.number: cell.code for cell in cells}
+    lines = code_by_number[number].split("\n")
+    quoted = ""
+    if line and line <= len(lines):
+        quoted = lines[line - 1].strip()[:MAX_QUOTED]
+    return {"cell": number, "line": line or 1, "code": quoted}

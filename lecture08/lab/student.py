@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lecture08.errors import LessonError, printable, replacing, write_if_new, writing
 from lecture08.lab import handed_in, runner, source, words, work
+from lecture08.lab.handed_in import File
 from lecture08.lab.runner import Marked
 from lecture08.lab.tasks import MARKS, TASKS, Marks, Outcome, outcome
 from lecture08.lab.work import Work
@@ -20,6 +21,7 @@ def start(
     title: str = "",
     taught: Collection[str] | None = None,
 ) -> None:
+    """Write lab.py and worksheet.md into `folder`. A file that is already there is kept."""
     text = words.text_in(lang)
     files = {
         "lab.py": words.starter(text, marks),
@@ -37,15 +39,16 @@ def start(
 
 
 def for_gradescope(text: Text, marked: Marked, key: str) -> dict[str, object]:
+    """Return the marks and the feedback in the format of Gradescope's results.json."""
     tests = [
         {
             "name": name,
-            "score": found["marks"],
+            "score": result["marks"],
             "max_score": marked.out_of[name],
             "output": "\n".join(map(printable, words.feedback(text, name, marked, key))),
             "output_format": "text",
         }
-        for name, found in marked.outcomes.items()
+        for name, result in marked.outcomes.items()
     ]
     return {
         "score": marked.total,
@@ -63,41 +66,52 @@ def write_json(path: Path | None, results: dict[str, object]) -> None:
 
 
 def write_failure(path: Path | None, error: LessonError) -> None:
-    """Gradescope shows the student nothing but this file."""
+    """Write the error as results.json, since Gradescope shows the student nothing else."""
     write_json(path, {"score": 0, "output": printable(str(error)), "tests": []})
 
 
 def find_lab(given: str | None, asked: Sequence[str]) -> tuple[Path, Sequence[str]]:
-    """The file and the tasks. The file may be left out, even before a task."""
-    if given and (given in TASKS or given.isdecimal()) and not Path(given).exists():
+    """Return the file and the tasks to check. In `check grid`, the first word is not a file."""
+    if given:
+        could_be_a_task = given in TASKS or given.isdecimal()
+        if not could_be_a_task or Path(given).exists():
+            return Path(given), asked
         asked = [given, *asked]
-        given = None
-    given = given or next(filter(os.path.exists, ["lab.py", "lab.ipynb"]), None)
-    if given is None:
-        raise LessonError("there is no lab.py here; go into its folder, or give the file's name")
-    return Path(given), asked
+    for name in "lab.py", "lab.ipynb":
+        if os.path.exists(name):
+            return Path(name), asked
+    raise LessonError("there is no lab.py here; go into its folder, or give the file's name")
 
 
 def tasks_named(asked: Sequence[str], marks: Marks) -> list[str]:
-    """A task may be given by its number in the lab."""
+    """Return the names of the tasks, which may be given by their numbers in the lab."""
     numbered = {str(number): name for number, name in enumerate(marks, start=1)}
     tasks = [numbered.get(name, name) for name in asked]
-    if unknown := [name for name in tasks if name not in marks]:
-        raise LessonError(f"there is no task {unknown[0]!r}; allowed: {', '.join(marks)}")
+    for name in tasks:
+        if name not in marks:
+            raise LessonError(f"there is no task {name!r}; allowed: {', '.join(marks)}")
     return tasks
 
 
+def modules_beside(file: Path) -> list[File]:
+    """List the other Python files in a file's folder, and one level below it."""
+    folder = file.parent
+    nearby = [*folder.glob("*.py"), *folder.glob("[!.]*/*.py")]
+    others = [path for path in nearby if path.name != file.name and os.path.isfile(path)]
+    return [handed_in.on_disk(path, folder) for path in others]
+
+
 def work_at(place: Path) -> tuple[Work, list[Outcome]]:
-    """A file with the modules beside it, or one student's folder or zip."""
+    """Read a file, or one student's folder or zip. Also return notes on files that are left out."""
     try:
         if place.is_dir() or place.suffix.lower() == ".zip":
             files = handed_in.files_in(place)
-            main, notes = work.chosen(files) or files[0], work.notes_on(files)
+            main = work.file_to_mark(files) or files[0]
+            notes = work.notes_on(files)
         else:
-            beside = [*place.parent.glob("*.py"), *place.parent.glob("[!.]*/*.py")]
-            others = [path for path in beside if path.name != place.name and os.path.isfile(path)]
-            files = [handed_in.on_disk(path, place.parent) for path in others]
-            main, notes = handed_in.on_disk(place, place.parent), []
+            files = modules_beside(place)
+            main = handed_in.on_disk(place, place.parent)
+            notes = []
         if not main.cells and main.problem:
             raise LessonError(main.problem)
     except LessonError as error:
@@ -105,6 +119,25 @@ def work_at(place: Path) -> tuple[Work, list[Outcome]]:
     except OSError as error:
         raise LessonError(f"{place} cannot be read: {error.strerror}") from None
     return work.work_in(main, files), notes
+
+
+def tasks_to_do(marked: Marked) -> list[str]:
+    return [name for name, result in marked.outcomes.items() if result["id"] != "passed"]
+
+
+def report(text: Text, marked: Marked, key: str, hint: bool, explain_all: bool) -> list[str]:
+    """Return what `check` prints: the marks, and feedback on the next task to do or on them all."""
+    to_do = tasks_to_do(marked)
+    lines = words.notes_on(text, marked) + words.status_lines(text, marked)
+    if "tune" in marked.outcomes and "tune" not in to_do:  # Even a pass has a score to show.
+        lines += words.section(text, "about_task", "tune", marked, key)
+    heading = "about_task" if explain_all else "next_task"
+    explained = to_do if explain_all else to_do[:1]
+    for name in explained:
+        lines += words.section(text, heading, name, marked, key)
+        last_line = text("hint", hint=f"{name}_hint") if hint else text("ask_for_a_hint")
+        lines.append(f"  {last_line}")
+    return lines
 
 
 def check(
@@ -116,7 +149,7 @@ def check(
     json_file: Path | None,
     marks: Marks | None = None,
 ) -> bool:
-    """Whether every task that was asked for, or else every task, has full marks.
+    """Check the tasks that were asked for, or else all, and return whether they have full marks.
 
     Without the course's `marks`, a student sees those that stand in their own file. A `key` means
     that a lecturer is marking, and then the file has no say.
@@ -125,27 +158,22 @@ def check(
         place, asked = find_lab(given, asked)
         lab, notes = work_at(place)
         if marks is None:
-            marks = source.course_marks(lab.cells)
-            if marks and key:
+            marks = MARKS
+            listed_in_file = source.course_marks(lab.cells)
+            if listed_in_file and key:
                 notes.append(outcome("needs_the_course"))
-            if not marks or key:
-                marks = MARKS
+            elif listed_in_file:
+                marks = listed_in_file
         asked = tasks_named(asked, marks)
-        marked = runner.mark(lab, [name for name in marks if name in asked or not asked], key)
-        marked = runner.second_try(lab, marked, key).in_course(marks)
+        tasks = [name for name in marks if name in asked] if asked else list(marks)
+        first_try = runner.mark(lab, tasks, key)
+        marked = runner.second_try(lab, first_try, key).in_course(marks)
     except LessonError as error:
         write_failure(json_file, error)
         raise
     marked = marked._replace(notes=notes + marked.notes)
     text = words.text_in(lang or words.language_of(lab.cells))
     write_json(json_file, for_gradescope(text, marked, key))
-    to_do = [name for name, found in marked.outcomes.items() if found["id"] != "passed"]
-
-    lines = words.notes_on(text, marked) + words.status_lines(text, marked)
-    if "tune" in marked.outcomes and "tune" not in to_do:
-        lines += words.section(text, "about_task", "tune", marked, key)
-    for name in to_do if asked else to_do[:1]:
-        lines += words.section(text, "about_task" if asked else "next_task", name, marked, key)
-        lines.append("  " + (text("hint", hint=f"{name}_hint") if hint else text("ask_for_a_hint")))
+    lines = report(text, marked, key, hint, explain_all=bool(asked))
     print("\n".join(map(printable, lines)))
-    return not to_do
+    return not tasks_to_do(marked)

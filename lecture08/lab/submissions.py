@@ -1,11 +1,15 @@
-"""Whose file is which. An extra row costs a minute and a lost student their marks, so nothing is
-joined on a guess: only by a roster, by Moodle's id, or by one name in one folder."""
+"""Sorting a class's files into submissions, each of which becomes a row of grades.csv.
+
+Files are never joined on a guess: an extra row costs the lecturer a minute, but a wrong join costs
+a student their marks. Only a roster, Moodle's id, or one name in one folder joins two labs.
+"""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from lecture08.lab import paths, work
 from lecture08.lab.handed_in import File
@@ -13,142 +17,222 @@ from lecture08.lab.roster import Student
 from lecture08.lab.tasks import Outcome, outcome
 from lecture08.show.sentences import first_few
 
-NOBODYS = re.compile(r"\.(csv|tsv|xlsx?)$|(^|/)(worksheet\.md|index\.html)$", re.I)
+# A roster, the worksheet or a course site's index page is not a student's work.
+NOT_A_SUBMISSION = re.compile(r"\.(csv|tsv|xlsx?)$|(^|/)(worksheet\.md|index\.html)$", re.I)
 
 
 @dataclass(eq=False)
 class Submission:
+    """The files that are taken to be one student's, and who that student is."""
+
     files: list[File]
     on_roster: Student | None = None
     student: str = ""
     id: str = ""
-    found_by: str = "path"
+    found_by: Literal["roster", "moodle", "canvas", "path"] = "path"
     feedback_name: str = ""
-    notes: list[Outcome] = field(default_factory=list)  # for the lecturer alone
+    notes: list[Outcome] = field(default_factory=list)  # Only the lecturer sees these.
 
     @cached_property
     def main(self) -> File | None:
         """The file to mark, if any has code."""
-        return work.chosen(self.files)
+        return work.file_to_mark(self.files)
 
     @property
     def file(self) -> File:
-        """The one that the row is named after."""
+        """The file that the row is named after."""
         return self.main or self.files[0]
 
+    @property
+    def name_is_a_guess(self) -> bool:
+        return self.found_by in ("path", "canvas")
 
-def may_be_work(file: File) -> bool:
-    """It defines a task, or it cannot be read and so might."""
+
+def may_be_a_lab(file: File) -> bool:
+    """Whether the file defines a task, or cannot be read and so might."""
     return bool(file.outline.defined or file.problem)
 
 
-def goes_with(file: File, other: File, is_alone: bool) -> bool:
-    """Whether a file that defines no task was handed in with `other`, which does.
+def goes_with(extra: File, lab: File, only_lab_in_folder: bool) -> bool:
+    """Whether `extra`, a file that defines no task, was handed in together with `lab`."""
+    canvas_student = paths.like_canvas(extra)
+    if canvas_student:
+        return canvas_student == paths.like_canvas(lab)
 
-    `is_alone` says that no other work is in the folder of `other`.
-    """
-    if (site := paths.like_canvas(file)) and site != paths.like_canvas(other):
-        return False
-    folder, name = other.parts[:-1], paths.steps(file)[-1]
-    is_receipt = file.path.endswith(".txt") and other.parts[-1].startswith(f"{name}_")
-    if site or (file.parts[:-1] == folder and (name == paths.steps(other)[-1] or is_receipt)):
+    name = paths.stem(extra.name)
+    # Blackboard adds NAME.txt, a receipt, to each student's NAME_lab.py.
+    is_receipt = extra.name.endswith(".txt") and lab.name.startswith(f"{name}_")
+    if extra.folder == lab.folder and (name == paths.stem(lab.name) or is_receipt):
         return True
-    is_own_folder = bool(folder) and (is_alone or paths.names_nobody(other))
-    return is_own_folder and file.parts[: len(folder)] == folder
+    if not lab.folder:  # The top folder is the whole class's.
+        return False
+    has_own_folder = only_lab_in_folder or paths.has_generic_name(lab)
+    return has_own_folder and extra.is_under(lab.folder)
+
+
+def group_by_student(
+    files: Sequence[File], owners: Mapping[File, Student]
+) -> tuple[list[Submission], list[File]]:
+    """Group the labs and the files whose student is known. Also return the files left over."""
+    groups = defaultdict[Hashable, list[File]](list)
+    extras = []
+    for file in files:
+        student = owners.get(file) or paths.in_moodle(file)
+        if student:
+            groups[student].append(file)
+        elif may_be_a_lab(file):  # This joins lab.py and lab.ipynb in one folder.
+            groups[file.folder, paths.stem(file.name).casefold()].append(file)
+        elif not NOT_A_SUBMISSION.search(file.path):
+            extras.append(file)
+    submissions = [Submission(group, owners.get(group[0])) for group in groups.values()]
+    return submissions, extras
+
+
+def unclaimed_extras(extras: Sequence[File], labs: Mapping[File, Submission]) -> list[File]:
+    """Return the extra files that no lab imports, and that were handed in with no lab.
+
+    Where only the folder ties a file to a lab, it may be a classmate's, so the lab gets a note.
+    """
+    labs_in_folder = Counter(lab.folder for lab in labs)
+    helpers: set[File] = set()
+    for lab in labs:
+        helpers.update(work.helpers_of(lab, extras).values())
+
+    unclaimed = []
+    for extra in extras:
+        if extra in helpers:
+            continue
+        for lab, submission in labs.items():
+            if goes_with(extra, lab, only_lab_in_folder=labs_in_folder[lab.folder] == 1):
+                if lab.folder and not paths.has_generic_name(lab) and not paths.like_canvas(lab):
+                    submission.notes.append(outcome("also_there", file=extra.path))
+                break
+        else:
+            unclaimed.append(extra)
+    return unclaimed
+
+
+def submissions_without_a_lab(unclaimed: Sequence[File], labs: Sequence[File]) -> list[Submission]:
+    """Make rows for students who may have handed in only something else, such as a .docx."""
+    folders_above_a_lab = {lab.parts[:depth] for lab in labs for depth in range(len(lab.parts))}
+    groups = defaultdict[Hashable, list[File]](list)
+    for file in unclaimed:
+        canvas_student = paths.like_canvas(file)
+        if canvas_student:
+            groups[canvas_student].append(file)
+        elif file.folder in folders_above_a_lab:  # The folder is shared, so go by the file's name.
+            groups[paths.bare_parts(file)].append(file)
+        else:
+            groups[file.folder].append(file)
+    return [Submission(group) for group in groups.values()]
 
 
 def grouped(files: Sequence[File], owners: Mapping[File, Student]) -> list[Submission]:
-    groups, others = defaultdict[Hashable, list[File]](list), []
-    for file in files:
-        if known := owners.get(file) or paths.in_moodle(file):
-            groups[known].append(file)
-        elif may_be_work(file):
-            groups[file.parts[:-1], paths.steps(file)[-1].casefold()].append(file)
-        elif not NOBODYS.search(file.path):
-            others.append(file)
-    found = [Submission(own, owners.get(own[0])) for own in groups.values()]
-
-    works = {each.file: each for each in found if may_be_work(each.file)}
-    in_folder = Counter(file.parts[:-1] for file in works)
-    has_work = {file.parts[:depth] for file in works for depth in range(len(file.parts))}
-    helpers = {helper for file in works for helper in work.helpers_of(file, others).values()}
-    left = defaultdict[Hashable, list[File]](list)
-    for file in (file for file in others if file not in helpers):
-        main = next((w for w in works if goes_with(file, w, in_folder[w.parts[:-1]] == 1)), None)
-        if main is None:  # perhaps a student who handed in something else
-            folder = file.parts[:-1]
-            is_shared = folder in has_work
-            left[paths.like_canvas(file) or (paths.steps(file) if is_shared else folder)].append(
-                file
-            )
-        elif main.parts[:-1] and not paths.names_nobody(main) and not paths.like_canvas(main):
-            works[main].notes.append(outcome("also_there", file=file.path))
-    return found + [Submission(own) for own in left.values()]
+    submissions, extras = group_by_student(files, owners)
+    labs = {row.file: row for row in submissions if may_be_a_lab(row.file)}
+    unclaimed = unclaimed_extras(extras, labs)
+    return submissions + submissions_without_a_lab(unclaimed, list(labs))
 
 
-def give_names(found: Sequence[Submission]) -> None:
-    """A course site's name, or else what is particular to the path."""
-    files = [each.file for each in found]
-    works = [file for file in files if may_be_work(file)] or files
-    shared = set.intersection(*(set(paths.steps(file)) for file in works))
-    for each, file in zip(found, files, strict=True):
-        steps = [s for s in paths.steps(file) if not paths.NAMES_NOBODY.fullmatch(s)]
-        own = [step for step in steps if step not in shared] or steps[-1:] or paths.steps(file)
-        each.student = "/".join(dict.fromkeys(own))
-        each.feedback_name = paths.for_feedback(file, each.student)
-        if each.on_roster:
-            each.student, each.id, each.found_by = each.on_roster.name, each.on_roster.id, "roster"
-        elif site := paths.in_moodle(file):
-            (each.student, each.id), each.found_by = site, "moodle"
-        elif site := paths.like_canvas(file):
-            (each.student, each.id), each.found_by = site, "canvas"
-    uses = Counter((each.student, each.id) for each in found)
-    for each, file in zip(found, files, strict=True):
-        if uses[each.student, each.id] > 1 and each.found_by in ("path", "canvas"):
-            each.student, each.id, each.found_by = "/".join(paths.steps(file)), "", "path"
+def name_from_path(file: File, common_parts: set[str]) -> str:
+    """Make a name from the parts of the path that are not generic, and not in everyone's path."""
+    parts = paths.bare_parts(file)
+    specific = [part for part in parts if not paths.GENERIC_NAME.fullmatch(part)]
+    if not specific:
+        return "/".join(dict.fromkeys(parts))
+    distinctive = [part for part in specific if part not in common_parts]
+    if not distinctive:
+        return specific[-1]
+    return "/".join(dict.fromkeys(distinctive))
 
 
-def note_others(each: Submission, id: str, others: set[Submission]) -> None:
-    if names := sorted(other.file.path for other in others - {each}):
-        each.notes.append(outcome(id, files=first_few(names, 3)))
+def give_names(submissions: Sequence[Submission]) -> None:
+    """Name each student from the roster, or else from the course site, or else from the path."""
+    files = [submission.file for submission in submissions]
+    labs = [file for file in files if may_be_a_lab(file)] or files
+    common_parts = set.intersection(*(set(paths.bare_parts(lab)) for lab in labs))
+    for submission in submissions:
+        file = submission.file
+        submission.student = name_from_path(file, common_parts)
+        submission.feedback_name = paths.feedback_name(file, submission.student)
+        person = submission.on_roster or paths.in_moodle(file) or paths.like_canvas(file)
+        if person is None:
+            continue
+        submission.student = person.name
+        submission.id = person.id
+        if submission.on_roster:
+            submission.found_by = "roster"
+        elif paths.in_moodle(file):
+            submission.found_by = "moodle"
+        else:
+            submission.found_by = "canvas"
 
 
-def starts_of(file: File) -> list[tuple[str, ...]]:
-    """The first word of the name in its path, the first two, and so on up to the whole name."""
-    steps = paths.steps(file)[:-1] if paths.names_nobody(file) else paths.steps(file)
-    words = paths.like_canvas(file) or paths.words_of("/".join(steps))
+def make_names_unique(submissions: Sequence[Submission]) -> None:
+    """Where a guessed name fits several rows, use the whole path instead."""
+    uses = Counter((submission.student, submission.id) for submission in submissions)
+    for submission in submissions:
+        if uses[submission.student, submission.id] > 1 and submission.name_is_a_guess:
+            submission.student = "/".join(paths.bare_parts(submission.file))
+            submission.id = ""
+            submission.found_by = "path"
+
+
+def note_others(submission: Submission, note_id: str, others: set[Submission]) -> None:
+    """Add a note that names the files of the other submissions, if there are any."""
+    names = sorted(other.file.path for other in others - {submission})
+    if names:
+        submission.notes.append(outcome(note_id, files=first_few(names, 3)))
+
+
+def name_prefixes(file: File) -> list[tuple[str, ...]]:
+    """Return the first word of the name in the path, the first two, and so on to the whole name."""
+    parts = paths.bare_parts(file)
+    if paths.has_generic_name(file):
+        parts = parts[:-1]
+    words = paths.like_canvas(file) or paths.words_of("/".join(parts))
     return [words[:length] for length in range(1, len(words) + 1)]
 
 
-def note_doubles(found: Sequence[Submission]) -> None:
-    """Two rows may be one student if one name starts the other, as in ann.py and ann (1).py."""
-    names = {each: starts for each in found if (starts := starts_of(each.file))}
-    called, starting_with = defaultdict(set), defaultdict(set)
-    for each, starts in names.items():
-        called[starts[-1]].add(each)
-        for start in starts:
-            starting_with[start].add(each)
-    known = {each for each in found if each.found_by in ("roster", "moodle")}
-    for each, starts in names.items():
-        alike = starting_with[starts[-1]].union(*(called[start] for start in starts))
-        note_others(each, "may_be_the_same", alike - known if each in known else alike)
+def note_possible_duplicates(submissions: Sequence[Submission]) -> None:
+    """Note rows that may be one student, as one name starts the other: ann.py and ann (1).py."""
+    prefixes_of = {}
+    by_whole_name = defaultdict(set)
+    by_prefix = defaultdict(set)
+    for submission in submissions:
+        prefixes = name_prefixes(submission.file)
+        if not prefixes:
+            continue
+        prefixes_of[submission] = prefixes
+        by_whole_name[prefixes[-1]].add(submission)
+        for prefix in prefixes:
+            by_prefix[prefix].add(submission)
+
+    for submission, prefixes in prefixes_of.items():
+        alike = set(by_prefix[prefixes[-1]])  # Their names start with this one.
+        for prefix in prefixes:
+            alike |= by_whole_name[prefix]  # This name starts with theirs.
+        if not submission.name_is_a_guess:  # Two known students are never the same one.
+            alike = {other for other in alike if other.name_is_a_guess}
+        note_others(submission, "may_be_the_same", alike)
 
 
-def note_identical(found: Sequence[Submission]) -> None:
-    """Blank labs are all alike, and get no note."""
-    having = defaultdict(set)
-    for each in found:
-        if each.file.outline.begun:
-            having[tuple(each.file.cells)].add(each)
-    for same in having.values():
-        for each in same:
-            note_others(each, "identical", same)
+def note_identical(submissions: Sequence[Submission]) -> None:
+    """Note rows whose code is identical. Blank labs are all alike, and get no note."""
+    by_code = defaultdict(set)
+    for submission in submissions:
+        if submission.file.outline.begun:
+            by_code[tuple(submission.file.cells)].add(submission)
+    for identical in by_code.values():
+        for submission in identical:
+            note_others(submission, "identical", identical)
 
 
 def submissions_of(files: Sequence[File], owners: Mapping[File, Student]) -> list[Submission]:
-    """`owners` has the files that a roster has claimed."""
-    found = grouped(files, owners)
-    give_names(found)
-    note_doubles(found)
-    note_identical(found)
-    return sorted(found, key=lambda each: (each.student, each.id))
+    """Return the submissions, in order of name. `owners` has the files that a roster claimed."""
+    submissions = grouped(files, owners)
+    give_names(submissions)
+    make_names_unique(submissions)
+    note_possible_duplicates(submissions)
+    note_identical(submissions)
+    return sorted(submissions, key=lambda submission: (submission.student, submission.id))

@@ -1,4 +1,4 @@
-"""The lab's tasks, in order. Their words are in lab.toml."""
+"""The lab's tasks, in order. Their sentences are in lab.toml."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypedDict
@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypedDict
 
 class Task(NamedTuple):
     arguments: str
-    lesson: str  # that it follows
+    lesson: str  # The lesson that explains it.
     marks: int = 10
-    seconds: float = 15  # of CPU time for its check, which is many times what a right answer needs
+    seconds: float = 15  # Its check's CPU limit, which is many times what a right answer needs.
 
 
 TASKS = {
@@ -22,27 +22,32 @@ TASKS = {
     "difference_interval": Task("a, b", "10"),
     "tune": Task("train, ranges, budget, max_epochs, rng", "06", marks=20, seconds=60),
 }
-Marks = Mapping[str, float]  # the tasks that a course sets, in its order, and what each is worth
+Marks = Mapping[str, float]  # The tasks that a course sets, in its order, and what each is worth.
 MARKS: Marks = {name: task.marks for name, task in TASKS.items()}
-MOST_MARKS = 1000  # for one task
+MOST_MARKS = 1000  # A course may make one task worth at most this.
 
 
 def is_a_mark(value: object) -> bool:
     return type(value) in (int, float) and 0 <= value <= MOST_MARKS  # type: ignore[operator]
 
 
+def rounded(marks: float) -> float:
+    """Remove floating-point noise, and make a whole number an int, so that 10.0 is shown as 10."""
+    marks = round(marks, 6)
+    return int(marks) if marks == int(marks) else marks
+
+
 def scaled(marks: float, name: str, out_of: Marks) -> float:
-    """The marks that a check gave a task, in proportion to what it is worth in the course."""
-    share = round(marks * out_of[name] / TASKS[name].marks, 6)
-    return int(share) if share == int(share) else share
+    """Convert the marks that a check gave a task to what the task is worth in the course."""
+    return rounded(marks * out_of[name] / TASKS[name].marks)
 
 
 class Outcome(TypedDict):
-    """How a task went. `id` is "passed", "not_started" or a mistake, and is also its sentence."""
+    """How a task went, or a note on a whole file."""
 
-    id: str
+    id: str  # Its sentence in lab.toml: "passed", "not_started", a mistake or a note.
     marks: float
-    values: dict[str, Any]
+    values: dict[str, Any]  # The fields of that sentence, and of the lines that follow it.
 
 
 def outcome(id: str, marks: float = 0, **values: Any) -> Outcome:

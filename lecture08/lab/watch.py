@@ -1,6 +1,5 @@
-"""A worker's life: it reports its CPU time, keeps within limits, and ends when the checker does."""
+"""Setting up a worker process: its limits, its pipe to the runner, and how it ends."""
 
-import json
 import os
 import shutil
 import signal
@@ -10,65 +9,89 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
-MEMORY, FILE_SIZE = 2 * 10**9, 10**8  # bytes
-SAMPLE = 0.05  # seconds between two reports of the CPU time
-Tell = Callable[..., None]
+from lecture08.lab.messages import CpuTime, Message, encode
+
+MAX_MEMORY_BYTES = 2 * 10**9
+MAX_FILE_BYTES = 10**8
+SECONDS_BETWEEN_REPORTS = 0.05
+STDIN = 0
+STDOUT = 1
+Send = Callable[[Message], None]
 
 
 def limit_resources() -> None:
-    """Windows has no such limits, and macOS ignores the one on memory."""
+    """Limit the memory and the size of a written file, and turn core dumps off.
+
+    Windows has no such limits, and macOS ignores the one on memory.
+    """
     if sys.platform != "win32":
         import resource
 
-        limits = {resource.RLIMIT_DATA: MEMORY, resource.RLIMIT_FSIZE: FILE_SIZE}
-        for kind, most in (limits | {resource.RLIMIT_CORE: 0}).items():
+        limits = {
+            resource.RLIMIT_DATA: MAX_MEMORY_BYTES,
+            resource.RLIMIT_FSIZE: MAX_FILE_BYTES,
+            resource.RLIMIT_CORE: 0,
+        }
+        for kind, limit in limits.items():
             with suppress(ValueError, OSError):
-                resource.setrlimit(kind, (most, most))
+                resource.setrlimit(kind, (limit, limit))
 
 
-def end_with_the_checker(scratch: str) -> None:
-    """Our standard input closes when the checker ends, however that happens.
+def end_with_the_runner(scratch: str) -> None:
+    """Fork a watchdog that removes the scratch folder and kills the worker when the runner ends.
 
-    A process of its own waits for that, since a long sum in C would hold up any thread. Windows
-    cannot fork, and there the next report ends the worker.
+    Our standard input closes when the runner ends, however that happens. The watchdog is a process
+    because a long computation in C would hold up any thread. Windows cannot fork, so there the
+    worker ends when its next message cannot be sent.
     """
     if sys.platform != "win32" and os.fork() == 0:
-        os.close(1)
-        os.read(0, 1)
+        os.close(STDOUT)
+        os.read(STDIN, 1)
         shutil.rmtree(scratch, ignore_errors=True)
         os.killpg(0, signal.SIGKILL)
 
 
-def report_cpu_time(tell: Tell) -> None:
-    """Time in an import is left out: it depends on the disk and the library, not on the work."""
-    main = threading.main_thread().ident or 0
+def main_thread_is_importing() -> bool:
+    current_frame = sys._current_frames()[threading.main_thread().ident or 0]
+    filenames = [frame.f_code.co_filename for frame, _ in traceback.walk_stack(current_frame)]
+    return any(filename.startswith("<frozen importlib") for filename in filenames)
+
+
+def report_cpu_time(send: Send) -> None:
+    """Keep telling the runner how much CPU time was used.
+
+    Time in an import is left out: it depends on the disk and the library, not on the student.
+    """
     before = time.process_time()
     while True:
-        time.sleep(SAMPLE)
-        frames = traceback.walk_stack(sys._current_frames()[main])
-        importing = any(f.f_code.co_filename.startswith("<frozen importlib") for f, _ in frames)
+        time.sleep(SECONDS_BETWEEN_REPORTS)
+        importing = main_thread_is_importing()
         now = time.process_time()
-        tell(cpu=0 if importing else now - before, importing=importing)
+        send(CpuTime(0.0 if importing else now - before, importing))
         before = now
 
 
-def start(scratch: str) -> Tell:
-    """Returns the way to tell the checker something. The student gets no keyboard and no screen."""
-    end_with_the_checker(scratch)
-    pipe, lock = os.fdopen(os.dup(1), "w", encoding="ascii"), threading.Lock()
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
+def start(scratch: str) -> Send:
+    """Prepare this process for a student's code, and return the function that sends a message.
 
-    def tell(**event: Any) -> None:
+    The messages use a copy of the standard output. The student's own input and output are
+    connected to the null device, so a `print` cannot be taken for a message.
+    """
+    end_with_the_runner(scratch)
+    pipe = os.fdopen(os.dup(STDOUT), "w", encoding="ascii")
+    lock = threading.Lock()
+    null_device = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null_device, STDIN)
+    os.dup2(null_device, STDOUT)
+
+    def send(message: Message) -> None:
         try:
             with lock:
-                print(json.dumps(event, default=str), file=pipe, flush=True)
-        except OSError:
+                print(encode(message), file=pipe, flush=True)
+        except OSError:  # The runner has ended.
             os._exit(1)
 
-    threading.Thread(target=report_cpu_time, args=(tell,), daemon=True).start()
+    threading.Thread(target=report_cpu_time, args=(send,), daemon=True).start()
     limit_resources()
-    return tell
+    return send

@@ -12,55 +12,70 @@ from lecture08.show.sentences import Text
 
 from rich.cells import set_cell_size
 
+ENGLISH_TASK_HEADING = re.compile(r"Task \d, (after|on) lesson")  # Version 0.2.0 wrote "after".
+MAX_HAN_IN_A_NAME = 3  # A file with more Chinese characters than this is taken to be in Chinese.
+MARKDOWN_SIGN = re.compile(r"([\\`*_\[\]<>&#|~$])")
+
 
 def text_in(lang: str) -> Text:
     return Text(lang, "lab", strict=True)
 
 
 def language_of(cells: Sequence[Cell]) -> str:
-    """That of the lab's own docstrings, or if those are gone, of the student's comments."""
+    """Guess a student's language from the lab's docstrings, or else from their own comments."""
     code = "\n".join(cell.code for cell in cells)
-    if re.search(r"Task \d, (after|on) lesson", code):
+    if ENGLISH_TASK_HEADING.search(code):
         return "en"
-    return "zh" if len(re.findall(f"[{paths.HAN}]", code)) > 3 else "en"  # more than a name
+    han_characters = re.findall(f"[{paths.HAN}]", code)
+    return "zh" if len(han_characters) > MAX_HAN_IN_A_NAME else "en"
 
 
 def passage(text: Text, key: str) -> str:
-    """Text of several lines, whose braces are its own."""
+    """Return a text of several lines as it is written, without filling in what is in braces."""
     return text.entries[key][text.lang].strip("\n")
 
 
+def blank_function(text: Text, name: str, number: int, worth: float) -> str:
+    task = TASKS[name]
+    heading = text("task_heading", number=number, lesson=task.lesson, marks=worth)
+    specification = passage(text, f"{name}_spec")
+    example = text.entries[f"{name}_spec"]["example"].strip("\n")
+    docstring = f'"""{heading}\n\n{specification}\n\n{example}\n"""'
+    body = textwrap.indent(f"{docstring}\nraise NotImplementedError", "    ")
+    return f"def {name}({task.arguments}):\n{body}"
+
+
 def starter(text: Text, marks: Marks = MARKS) -> str:
-    parts = [f'"""{passage(text, "file_top")}\n"""\n\nimport math\n\nimport numpy as np']
-    if list(marks.items()) != list(MARKS.items()):
-        lines = "".join(f'    "{name}": {worth:g},\n' for name, worth in marks.items())
-        parts[0] += f"\n\n# {text('marks_comment')}\nCOURSE_MARKS = {{\n{lines}}}"
+    """Return the lab.py that a student starts from."""
+    top = f'"""{passage(text, "file_top")}\n"""\n\nimport math\n\nimport numpy as np'
+    if list(marks.items()) != list(MARKS.items()):  # The order of the tasks matters too.
+        entries = "".join(f'    "{name}": {worth:g},\n' for name, worth in marks.items())
+        top += f"\n\n# {text('marks_comment')}\nCOURSE_MARKS = {{\n{entries}}}"
+    parts = [top]
     for number, (name, worth) in enumerate(marks.items(), start=1):
-        task = TASKS[name]
-        heading = text("task_heading", number=number, lesson=task.lesson, marks=worth)
-        example = text.entries[f"{name}_spec"]["example"].strip("\n")
-        doc = f'"""{heading}\n\n{passage(text, f"{name}_spec")}\n\n{example}\n"""'
-        body = textwrap.indent(f"{doc}\nraise NotImplementedError", "    ")
-        parts.append(f"def {name}({task.arguments}):\n{body}")
+        parts.append(blank_function(text, name, number, worth))
     return "\n\n\n".join(parts) + "\n"
 
 
 def worksheet(
     text: Text, marks: Marks = MARKS, title: str = "", taught: Collection[str] | None = None
 ) -> str:
-    """`title` and `taught` are the course's name and its lessons."""
+    """Return worksheet.md. `title` is the course's name, and `taught` has its lessons."""
     rows = [
         f"| {number} | `{name}` | {TASKS[name].lesson} | {worth:g} | {text(f'{name}_about')} |"
         for number, (name, worth) in enumerate(marks.items(), start=1)
     ]
-    values = dict(tasks="\n".join(rows), task=next(iter(marks)))
-    heading, body = passage(text, "worksheet").format(**values).split("\n\n", 1)
-    parts = [heading, body]
+    page = passage(text, "worksheet").format(tasks="\n".join(rows), task=list(marks)[0])
+    heading, body = page.split("\n\n", 1)
+    parts = [heading]
     if title:
-        parts.insert(1, re.sub(r"([\\`*_\[\]<>&#|~$])", r"\\\1", title))  # no markup in it
-    lessons = sorted({TASKS[name].lesson for name in marks})
-    if taught and (untaught := [number for number in lessons if number not in taught]):
-        parts.append(text("not_taught", lessons=untaught, first=untaught[0]))
+        parts.append(MARKDOWN_SIGN.sub(r"\\\1", title))  # A backslash keeps each sign literal.
+    parts.append(body)
+    if taught:
+        needed = {TASKS[name].lesson for name in marks}
+        untaught = sorted(needed - set(taught))
+        if untaught:
+            parts.append(text("not_taught", lessons=untaught, first=untaught[0]))
     if "tune" in marks:
         parts.append(about_the_challenge(text, marks))
     return "\n\n".join(parts) + "\n"
@@ -69,7 +84,7 @@ def worksheet(
 def about_the_challenge(text: Text, marks: Marks) -> str:
     scale = [
         f"| {error:.1%} | {scaled(earned, 'tune', marks)} |"
-        for error, earned in zip(challenge.ERRORS, challenge.MARKS, strict=True)
+        for error, earned in challenge.MARKS_BY_ERROR.items()
     ]
     return passage(text, "worksheet_challenge").format(
         scale="\n".join(scale),
@@ -82,7 +97,7 @@ def about_the_challenge(text: Text, marks: Marks) -> str:
 
 
 def calls_side_by_side(text: Text, calls: Sequence[Sequence[str]]) -> list[str]:
-    """Each row is the student's call and the expected one. Either may be missing."""
+    """Lay out the student's calls of `loss` beside the expected ones. Either may be missing."""
     if all(made == expected for made, expected in calls):
         return [text("same_calls")]
     width = max(20, *(len(made) + 2 for made, _ in calls))
@@ -94,59 +109,89 @@ def calls_side_by_side(text: Text, calls: Sequence[Sequence[str]]) -> list[str]:
     return lines
 
 
-def lines_for(text: Text, found: Outcome) -> list[str]:
-    """The mistake, and then the input, what came back and the student's own line."""
-    values = found["values"]
-    lines = [text(found["id"], **values)]
-    lines += [
-        text(f"the_{key}", **values) for key in ("call", "got", "expected") if values.get(key)
-    ]
+def lines_for(text: Text, result: Outcome) -> list[str]:
+    """Return an outcome's sentence, and then what it has of the input, answer, line and error."""
+    values = result["values"]
+    lines = [text(result["id"], **values)]
+    for field in "call", "got", "expected":
+        if values.get(field):
+            lines.append(text(f"the_{field}", **values))
     if "calls" in values:
         lines += calls_side_by_side(text, values["calls"])
     if "line" in values:
         lines.append(text("the_cell" if values["cell"] else "the_line", **values))
-    return [*lines, text("the_error", **values)] if "error" in values else lines
-
-
-def label(text: Text, mistake: str) -> str:
-    return re.split("[:：]", text.entries[mistake][text.lang])[0]
-
-
-def feedback(text: Text, name: str, marked: Marked, key: str) -> list[str]:
-    found = marked.outcomes[name]
-    lines = lines_for(text, found)
-    if "mean" in found["values"]:
-        mean, others = found["values"]["mean"], challenge.baselines(key)
-        lines.append(
-            text("your_result", mean=mean, replays=challenge.REPLAYS, full=challenge.ERRORS[0])
-        )
-        lines.append(text("baselines", **others))
-        if found["values"]["never_cuts"]:
-            most = scaled(challenge.MOST_WITHOUT_CUTS, name, marked.out_of)
-            lines += [text("at_most", most=most), text("even_spread")]
-        if mean < others["halving"] - challenge.CLEARLY_BETTER:
-            lines.append(text("beats_halving", lead=others["halving"] - mean))
+    if "error" in values:
+        lines.append(text("the_error", **values))
     return lines
 
 
+def label(text: Text, mistake: str) -> str:
+    """Return a mistake's short name, which is its sentence up to the colon."""
+    return re.split("[:：]", text.entries[mistake][text.lang])[0]
+
+
+def has_challenge_result(result: Outcome) -> bool:
+    """Whether this is an outcome of `tune` in which the search was played to the end."""
+    return "mean" in result["values"]
+
+
+def challenge_lines(text: Text, result: Outcome, out_of: Marks, key: str) -> list[str]:
+    """Set the student's mean test error beside those of the baselines."""
+    mean = result["values"]["mean"]
+    baselines = challenge.baselines(key)
+    for_full_marks = min(challenge.MARKS_BY_ERROR)
+    lines = [
+        text("your_result", mean=mean, replays=challenge.REPLAYS, full=for_full_marks),
+        text("baselines", **baselines),
+    ]
+    if result["values"]["never_cuts"]:
+        most = scaled(challenge.MOST_WITHOUT_CUTS, "tune", out_of)
+        lines += [text("at_most", most=most), text("even_spread")]
+    if mean < baselines["halving"] - challenge.CLEARLY_BETTER:
+        lines.append(text("beats_halving", lead=baselines["halving"] - mean))
+    return lines
+
+
+def feedback(text: Text, name: str, marked: Marked, key: str) -> list[str]:
+    """Return all that a student is told about one task."""
+    result = marked.outcomes[name]
+    lines = lines_for(text, result)
+    if has_challenge_result(result):
+        lines += challenge_lines(text, result, marked.out_of, key)
+    return lines
+
+
+def status_of(result: Outcome) -> str:
+    if result["id"] in ("passed", "not_started"):
+        return result["id"]
+    return "partly" if result["marks"] else "failed"
+
+
 def status_lines(text: Text, marked: Marked) -> list[str]:
-    marks = {n: f"{found['marks']:2g}/{marked.out_of[n]:g}" for n, found in marked.outcomes.items()}
-    width, lines = max(map(len, marks.values())), []
-    for name, found in marked.outcomes.items():
-        if found["id"] in ("passed", "not_started"):
-            status = found["id"]
-        else:
-            status = "partly" if found["marks"] else "failed"
-        lines.append(f"  {name:21}{marks[name]:>{width}}  {text(f'status_{status}')}")
+    """Return a line for each task, with its marks and its status, and then the total."""
+    scores = {}
+    for name, result in marked.outcomes.items():
+        scores[name] = f"{result['marks']:2g}/{marked.out_of[name]:g}"
+    width = max(len(score) for score in scores.values())
+    lines = []
+    for name, result in marked.outcomes.items():
+        status = text(f"status_{status_of(result)}")
+        lines.append(f"  {name:21}{scores[name]:>{width}}  {status}")
     most = sum(marked.out_of[name] for name in marked.outcomes)
     return [*lines, text("total", marks=marked.total, most=most)]
 
 
 def section(text: Text, heading: str, name: str, marked: Marked, key: str) -> list[str]:
+    """Return the feedback on one task, indented under the sentence `heading`."""
     title = text(heading, name=name, lesson=TASKS[name].lesson)
     return ["", title, *(f"  {line}" for line in feedback(text, name, marked, key))]
 
 
 def notes_on(text: Text, marked: Marked) -> list[str]:
-    said = (lines_for(text, note) for note in marked.notes)
-    return [f"  {line}" if i else line for lines in said for i, line in enumerate(lines)]
+    """Return the notes on the whole file, each with its details indented under it."""
+    lines = []
+    for note in marked.notes:
+        sentence, *details = lines_for(text, note)
+        lines.append(sentence)
+        lines += [f"  {detail}" for detail in details]
+    return lines

@@ -1,30 +1,30 @@
 """The process that runs one student's code: `python -m lecture08.lab.worker`.
 
-It reads job.json in the current folder, and sends the checker a line for each thing that it starts
-or finishes, so whatever ends it, the checker knows where. What the student prints goes nowhere.
+It reads its job from the current folder. It sends the runner a message before each statement and
+each task, so if the process hangs or ends, the runner knows where.
 """
 
 import __future__
 
 import ast
-import json
 import random
 import re
 import sys
 import traceback
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Collection
 from types import ModuleType
 from typing import Any
 
 from lecture08.lab import challenge, choices, formulas, nested, source, watch
 from lecture08.lab.feedback import Function, Wrong
+from lecture08.lab.messages import Job, StatementFailed, StatementStarted, TaskFinished, TaskStarted
 from lecture08.lab.source import Cell
 from lecture08.lab.tasks import TASKS, Outcome, outcome
 from lecture08.search.space import seed_for
 
 import numpy as np
 
+# Each of these raises `Wrong` if the student's function fails. `tune` is marked on a scale instead.
 CHECKS = {
     "trials_needed": formulas.trials_needed,
     "grid": formulas.grid,
@@ -35,66 +35,81 @@ CHECKS = {
     "nested_loss": nested.nested_loss,
     "difference_interval": formulas.difference_interval,
 }
+MAX_ERROR_LENGTH = 300  # An error's message is cut to this many characters.
 
 
 def seed_all(*parts: object) -> np.random.Generator:
-    random.seed(seed := seed_for(*parts))
+    """Seed the global generators, which a student may use, and return one for the check."""
+    seed = seed_for(*parts)
+    random.seed(seed)
     np.random.seed(seed)
     return np.random.default_rng(seed)
 
 
-def about(error: BaseException, cells: list[Cell]) -> dict[str, Any]:
-    """The error, and the last line of the student's own that it passed through."""
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [
-        (int(m[1]), f.lineno) for f in frames if (m := re.fullmatch(r"<cell (\d+)>", f.filename))
-    ]
-    message = f"{type(error).__name__}: {str(error)[:300]}".removesuffix(": ")
-    found = {"error": message, "call": getattr(error, "__notes__", [""])[-1]}
-    return found | (source.place(cells, *own[-1]) if own else {})
+def error_details(error: BaseException, cells: list[Cell]) -> dict[str, Any]:
+    """Return the error's message, the call that caused it, and the student's last line in it."""
+    message = f"{type(error).__name__}: {str(error)[:MAX_ERROR_LENGTH]}".removesuffix(": ")
+    notes = getattr(error, "__notes__", [""])  # `feedback.attempt` adds the call as a note.
+    details = {"error": message, "call": notes[-1]}
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        in_cell = re.fullmatch(r"<cell (\d+)>", frame.filename)
+        if in_cell:
+            return details | source.place(cells, int(in_cell[1]), frame.lineno)
+    return details
 
 
-def load(cells: list[Cell], job: dict[str, Any], tell: Callable[..., None]) -> dict[str, Any]:
-    """Run the file a statement at a time, so that a failing try-out of one task spoils no other."""
-    module = sys.modules["lab"] = ModuleType("lab")
+def load(cells: list[Cell], key: str, skip: Collection[int], send: watch.Send) -> dict[str, Any]:
+    """Run the student's file, and return the names that it defines.
+
+    It runs one statement at a time, so that a failing try-out of one task spoils no other.
+    """
+    module = ModuleType("lab")
+    sys.modules["lab"] = module
     flags = 0
-    seed_all(job["key"])
+    seed_all(key)
     for index, statement in enumerate(source.statements_of(cells)):
-        cell, line, name, node = statement
-        if isinstance(node, SyntaxError) or index in job["skip"]:
+        node = statement.node
+        if isinstance(node, SyntaxError) or index in skip:
             continue
-        if name in TASKS and source.is_stub(statement):  # it must not replace an earlier answer
-            continue
-        tell(statement=index)
+        if statement.name in TASKS and source.is_stub(statement):
+            continue  # A blank function must not replace an earlier answer.
+        send(StatementStarted(index))
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+            # Each statement is compiled alone, so the later ones must be given the flag.
             flags = __future__.annotations.compiler_flag
         try:
-            code = compile(ast.Module([node], []), f"<cell {cell}>", "exec", flags, True)
+            filename = f"<cell {statement.cell}>"
+            code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True)
             exec(code, vars(module))
         except BaseException as error:
-            where = source.place(cells, cell, line)
-            tell(skipped=where | about(error, cells), name=name)
-    # `from numpy import *` brings in a `select` that is nobody's answer.
-    return {name: each for name, each in vars(module).items() if each is not np.select}
+            where = source.place(cells, statement.cell, statement.line)
+            send(StatementFailed(statement.name, where | error_details(error, cells)))
+    # `from numpy import *` brings in a `select` that is not the student's answer.
+    return {name: value for name, value in vars(module).items() if value is not np.select}
 
 
-def tune(function: Function, key: str, cells: list[Cell]) -> Outcome:
-    played = challenge.play(function, key)
-    error, habits = float(played["errors"].mean()), played["habits"]
-    marks, id = challenge.marks_for(error), "passed"
-    never_cuts = challenge.is_a_habit("never_cuts", habits)
+def mark_the_challenge(tune: Function, key: str, cells: list[Cell]) -> Outcome:
+    played = challenge.play(tune, key)
+    mean_error = float(played.errors.mean())
+    marks = challenge.marks_for(mean_error)
+    never_cuts = challenge.is_a_habit("never_cuts", played.habits)
     if never_cuts:
         marks = min(marks, challenge.MOST_WITHOUT_CUTS)
-    if marks < TASKS["tune"].marks:
-        id = next(
-            (n for n in challenge.HABITS if challenge.is_a_habit(n, habits)), "behind_halving"
-        )
-    failure = about(played["failure"], cells) if played["failure"] else {}
-    counts = dict(n=int(habits[id]), of=challenge.REPLAYS)
-    return outcome(id, marks, **failure, **counts, mean=error, never_cuts=never_cuts)
+    id = challenge.main_mistake(played.habits) if marks < TASKS["tune"].marks else "passed"
+    failure = error_details(played.failure, cells) if played.failure else {}
+    return outcome(
+        id,
+        marks,
+        **failure,
+        n=played.habits[id],
+        of=challenge.REPLAYS,
+        mean=mean_error,
+        never_cuts=never_cuts,
+    )
 
 
 def check(name: str, function: Any, key: str, cells: list[Cell]) -> Outcome:
+    """Check one task. `function` is whatever the student's file has under the task's name."""
     rng = seed_all(key, name)
     if function is None:
         return outcome("not_started")
@@ -102,28 +117,32 @@ def check(name: str, function: Any, key: str, cells: list[Cell]) -> Outcome:
         return outcome("not_a_function")
     try:
         if name == "tune":
-            return tune(function, key, cells)
+            return mark_the_challenge(function, key, cells)
         CHECKS[name](function, rng)
     except Wrong as wrong:
         return outcome(wrong.id, int(wrong.share * TASKS[name].marks), **wrong.values)
     except NotImplementedError:
         return outcome("not_started")
+    except MemoryError as error:
+        return outcome("out_of_memory", **error_details(error, cells))
+    except SystemExit as error:
+        return outcome("exits", **error_details(error, cells))
+    except EOFError as error:
+        return outcome("asks_for_input", **error_details(error, cells))
     except BaseException as error:
-        kinds = {MemoryError: "out_of_memory", SystemExit: "exits", EOFError: "asks_for_input"}
-        id = next((id for kind, id in kinds.items() if isinstance(error, kind)), "error")
-        return outcome(id, **about(error, cells))
+        return outcome("error", **error_details(error, cells))
     return outcome("passed", TASKS[name].marks)
 
 
 def main() -> None:
-    job = json.loads(Path("job.json").read_text("ascii"))
-    cells = [Cell(*each) for each in job["cells"]]
-    tell = watch.start(job["scratch"])
-    sys.path.append(job["scratch"])  # for the student's helpers
-    functions = load(cells, job, tell)
-    for name in job["tasks"]:
-        tell(task=name)
-        tell(done=name, outcome=check(name, functions.get(name), job["key"], cells))
+    job = Job.load()
+    send = watch.start(job.scratch)
+    sys.path.append(job.scratch)  # The student's helper modules are there.
+    functions = load(job.cells, job.key, job.skip, send)
+    for name in job.tasks:
+        send(TaskStarted(name))
+        result = check(name, functions.get(name), job.key, job.cells)
+        send(TaskFinished(name, result))
 
 
 if __name__ == "__main__":

@@ -13,13 +13,14 @@ from lecture08 import cli
 import pytest
 
 ANSWERS = (Path(__file__).parent / "answers.py").read_text("utf-8")
+# The model answers to `trials_needed` and `grid`, which are quick to check.
 FIRST_TWO = (
     "import itertools, math\n" + ANSWERS[ANSWERS.index("def trials") : ANSWERS.index("def sample")]
 )
 
 
 def command(line):
-    """The exit status, and all that was printed."""
+    """Run `lecture08` in this process, and return its exit status and all that it printed."""
     printed = io.StringIO()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "argv", ["lecture08", *shlex.split(line)])
@@ -33,7 +34,7 @@ def command(line):
 
 
 def notebook(*sources):
-    cells = [{"cell_type": "code", "source": each.splitlines(True)} for each in sources]
+    cells = [{"cell_type": "code", "source": code.splitlines(True)} for code in sources]
     return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Mine"}, *cells]})
 
 
@@ -46,11 +47,13 @@ def zipped(files):
 
 
 def put(files, folder="class"):
+    """Write files into a folder. `files` maps each path to its text or bytes."""
     for name, content in files.items():
         Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
         Path(folder, name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
 def grades(folder="out"):
+    """Return the rows of grades.csv, by student."""
     with Path(folder, "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         return {row["student"]: row for row in csv.DictReader(file)}

@@ -21,12 +21,13 @@ from pytest import approx
 
 HERE = Path(__file__).parent
 ANSWERS = (HERE / "answers.py").read_text("utf-8")
-MORE = int(os.environ.get("MORE", "1"))
+MORE = int(os.environ.get("MORE", "1"))  # MORE=10 tries ten times as many keys.
 
 
 def checked(code, name, key=""):
+    """Return the outcome of one task, checked in this process."""
     cells = [Cell(0, code)]
-    functions = worker.load(cells, {"key": key, "skip": []}, lambda **_: None)
+    functions = worker.load(cells, key, skip=[], send=lambda message: None)
     return worker.check(name, functions.get(name), key, cells)
 
 
@@ -34,21 +35,28 @@ def checked(code, name, key=""):
 @pytest.mark.parametrize("file", ["answers.py", "other_answers.py"])
 def test_right_answers_pass(file, name):
     for key in range(2 * MORE if name in ("tune", "difference_interval") else 4 * MORE):
-        found = checked((HERE / file).read_text("utf-8"), name, f"{file} {key}")
-        assert (found["id"], found["marks"]) == ("passed", TASKS[name].marks), found
+        result = checked((HERE / file).read_text("utf-8"), name, f"{file} {key}")
+        assert (result["id"], result["marks"]) == ("passed", TASKS[name].marks), result
 
 
+# Pieces of answers.py, which the mistakes below replace.
 COUNT = "math.ceil(math.log(1 - chance) / math.log(1 - share))"
 PRODUCT = "itertools.product(*values.values())"
 CELLS = f"[dict(zip(values, row, strict=True)) for row in {PRODUCT}]"
 MOMENTUM = "1 - 10 ** rng.uniform(math.log10(1 - high), math.log10(1 - low))"
-BEST, NAN = "lowest_first(configs, validation_loss)[0]", "math.inf if math.isnan(each) else each"
+BEST = "lowest_first(configs, validation_loss)[0]"
+NAN = "math.inf if math.isnan(each) else each"
 GAIN = "(mean - best) * NormalDist().cdf(z) + std * NormalDist().pdf(z)"
-WINNER, OUTER = "lowest_first(configs, inner_loss)[0]", "loss(winner, rows_of(folds, outer), outer)"
-T, GAPS = "scipy.special.stdtrit(len(gaps) - 1, 0.975)", "stdev(gaps)"
-PLAN, DRAW = "[(27, 1), (9, 3), (3, 9)]", "low * (high / low) ** rng.random() if low else "
+WINNER = "lowest_first(configs, inner_loss)[0]"
+OUTER = "loss(winner, rows_of(folds, outer), outer)"
+T = "scipy.special.stdtrit(len(gaps) - 1, 0.975)"
+GAPS = "stdev(gaps)"
+PLAN = "[(27, 1), (9, 3), (3, 9)]"
+DRAW = "low * (high / low) ** rng.random() if low else "
 LOOP = "    for keep,"
-HALF = "nan_wins", "no_spread", "hides_a_failure"
+
+EARN_HALF = "nan_wins", "no_spread", "hides_a_failure"
+# Each row has a piece of answers.py, what replaces it, and the mistake that must then be named.
 MISTAKES = {
     "trials_needed": [
         ("math.ceil(", "int(", "rounds_down"),
@@ -214,13 +222,13 @@ def test_a_mistake_is_named(monkeypatch, name, old, new, mistake):
     monkeypatch.setattr(challenge, "REPLAYS", 100)
     assert old in ANSWERS
     for key in range(MORE):
-        found = checked(ANSWERS.replace(old, new), name, str(key))
-        assert found["id"] == mistake and found["marks"] < TASKS[name].marks, found
-        assert name == "tune" or found["marks"] == 5 * (mistake in HALF)
+        result = checked(ANSWERS.replace(old, new), name, str(key))
+        assert result["id"] == mistake and result["marks"] < TASKS[name].marks, result
+        if name != "tune":
+            assert result["marks"] == (5 if mistake in EARN_HALF else 0)
     for lang in ("en", "zh"):
-        assert words.lines_for(text := words.text_in(lang), found)[0].startswith(
-            words.label(text, mistake)
-        )
+        text = words.text_in(lang)
+        assert words.lines_for(text, result)[0].startswith(words.label(text, mistake))
 
 
 @pytest.mark.parametrize(
@@ -250,12 +258,11 @@ def tune(train, ranges, budget, max_epochs, rng):
     rates = [10 ** (-6 + 6 * (i + 0.5) / 7) for i in range(7)]
     configs = [dict(lr=lr, hidden=32, dropout=0.3, weight_decay=1) for lr in rates]
     return lowest_first(configs, lambda config: train(config, 9))[0]"""
-    found = checked(ANSWERS + spread, "tune")
-    assert challenge.marks_for(found["values"]["mean"]) > found["marks"] == 16
-    said = " ".join(
-        words.feedback(text := words.text_in("en"), "tune", Marked({"tune": found}, []), "")
-    )
-    assert "at most 16" in said and "matters far more" in said
+    result = checked(ANSWERS + spread, "tune")
+    assert challenge.marks_for(result["values"]["mean"]) > result["marks"] == 16
+    text = words.text_in("en")
+    feedback = " ".join(words.feedback(text, "tune", Marked({"tune": result}, []), ""))
+    assert "at most 16" in feedback and "matters far more" in feedback
     assert "at most 16" in words.worksheet(text)
 
 
@@ -283,8 +290,8 @@ def test_the_coverage_is_the_closed_forms():
 def test_the_baselines_are_far_apart_and_their_marks_rise():
     gaps = []
     for key in range(1 if MORE == 1 else 2 * MORE):
-        errors = [challenge.play(tune, str(key))["errors"] for tune in challenge.BASELINES.values()]
-        gaps.append([d.mean() / scipy.stats.sem(d) for d in -np.diff(errors, axis=0)])
+        errors = [challenge.play_baseline(name, str(key)).errors for name in challenge.BASELINES]
+        gaps.append([lead.mean() / scipy.stats.sem(lead) for lead in -np.diff(errors, axis=0)])
         uniform, log, halving = (challenge.marks_for(each.mean()) for each in errors)
         assert uniform < 6 < log < 18 < halving == 20
     print("the narrowest gaps, in standard errors:", np.min(gaps, axis=0))
@@ -303,29 +310,27 @@ def test_the_challenges_feedback_gives_the_mean_error_and_the_lead_over_halving(
     others = dict(uniform=0.3, log_uniform=0.11, halving=0.07)
     monkeypatch.setattr(challenge, "baselines", lambda key: others)
 
-    def said(*errors):
-        played = dict(errors=np.array(errors), habits=Counter(), failure=None)
+    def feedback(*errors):
+        played = challenge.Played(errors=np.array(errors), habits=Counter(), failure=None)
         monkeypatch.setattr(challenge, "play", lambda *_: played)
         marked = Marked({"tune": checked(ANSWERS, "tune")}, [])
         return " ".join(words.feedback(words.text_in("en"), "tune", marked, ""))
 
-    assert "is 6.0%" in said(0.02, 0.02, 0.14) and "halving by 1.0 points" in said(0.06)
-    assert "You beat" not in said(0.069) + said(0.09)
+    assert "is 6.0%" in feedback(0.02, 0.02, 0.14) and "halving by 1.0 points" in feedback(0.06)
+    assert "You beat" not in feedback(0.069) + feedback(0.09)
 
 
 def test_a_remembered_config_is_no_better_than_a_guess():
     def remembered(lr):
         config = dict(lr=lr, hidden=32, dropout=0, weight_decay=0.01)
-        return challenge.play(lambda *_: config, "")["errors"].mean()
+        return challenge.play(lambda *_: config, "").errors.mean()
 
     assert min(map(remembered, (1e-4, 1e-3, 0.02, 0.3))) > 0.25
 
 
 def test_train_charges_only_new_epochs_and_a_caught_refusal_still_costs_the_replay():
-    replay, config = (
-        challenge.Replay(0.02),
-        dict(lr=0.02, hidden=16.2, dropout=0, weight_decay=0.01),
-    )
+    replay = challenge.Replay(0.02)
+    config = dict(lr=0.02, hidden=16.2, dropout=0, weight_decay=0.01)
     losses = [replay.train(dict(config), epochs) for epochs in (1, 3, 2, 9)]
     assert replay.spent == 9 and losses[3] == curves.load().dev[10, 1, 0, 1].min() < losses[0]
 
@@ -334,11 +339,11 @@ def test_train_charges_only_new_epochs_and_a_caught_refusal_still_costs_the_repl
             train(config, 10)
         return config
 
-    assert set(challenge.play(greedy, "")["errors"]) == {0.5}
+    assert set(challenge.play(greedy, "").errors) == {0.5}
 
 
 def test_the_curves_are_those_of_the_real_network():
-    cell = 5, 1, 1, 0  # a low rate, at which rounding errors do not grow
+    cell = 5, 1, 1, 0  # This has a low rate, at which rounding errors do not grow.
     config = {name: axis[i] for (name, axis), i in zip(curves.AXES.items(), cell, strict=True)}
     for (part, wrong), recorded in zip(wrong_answers([config]).items(), curves.load(), strict=True):
         assert wrong[0] / curves.SIZES[part] == approx(recorded[cell], abs=0.005)

@@ -43,12 +43,13 @@ def test_a_student_starts_the_lab_and_nothing_is_overwritten(monkeypatch):
 def test_a_right_answer_needs_no_torch_and_gradescope_gets_its_file():
     put({"hw/My Lab (2).py": f"import sys\nsys.modules['torch'] = None\n{ANSWERS}"}, "submission")
     status, out = command("check submission --json results/results.json")
-    found = json.loads(Path("results/results.json").read_text())
-    assert (status, found["score"], found["output_format"]) == (0, 100, "text")
+    results = json.loads(Path("results/results.json").read_text())
+    assert (status, results["score"], results["output_format"]) == (0, 100, "text")
     assert f"{challenge.baselines('')['halving']:.1%}" in out
-    assert [
-        (t["name"], t["score"], t["max_score"], t["output_format"]) for t in found["tests"]
-    ] == [(name, task.marks, task.marks, "text") for name, task in TASKS.items()]
+    assert [test["name"] for test in results["tests"]] == list(TASKS)
+    for test in results["tests"]:
+        assert test["score"] == test["max_score"] == TASKS[test["name"]].marks
+        assert test["output_format"] == "text"
 
 
 @pytest.mark.parametrize(
@@ -58,8 +59,8 @@ def test_a_right_answer_needs_no_torch_and_gradescope_gets_its_file():
 def test_gradescope_gets_its_file_when_nothing_can_be_marked(files, cause):
     put(files)
     assert command("check class --json results.json")[0] == 2
-    found = json.loads(Path("results.json").read_text())
-    assert found["score"] == 0 and cause in found["output"]
+    results = json.loads(Path("results.json").read_text())
+    assert results["score"] == 0 and cause in results["output"]
 
 
 def test_a_class_is_graded_from_a_zip_that_is_never_unpacked(monkeypatch):
@@ -120,7 +121,7 @@ def test_each_mark_stands_under_its_own_task_wherever_it_is_shown():
     lines = [line.split() for line in command("check class/ann.py --json r.json")[1].splitlines()]
     assert lines[:2] == [["trials_needed", "0/10", "not", "passed"], ["grid", "10/10", "passed"]]
     tests = json.loads(Path("r.json").read_text())["tests"]
-    assert [each["score"] for each in tests] == [0, 10, *[0] * 7]
+    assert [test["score"] for test in tests] == [0, 10, *[0] * 7]
 
 
 def test_a_folder_around_the_class_is_no_student_and_the_key_fixes_the_marks():
@@ -185,7 +186,8 @@ def test_a_roster_is_filled_in():
 
 
 def encrypted(raw):
-    at = raw.index(b"PK\x01\x02") + 8  # the first entry's flags
+    """Mark the first entry of a zip as encrypted."""
+    at = raw.index(b"PK\x01\x02") + 8  # The entry's flags are here.
     return raw[:at] + bytes([raw[at] | 1]) + raw[at + 1 :]
 
 

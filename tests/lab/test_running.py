@@ -9,9 +9,9 @@ from pathlib import Path
 
 from helpers import ENV
 from lab_helpers import ANSWERS, FIRST_TWO, command, grades, notebook, put
-from lecture08.lab import runner, source, words
+from lecture08.lab import messages, process, runner, source, words
 from lecture08.lab.source import Cell
-from lecture08.lab.tasks import TASKS
+from lecture08.lab.tasks import TASKS, outcome
 from lecture08.lab.work import Work
 
 import pytest
@@ -74,9 +74,42 @@ def test_a_syntax_error_is_reported_once_and_a_full_width_sign_is_named():
     assert "Code cell 2, line 1:  def halve(:" in command("check lab.ipynb halve")[1]
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        messages.CpuTime(0.0, importing=True),
+        messages.StatementStarted(3),
+        messages.StatementFailed("grid", {"error": "NameError"}),
+        messages.TaskStarted("grid"),
+        messages.TaskFinished("grid", outcome("zips", 0, got="[]")),
+    ],
+)
+def test_a_workers_message_arrives_as_it_was_sent(message):
+    assert messages.decode(messages.encode(message).encode()) == message
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        b"not JSON",
+        b"\xff",
+        b"null",
+        b"7",
+        b'{"type": "Other"}',
+        b'{"type": "TaskStarted", "task": "no such task"}',
+        b'{"type": "StatementStarted", "index": "first"}',
+        b'{"type": "TaskFinished", "task": "grid", "outcome": {"id": "passed"}}',
+    ],
+)
+def test_a_line_that_is_no_message_is_ignored(line):
+    assert messages.decode(line) is None
+
+
+# The student's file prints this message, which must not reach the runner.
+FULL_MARKS = messages.encode(messages.TaskFinished("halve", outcome("passed", 10)))
 MISBEHAVING = f"""{FIRST_TWO}
 import os
-print('{{"done": "halve", "outcome": {{"id": "passed", "marks": 10}}}}\\n' * 100_000)
+print(*[{FULL_MARKS!r}] * 100_000, sep=os.linesep)
 select([], min, max)
 def sample_momentum(rng, low, high):
     while True:
@@ -93,8 +126,10 @@ def nested_loss(configs, folds, loss):
 
 
 def limit(monkeypatch, task, seconds, patience):
-    monkeypatch.setattr(runner, "seconds_for", lambda e: seconds if e.get("task") == task else 60)
-    monkeypatch.setattr(runner, "PATIENCE", patience)
+    """Give one task a short CPU limit, and everything else a long one."""
+    started = messages.TaskStarted(task)
+    monkeypatch.setattr(process, "cpu_limit", lambda step: seconds if step == started else 60)
+    monkeypatch.setattr(process, "PATIENCE", patience)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the memory")
@@ -105,13 +140,14 @@ def test_a_task_that_misbehaves_loses_its_own_marks_only(monkeypatch):
     expected = (
         "passed passed too_slow crashes asks_for_input error out_of_memory not_started not_started"
     )
-    assert [found["id"] for found in marked.outcomes.values()] == expected.split()
+    assert [result["id"] for result in marked.outcomes.values()] == expected.split()
     assert marked.outcomes["expected_gain"]["values"]["code"] == "return mean + missing"
     assert [note["id"] for note in marked.notes] == ["skipped_crash", "skipped"]
     assert marked.total == 20
 
 
 def with_grid(line):
+    """Return the first two answers, with `line` added at the start of `grid`."""
     return "import os, time\n" + FIRST_TWO.replace("(values):\n", f"(values):\n    {line}\n")
 
 
@@ -135,6 +171,7 @@ def test_a_time_out_is_tried_again_alone_and_noted(monkeypatch):
 
 
 def until(condition):
+    """Wait up to a minute for the condition, and return whether it came true."""
     for _ in range(1200):
         if condition():
             return True
@@ -143,10 +180,10 @@ def until(condition):
 
 
 def start_on(line, limits=""):
-    """A checker whose worker has begun `grid`, and the worker's process id."""
+    """Start `check`, and wait until `grid` runs `line`. Also return the worker's process id."""
     mark = Path("pid").absolute()
     put({"lab.py": with_grid(f"open({str(mark)!r}, 'w').write(str(os.getpid())); {line}")}, ".")
-    program = f"from lecture08 import cli; from lecture08.lab import runner; {limits}cli.main()"
+    program = f"from lecture08 import cli; from lecture08.lab import process; {limits}cli.main()"
     checker = subprocess.Popen(
         [sys.executable, "-c", program, "check", "grid"], env=ENV, stdout=subprocess.PIPE
     )
@@ -156,7 +193,7 @@ def start_on(line, limits=""):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_worker_ends_when_the_checker_is_killed():
-    checker, worker = start_on("sum(range(10**15))")  # no other thread gets a turn in this
+    checker, worker = start_on("sum(range(10**15))")  # No other thread gets a turn during this.
     scratch = Path(os.readlink(f"/proc/{worker}/cwd"))
     checker.kill()
     checker.communicate()
@@ -167,7 +204,7 @@ def test_a_worker_ends_when_the_checker_is_killed():
 def test_a_suspended_checker_costs_no_marks():
     go = str(Path("go").absolute())
     wait = f"[time.sleep(0.05) for _ in iter(lambda: os.path.exists({go!r}), True)]"
-    checker, _ = start_on(wait, "runner.seconds_for = lambda event: 2; ")
+    checker, _ = start_on(wait, "process.cpu_limit = lambda step: 2; ")
     checker.send_signal(signal.SIGSTOP)
     time.sleep(5)
     checker.send_signal(signal.SIGCONT)

@@ -15,21 +15,26 @@ import pytest
 ONE_TASK = FIRST_TWO[: FIRST_TWO.index("def grid")]
 
 
-def found_in(files, roster=None):
-    """A file that is given by its name alone holds answers, unless it is a helper or no code."""
+def contents_for(name):
+    """A helper module is empty. Any other file holds answers, which differ by a comment."""
+    code = f"import helpers\n{FIRST_TWO}# {name}"
+    if "ipynb" in name:
+        return notebook(code)
+    return "" if "helpers" in name else code
+
+
+def submissions_in(files, roster=None):
+    """Return the submissions in a zip. `files` has names and contents, or only names."""
     if not isinstance(files, dict):
-        code = {name: f"import helpers\n{FIRST_TWO}# {name}" for name in files}
-        files = {
-            name: notebook(text) if "ipynb" in name else "" if "helpers" in name else text
-            for name, text in code.items()
-        }
+        files = {name: contents_for(name) for name in files}
     Path("class.zip").write_bytes(zipped(files))
     listed = handed_in.files_in(Path("class.zip"))
     matches = {}
     if roster:
         put({"roster.csv": roster}, ".")
         matches = Roster(Path("roster.csv"), None).matches(listed)
-    return submissions.submissions_of(listed, {f: s[0] for f, s in matches.items() if len(s) == 1})
+    owners = {file: students[0] for file, students in matches.items() if len(students) == 1}
+    return submissions.submissions_of(listed, owners)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +56,7 @@ def found_in(files, roster=None):
     ],
 )
 def test_who_gets_a_row(files, students):
-    assert [each.student for each in found_in(files.split())] == students.split()
+    assert [row.student for row in submissions_in(files.split())] == students.split()
 
 
 def test_no_file_that_defines_a_task_is_ever_merged_on_a_guess():
@@ -60,20 +65,20 @@ def test_no_file_that_defines_a_task_is_ever_merged_on_a_guess():
     names = ["lab", "ann", "ann_2", "lab_8_1_a", "lab_8_2_b", "ann_1_5_lab", "ann_1_6_lab"]
     for _ in range(50):
         files = {f"{rng.choice(folders)}{rng.choice(names)}.py" for _ in range(rng.randint(1, 9))}
-        found = found_in([*files, "a/notes.pdf"])
-        assert {each.file.path for each in found} >= files
-        assert len({(each.student, each.id) for each in found}) == len(found)
+        rows = submissions_in([*files, "a/notes.pdf"])
+        assert {row.file.path for row in rows} >= files
+        assert len({(row.student, row.id) for row in rows}) == len(rows)
 
 
 def test_rows_that_may_be_one_student_say_so():
     files = "ann.py;ann (1).py;bo/lab.py;bo/old/try.py;cy_1_5_lab.py;cy_1_6_a.py;s1.py;s2.py"
-    noted = [each.file.path for each in found_in(files.split(";")) if each.notes]
+    noted = [row.file.path for row in submissions_in(files.split(";")) if row.notes]
     assert sorted(noted) == sorted(files.split(";")[:6])
 
 
 def test_of_one_name_the_file_with_answers_is_marked():
     stub = words.starter(words.text_in("en"))
-    [ann] = found_in({"ann/lab.py": stub, "ann/lab.ipynb": notebook(stub, ONE_TASK)})
+    [ann] = submissions_in({"ann/lab.py": stub, "ann/lab.ipynb": notebook(stub, ONE_TASK)})
     assert ann.file.path == "ann/lab.ipynb"
 
 
@@ -105,10 +110,10 @@ def test_a_roster_claims_the_files_in_whose_paths_a_student_stands_whole():
         "Ann Other.py": "",
         "303 and 304.py": "",
     }
-    found = found_in([f"Lab 8_{name}" for name in owners], ROSTER)
-    assert {
-        each.file.path[6:]: each.on_roster.id if each.on_roster else "" for each in found
-    } == owners
+    ids = {}
+    for row in submissions_in([f"Lab 8_{name}" for name in owners], ROSTER):
+        ids[row.file.path.removeprefix("Lab 8_")] = row.on_roster.id if row.on_roster else ""
+    assert ids == owners
 
 
 @pytest.mark.parametrize(
@@ -121,14 +126,14 @@ def test_a_roster_claims_the_files_in_whose_paths_a_student_stands_whole():
     ],
 )
 def test_the_latest_attempt_counts(earlier, later):
-    [ada] = found_in({earlier: FIRST_TWO, later: ONE_TASK, "aone.txt": "A receipt"}, ROSTER)
+    [ada] = submissions_in({earlier: FIRST_TWO, later: ONE_TASK, "aone.txt": "A receipt"}, ROSTER)
     assert (ada.student, ada.file.path) == ("One Ada", later)
 
 
 def test_two_people_in_moodle_stay_two_though_the_roster_has_one_name():
     files = [f"Ada One_{id}_assignsubmission_file_/lab.py" for id in (41, 42)]
-    found = found_in(files, "Identifier,Full name,Grade\nParticipant 42,Ada One,\n")
-    assert [(each.id, bool(each.on_roster)) for each in found] == [("41", False), ("42", True)]
+    rows = submissions_in(files, "Identifier,Full name,Grade\nParticipant 42,Ada One,\n")
+    assert [(row.id, bool(row.on_roster)) for row in rows] == [("41", False), ("42", True)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
@@ -149,7 +154,8 @@ def test_a_gradebook_changes_only_in_the_marks(layout, encoding):
 
 def test_a_short_row_is_filled_and_a_workbook_becomes_csv():
     put({"short.csv": "Name,ID,Quiz,Lab\nAda,1\nBo,2,3,4\nCy,3,3,4\n"}, ".")
-    book, raw = openpyxl.Workbook(), io.BytesIO()
+    book = openpyxl.Workbook()
+    raw = io.BytesIO()
     for row in ["Name", "ID", "Quiz", "Lab"], ["Ada", 1], ["@Bo", 2, -3, "-"]:
         book.active.append(row)
     book.save(raw)
