@@ -146,7 +146,8 @@ def from_file(path: Path) -> Source:
         name: [number_in(row.cells[i], commas > points) for row in rows]
         for i, name in enumerate(header)
     }
-    for i, column in enumerate(columns.values()):  # among other words, "none" is one too
+    for name, i in {name: i for i, name in enumerate(header)}.items():
+        column = columns[name]  # among other words, "none" is one too
         if (
             None in column
             and all(isinstance(value, str | None) for value in column)

@@ -282,3 +282,8 @@ def test_a_row_for_each_fold_is_paired(lesson):
     read(rows)
     results = lesson("09", "--log log.csv")["results"]
     assert results["evidence"]["kind"] == "folds" and sorted(results["tied"]) == [11, 12, 13, 14]
+
+
+def test_the_word_none_is_kept_after_two_unnamed_columns():
+    Path("log").write_text(",,aug,val_acc\n0,0,none,0.5\n1,1,flip,0.6\n2,2,crop,0.7\n")
+    assert source_of("log").columns["aug"] == ["none", "flip", "crop"]
