@@ -1,1 +1,1 @@
-"""What the lessons read: tables, review files, and the scripts themselves."""
+"""What the lessons read: tables, review files, search logs, and the scripts themselves."""

@@ -1,4 +1,4 @@
-"""Writing a table's cells: as text that a spreadsheet will not run, or into a file as it stands."""
+"""Writing the cells of a table: safely for a spreadsheet, or into an existing CSV file."""
 
 import itertools
 import re
@@ -9,30 +9,52 @@ from lecture08.files import tables
 
 
 def inert(cell: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    is_harmless = cell == "-" or re.fullmatch(tables.LABEL, cell)
-    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not is_harmless
-    return "'" * is_formula + printable(cell)
+    """Return the cell as text that a spreadsheet will not run as a formula.
+
+    Excel runs a cell that begins with =, +, - or @, unless an apostrophe comes first.
+    """
+    begins_like_a_formula = cell.lstrip().startswith(("=", "+", "-", "@"))
+    is_dash_or_number = cell == "-" or tables.is_numeral(cell)
+    if begins_like_a_formula and not is_dash_or_number:
+        return "'" + printable(cell)
+    return printable(cell)
 
 
 def replaced(raw: bytes, column: int, values: Mapping[int, str]) -> bytes:
-    """A CSV file with new values in one column, by the line on which their rows begin.
+    """Return a CSV file with new values in one column, which is counted from 0.
 
-    All else stays: the encoding, the separator, the quotes, the line ends and any titles.
+    `values` maps the line on which a row begins to its new value. All else stays: the encoding,
+    the separator, the quotes, the line ends and any titles.
     """
     encoding = tables.encoding_of(raw)
     text = raw.decode(encoding)
     separator = tables.separator_of(tables.as_text(raw))
-    either = re.escape(separator)
-    cell = re.compile(rf' *"(?:[^"]|"")*"(?=[{either}\r\n]|$)|[^{either}\r\n]*')
-    starts = [0, *itertools.accumulate(map(len, tables.LINE.findall(text)))]
+    line_starts = [0, *itertools.accumulate(map(len, tables.LINE.findall(text)))]
+    # Going from the bottom up keeps the starts of the remaining lines valid.
     for line in sorted(values, reverse=True):
-        start = end = starts[line - 1]
-        for index in range(column + 1):
-            if index and not text.startswith(separator, end):  # the row stops short
-                text = text[:end] + separator + text[end:]
-            start = end + bool(index)
-            end = next(cell.finditer(text, start)).end()
-        quote = '"' * text.startswith('"', start)
-        text = f"{text[:start]}{quote}{values[line]}{quote}{text[end:]}"
+        text = with_cell_replaced(text, separator, line_starts[line - 1], column, values[line])
     return text.encode(encoding)
+
+
+def with_cell_replaced(text: str, separator: str, row_start: int, column: int, value: str) -> str:
+    """Return the text with a new value in one cell of the row that begins at `row_start`."""
+    start = row_start
+    end = end_of_cell(text, separator, start)
+    for _ in range(column):
+        if not text.startswith(separator, end):  # The row is too short, so add an empty cell.
+            text = text[:end] + separator + text[end:]
+        start = end + 1
+        end = end_of_cell(text, separator, start)
+    if text.startswith('"', start):
+        value = f'"{value}"'
+    return text[:start] + value + text[end:]
+
+
+def end_of_cell(text: str, separator: str, start: int) -> int:
+    """Return the position just after the cell that begins at `start`."""
+    boundary = re.escape(separator) + r"\r\n"
+    quoted = rf' *"(?:[^"]|"")*"(?=[{boundary}]|$)'
+    unquoted = rf"[^{boundary}]*"
+    cell = re.compile(f"{quoted}|{unquoted}").match(text, start)
+    assert cell, "an unquoted cell may be empty, so the pattern always matches"
+    return cell.end()

@@ -1,4 +1,8 @@
-"""What the columns of a search log are, going by the names that the usual tools give them."""
+"""What the name of a column in a search log says about it.
+
+Most rules work on the words of a name, so that val_acc, valAcc and 验证准确率 are treated alike. A
+vocabulary is a string of such words, with spaces between them.
+"""
 
 import re
 import unicodedata
@@ -7,62 +11,91 @@ from functools import lru_cache
 
 Column = Sequence[object]
 
+# Patterns for a name exactly as a tool writes it
+
+# A hyperparameter with its tool's prefix, such as param_C or config/lr.
 KNOB = re.compile(
     r"(params?[_./]|config[/._]|hparams?[/._]|hp[/._]|hyperparameters[/.])(?P<name>.+)", re.I | re.S
 )
 SKLEARN_SCORE = re.compile(r"mean_test_(?P<metric>.+)", re.I)
 OPTUNA_SCORE = re.compile(r"value|values?_.+", re.I)
+OPTUNA_ATTRIBUTE = re.compile(r"(user|system)_attrs")
+# The score on one fold, such as fold0 or split0_test_score.
 FOLD = re.compile(r"(?P<before>.*?(?:split|fold)[_ ]?)(?P<number>\d{1,6})(?P<after>\D.*)?", re.I)
-HIGHER = "acc accuracy f1 fscore auc auroc aupr ap map precision recall r2 rsq reward iou miou dice"
-HIGHER += " bleu rouge mcc kappa ndcg mrr psnr ssim score auprc prauc aucpr rocauc sensitivity"
-HIGHER += " specificity jaccard"
+
+# Vocabularies, for `has`
+
+HIGHER_IS_BETTER = """acc accuracy f1 fscore auc auroc aupr ap map precision recall r2 rsq reward
+iou miou dice bleu rouge mcc kappa ndcg mrr psnr ssim score auprc prauc aucpr rocauc sensitivity
+specificity jaccard"""
+LOWER_IS_BETTER = """loss logloss error err mse rmse mae mape rmsle nll perplexity ppl wer cer brier
+fid regret"""
+UNKNOWN_DIRECTION = "value metric objective result fitness target"
+SCORE_WORDS = f"{HIGHER_IS_BETTER} {LOWER_IS_BETTER} {UNKNOWN_DIRECTION}"
+# These scores lie between 0 and 1, or between 0 and 100 as per cents.
 SHARES = "acc accuracy f1 fscore auc auroc aupr auprc ap map precision recall iou miou dice"
-LOWER = "loss logloss error err mse rmse mae mape rmsle nll perplexity ppl wer cer brier fid regret"
-EITHER = "value metric objective result fitness target"
-SETTINGS = "weight weights scale coef lambda alpha threshold tol patience size batch steps epochs"
-SETTINGS += " fraction ratio split smoothing margin"
-NOT_SCORES = "std stderr sem var rank time"
-# A name made only of these words is a setting, wherever its column stands.
+# One of these words turns the name of a score into that of a setting, as in loss_weight.
+SETTING_WORDS = """weight weights scale coef lambda alpha threshold tol patience size batch steps
+epochs fraction ratio split smoothing margin"""
+# One of these words turns the name of a score into that of a side result, as in std_test_score.
+STATISTIC_WORDS = "std stderr sem var rank time"
+# A name that is made only of these words is a usual hyperparameter.
 USUAL_KNOBS = """lr learning rate init eta batch size bs hidden dim dims units neurons width depth
 layer layers n num max min leaf leaves samples split estimators dropout drop p momentum weight decay
 wd l1 l2 reg lambda alpha beta gamma c kernel degree penalty solver optimizer optimiser opt act
 activation scheduler warmup steps epochs heads embedding emb filters channels temperature k
 neighbors subsample colsample bytree features criterion model arch architecture dataset algorithm
 label smoothing patience ratio eps epsilon clip"""
+# These words say on which part of the data a score was measured.
 SPLITS = {
     "validation": "val valid validation dev cv eval oof",
     "test": "test testing",
     "train": "train training",
 }
-IDENTIFIER = re.compile(
-    r"trial|run|name|experiment|(run|trial|job|experiment) (name|number|index)|(\w+ )*(id|uuid)"
-)
-BOOKKEEPING = re.compile(
-    rf"{IDENTIFIER.pattern}|unnamed \d+|index|idx|i|number|n|no|row||(\w+ )*uri"
-    r"|(\w+ )?(state|status)|done|tags( .*)?|user|source (name|type)"
-    r"|created|updated|sweep|hostname|pid|logdir|node ip|params|commit"
-    r"|(\w+ )*(time|timestamp|date|datetime|duration|runtime|seconds|elapsed)( \w+)*"
-    r"|(user|system) attrs .*|metrics .*|checkpoint.*|experiment.*|wandb.*|tuner .*"
-    r"|arm name|generation (method|node)|is feasible"
-    r"|rank|(best )?(epoch|ep)|step|training iteration|iterations since restore|iter"
-    r"|n resources|rung"
-)
-NOTE = re.compile(r"(\w+ )*(notes?|comments?|remarks?|description|path|dir|folder|filename|url)")
-REPEAT = re.compile(r"(\w+ )?seed|random state|repeat|repetition|replicate|fold")
-SUMMARY = re.compile(r"((grand )?totals?|sum|average|合计|总计|平均值?):?", re.I)
-LENGTH = re.compile(r"training iteration|epoch|ep|step")
-STATE = re.compile(r"((trial|run|job) )?(state|status)")
+# In a status cell, these words say that the trial ended well.
 FINISHED = "complete completed finished done ok success succeeded terminated true"
-MEASURED = re.compile(r"(best|final|last) .*|(\w+ )?(params|parameters|flops)( \w+)?")
-TIME = re.compile(r"(?!.*(start|end|stamp|std|date|step))(\w+ )*(time|duration|runtime|seconds).*")
-PARTS = {"data": r"data ?set|data|task", "model": r"model|algorithm|arch|architecture"}
+# In a status cell, these words say why the trial has no final score.
 STATES = {
     "pruned": "pruned",
     "failed": "fail failed crashed killed error errored diverged invalid abandoned oom",
     "unfinished": "running waiting pending scheduled paused candidate staged idle"
     " canceled cancelled interrupted aborted timeout",
 }
-# Chinese names are put into these words, so that every rule here serves both languages.
+
+# Patterns for a name as `spelled` writes it
+
+# The name or the number of a trial.
+IDENTIFIER = re.compile(
+    r"trial|run|name|experiment|(run|trial|job|experiment) (name|number|index)|(\w+ )*(id|uuid)"
+)
+# What tools record about a trial besides its settings and its results.
+BOOKKEEPING = re.compile(
+    rf"{IDENTIFIER.pattern}"
+    r"|unnamed \d+|index|idx|i|number|n|no|row"
+    r"|"  # an empty name, which pandas gives to its index
+    r"|(\w+ )*uri|(\w+ )?(state|status)|done|tags( .*)?|user|source (name|type)"
+    r"|created|updated|sweep|hostname|pid|logdir|node ip|params|commit"
+    r"|(\w+ )*(time|timestamp|date|datetime|duration|runtime|seconds|elapsed)( \w+)*"
+    r"|(user|system) attrs .*|metrics .*|checkpoint.*|experiment.*|wandb.*|tuner .*"
+    r"|arm name|generation (method|node)|is feasible"  # Ax
+    r"|rank|(best )?(epoch|ep)|step|training iteration|iterations since restore|iter"
+    r"|n resources|rung"  # successive halving
+)
+# Free text about a trial, or the place of its files.
+NOTE = re.compile(r"(\w+ )*(notes?|comments?|remarks?|description|path|dir|folder|filename|url)")
+# What tells the repeats of one configuration apart.
+REPEAT = re.compile(r"(\w+ )?seed|random state|repeat|repetition|replicate|fold")
+# How long a trial has trained.
+LENGTH = re.compile(r"training iteration|epoch|ep|step")
+STATE = re.compile(r"((trial|run|job) )?(state|status)")
+# A result whose name may look like that of a setting, such as final_lr or n_params.
+MEASURED = re.compile(r"(best|final|last) .*|(\w+ )?(params|parameters|flops)( \w+)?")
+# How long a trial took. The time at which it started or ended does not match.
+TIME = re.compile(r"(?!.*(start|end|stamp|std|date|step))(\w+ )*(time|duration|runtime|seconds).*")
+# Which data or which model a trial used.
+PARTS = {"data": r"data ?set|data|task", "model": r"model|algorithm|arch|architecture"}
+
+# Chinese terms are translated first, so that every rule here serves both languages.
 GLOSSARY = """验证集:val 验证:val 开发集:dev 测试集:test 测试:test 训练集:train 训练:train
 准确率:acc 正确率:acc 准确度:acc 精度:acc 精确率:precision 召回率:recall 得分:score 分数:score
 损失:loss 误差:error 错误率:error 困惑度:perplexity 标准差:std 方差:var 排名:rank 指标:metric
@@ -73,89 +106,126 @@ GLOSSARY = """验证集:val 验证:val 开发集:dev 测试集:test 测试:test 
 丢弃率:dropout 动量:momentum 权重:weight 衰减:decay 系数:coef 阈值:threshold 比例:ratio
 优化器:optimizer 激活函数:activation 模型:model 算法:algorithm 数据集:dataset
 平均:mean 完成:done 成功:done 中断:interrupted 未完成:running 参数量:params"""
-CHINESE = dict(pair.split(":") for pair in GLOSSARY.split())
-TERM = re.compile("|".join(sorted(CHINESE, key=len, reverse=True)))
+ENGLISH_FOR = dict(pair.split(":") for pair in GLOSSARY.split())
+# Longer terms come first, so that 训练轮数 (epochs) is not read as 训练 (train) and 轮数.
+CHINESE_TERM = re.compile("|".join(sorted(ENGLISH_FOR, key=len, reverse=True)))
+
+# A cell that is longer than this is text, and not the name of a column.
+MAX_NAME_CHARACTERS = 79
+MAX_NAME_WORDS = 6
 
 
-def as_written(name: str) -> list[str]:
-    """["val", "acc"] for val_acc, valAcc and "Val Acc"."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+def split_words(name: str) -> list[str]:
+    """Split a name into lower-case words: val_acc, valAcc and "Val Acc" give ["val", "acc"]."""
+    without_camel_case = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+", without_camel_case.casefold())
 
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> list[str]:
-    """The same, and also for 验证准确率."""
-    plain = unicodedata.normalize("NFKC", name)
-    return as_written(TERM.sub(lambda term: f" {CHINESE[term[0]]} ", plain))
+    """Split a name into words, and translate the Chinese ones: 验证准确率 gives ["val", "acc"]."""
+    normalized = unicodedata.normalize("NFKC", name)
+    translated = CHINESE_TERM.sub(lambda term: f" {ENGLISH_FOR[term[0]]} ", normalized)
+    return split_words(translated)
 
 
 def spelled(name: str) -> str:
+    """Return the words of a name with spaces between them, such as "val acc"."""
     return " ".join(words_of(name))
 
 
 def has(name: str, vocabulary: str) -> bool:
+    """Whether any word of the name is in the vocabulary."""
     return not set(words_of(name)).isdisjoint(vocabulary.split())
 
 
 def is_usual(name: str) -> bool:
-    """Whether a cell looks like the name of one of a log's columns."""
-    short = len(name) < 80 and len(words_of(name)) < 7
-    return short and bool(KNOB.match(name) or has(name, f"{HIGHER} {LOWER} {EITHER}"))
+    """Whether a cell looks like the name of a score, or of a hyperparameter with a prefix."""
+    if len(name) > MAX_NAME_CHARACTERS or len(words_of(name)) > MAX_NAME_WORDS:
+        return False
+    return bool(KNOB.match(name)) or has(name, SCORE_WORDS)
 
 
 def is_numeric(column: Column) -> bool:
-    given = [value for value in column if value is not None]
-    numbers = [v for v in given if isinstance(v, int | float) and not isinstance(v, bool)]
-    return 2 * len(numbers) > len(given)
+    """Whether most of the cells that are not empty hold numbers."""
+    values = [value for value in column if value is not None]
+    numbers = sum(
+        isinstance(value, int | float) and not isinstance(value, bool) for value in values
+    )
+    return numbers > len(values) / 2
 
 
 def split_of(name: str) -> str:
-    """What a score was taken on: "validation", "test", "train", or "" if it does not say."""
+    """Return what a score was measured on: "validation", "test", "train", or "" if unknown."""
     # scikit-learn calls its validation folds "test", and other tools pass its name on.
     if SKLEARN_SCORE.fullmatch(name) or spelled(name).endswith("mean test score"):
         return "validation"
-    return next((split for split, words in SPLITS.items() if has(name, words)), "")
+    for split, vocabulary in SPLITS.items():
+        if has(name, vocabulary):
+            return split
+    return ""
 
 
 def is_score(name: str, column: Column) -> bool:
-    if KNOB.match(name) or FOLD.fullmatch(name) or re.match(r"(user|system)_attrs", name):
+    """Whether the column is named like a score, and holds numbers or nothing at all."""
+    if KNOB.match(name) or FOLD.fullmatch(name) or OPTUNA_ATTRIBUTE.match(name):
         return False
-    empty = all(value is None for value in column)
-    if has(name, f"{SETTINGS} {NOT_SCORES}") or not (empty or is_numeric(column)):
+    if has(name, SETTING_WORDS) or has(name, STATISTIC_WORDS):
         return False
-    if spelled(name) == "precision" and all(v in (16, 32, 64, None) for v in column):  # of floats
+    is_empty = all(value is None for value in column)
+    if not (is_empty or is_numeric(column)):
         return False
-    return bool(
-        has(name, f"{HIGHER} {LOWER} {EITHER}") or OPTUNA_SCORE.fullmatch(name) or split_of(name)
-    )
+    if spelled(name) == "precision" and all(value in (16, 32, 64, None) for value in column):
+        return False  # This is the number of bits in a float, which is a setting.
+    return bool(has(name, SCORE_WORDS) or OPTUNA_SCORE.fullmatch(name) or split_of(name))
 
 
 def direction_of(name: str) -> str | None:
+    """Return "maximize" or "minimize", if the name of a score says which way is better."""
     if SKLEARN_SCORE.fullmatch(name) or has(name, "neg negative"):
+        return "maximize"  # scikit-learn negates its losses, so that it can always maximise.
+    if has(name, LOWER_IS_BETTER):
+        return "minimize"
+    if has(name, HIGHER_IS_BETTER):
         return "maximize"
-    return "minimize" if has(name, LOWER) else "maximize" if has(name, HIGHER) else None
+    return None
 
 
 def is_usual_knob(name: str) -> bool:
-    """Also a bare letter, as in x or x2."""
-    words = [word.rstrip("0123456789") for word in words_of(name)]
-    return len(name.rstrip("0123456789_")) == 1 or set(words) <= {"", *USUAL_KNOBS.split()}
+    """Whether the name is that of a usual hyperparameter, or a bare letter such as x or x2."""
+    if len(name.rstrip("0123456789_")) == 1:
+        return True
+    words = {word.rstrip("0123456789") for word in words_of(name)} - {""}
+    return words <= set(USUAL_KNOBS.split())
+
+
+def is_repeat(name: str) -> bool:
+    """Whether the column tells the repeats of one configuration apart, as a seed does."""
+    return bool(REPEAT.fullmatch(spelled(name)))
+
+
+def is_named_as_measured(name: str) -> bool:
+    """Whether the name is that of a result such as final_lr or n_params."""
+    return bool(MEASURED.fullmatch(spelled(name)))
 
 
 def is_bookkeeping(name: str) -> bool:
-    """tidymodels begins such names with a full stop."""
-    listed = BOOKKEEPING.fullmatch(spelled(name)) or REPEAT.fullmatch(spelled(name))
-    return bool(listed or name.startswith(".") or FOLD.fullmatch(name) or has(name, NOT_SCORES))
+    """Whether the name is that of an id, a seed, a time, a fold score or a similar record."""
+    if name.startswith("."):  # tidymodels marks its own columns in this way.
+        return True
+    if BOOKKEEPING.fullmatch(spelled(name)) or FOLD.fullmatch(name):
+        return True
+    return is_repeat(name) or has(name, STATISTIC_WORDS)
 
 
 def short_name(column: str) -> str:
-    """A hyperparameter as its own code calls it."""
+    """Return a hyperparameter's name without its tool's prefix: param_C gives C."""
     prefixed = KNOB.match(column)
     return prefixed["name"] if prefixed else column
 
 
 def part_of(name: str) -> str | None:
-    """Whether the column says which "data" or which "model" a trial had."""
+    """Return "data" or "model", if the column says which data or which model a trial used."""
     for part, names in PARTS.items():
         if re.fullmatch(f"({names})( name| type)?", spelled(name)):
             return part
@@ -163,7 +233,12 @@ def part_of(name: str) -> str | None:
 
 
 def state_of(value: object) -> str | None:
-    """Why a trial with this status has no final score, if it has none."""
-    if "STOPPED" in str(value):  # a tool's word. People write "stopped early" of a finished run
+    """Return "pruned", "failed" or "unfinished", if a status says that a trial has no score."""
+    # Tools write STOPPED in capitals for a pruned trial. People write "stopped early" of a trial
+    # that finished by early stopping.
+    if "STOPPED" in str(value):
         return "pruned"
-    return next((state for state, words in STATES.items() if has(str(value), words)), None)
+    for state, vocabulary in STATES.items():
+        if has(str(value), vocabulary):
+            return state
+    return None

@@ -1,91 +1,194 @@
-"""The fold scores and the times in a log."""
+"""Finding each trial's fold scores, and the time that it took, in a log. Rows count from 1."""
 
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from lecture08.files import log_columns as names
+from lecture08.files import log_columns
+from lecture08.files.log_rows import HUGE
 from lecture08.files.log_sources import Source
 from lecture08.search.space import is_number
 
 import numpy as np
 
-# score = factor * fold + offset: the same, a negated loss, an error beside accuracies, per cents
-FORMS = (1, 0), (-1, 0), (-1, 1), (-1, 100), (100, 0), (0.01, 0), (-100, 100), (-0.01, 1)
+
+class Conversion(NamedTuple):
+    """How to put a fold score into the units of the score: factor * fold + offset."""
+
+    factor: float
+    offset: float
+
+
+UNCHANGED = Conversion(1, 0)
+CONVERSIONS = (
+    UNCHANGED,
+    Conversion(-1, 0),  # between a loss and its negative
+    Conversion(-1, 1),  # between an accuracy and an error rate
+    Conversion(-1, 100),  # the same, in per cents
+    Conversion(100, 0),  # from a fraction to per cents
+    Conversion(0.01, 0),  # from per cents to a fraction
+    Conversion(-100, 100),  # between an accuracy and an error rate, and also to per cents
+    Conversion(-0.01, 1),  # between an accuracy and an error rate, and also to a fraction
+)
+# Columns hold the score's folds if they average to it in at least this share of the trials.
+MIN_SHARE_MATCHING = 0.9
+# The mean may miss the score by this share of the folds' standard deviation, since a score can be
+# a weighted mean.
+SPREAD_TOLERANCE = 0.1
+# It may also miss by this share of the score itself.
+RELATIVE_TOLERANCE = 1e-3
+# The rounding of the fold scores excuses a miss of at most this, which is that of two decimals.
+MAX_FOLD_ROUNDING = 0.006
+# Numbers with more decimals than this are treated as if they had this many.
+MAX_DECIMALS = 7
+
 SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "days": 86400}
+# The end of a duration such as "0 days 00:00:41", which is how pandas writes one.
+CLOCK = re.compile(r"(?P<hours>\d+):(?P<minutes>\d\d):(?P<seconds>\d\d(\.\d+)?)$")
+# A number and its unit, such as "7.2s" or "0 days".
+AMOUNT = re.compile(r"(\d+(?:\.\d+)?) ?([a-z]+)")
+# Only this many characters of a cell are read as a duration.
+MAX_DURATION_LENGTH = 60
+# A number this large is a Unix timestamp, and not a duration.
+MIN_TIMESTAMP = 1e9
 
 
 class Folds(NamedTuple):
+    """The fold scores of all the trials, or the reason why there are none.
+
+    The problem is "converted" if the scores had to be put into the score's units, "unrelated" if
+    the columns do not average to the score, and "incomplete" if some cell holds no number.
+    """
+
     scores: np.ndarray | None = None  # [trial, split], in the score's own units
-    column: str = ""  # the first of them
-    problem: str = ""  # "converted", "unrelated" or "incomplete"
+    column: str = ""  # the first of the columns, or the one that says which fold a row is
+    problem: Literal["", "converted", "unrelated", "incomplete"] = ""
     by_row: bool = False  # whether the log has a row for each fold
 
 
-def rounding_of(numbers: np.ndarray) -> float:
-    """How far the numbers may be from what was measured."""
-    places = (d for d in range(7) if np.allclose(numbers, numbers.round(d), rtol=0, atol=1e-9))
-    return 0.51 * 10.0 ** -next(places, 7)
+def rounding_error(numbers: np.ndarray) -> float:
+    """Return how far rounding may have moved the numbers: just over half of their last decimal."""
+    for decimals in range(MAX_DECIMALS):
+        if np.allclose(numbers, numbers.round(decimals), rtol=0, atol=1e-9):
+            return 0.51 * 10.0**-decimals
+    return 0.51 * 10.0**-MAX_DECIMALS
 
 
-def fold_scores(source: Source, rows: Sequence[int], scores: np.ndarray) -> Folds:
-    """The set of columns, such as fold0, fold1, ..., that averages to the score."""
-    families = defaultdict(list)
-    for match in filter(None, map(names.FOLD.fullmatch, source.columns)):
-        if not names.KNOB.match(match[0]):
-            families[match["before"], match["after"]].append((int(match["number"]), match[0]))
-    found, failed = [], Folds()
-    for family in (sorted(each) for each in families.values() if len(each) > 1):
-        table = [[source.columns[name][row - 1] for _, name in family] for row in rows]
-        if not all(is_number(value) and abs(value) < 1e100 for row in table for value in row):
-            failed = Folds(None, family[0][1], "incomplete")
+def fold_column_sets(source: Source) -> list[list[str]]:
+    """Return each set of columns whose names differ only in a fold's number, in that order."""
+    numbered_by_pattern = defaultdict(list)
+    for name in source.columns:
+        match = log_columns.FOLD.fullmatch(name)
+        if match and not log_columns.KNOB.match(name):
+            pattern = (match["before"], match["after"])
+            numbered_by_pattern[pattern].append((int(match["number"]), name))
+    column_sets = []
+    for numbered in numbered_by_pattern.values():
+        if len(numbered) > 1:
+            column_sets.append([name for _, name in sorted(numbered)])
+    return column_sets
+
+
+def table_of_numbers(source: Source, rows: Sequence[int], names: list[str]) -> np.ndarray | None:
+    """Return these rows and columns as an array, or None if a cell holds no usable number."""
+    table = []
+    for row in rows:
+        values = [source.columns[name][row - 1] for name in names]
+        if not all(is_number(value) and abs(value) < HUGE for value in values):
+            return None
+        table.append(values)
+    return np.array(table, dtype=float)
+
+
+def folds_from_columns(source: Source, rows: Sequence[int], scores: np.ndarray) -> Folds:
+    """Find the set of columns, such as fold0, fold1, ..., that averages best to the score."""
+    best = None
+    best_miss = np.inf
+    failure = Folds()
+    for names in fold_column_sets(source):
+        written = table_of_numbers(source, rows, names)
+        if written is None:
+            failure = Folds(None, names[0], "incomplete")
             continue
-        failed, written = Folds(None, family[0][1], "unrelated"), np.array(table, dtype=float)
-        for factor, offset in FORMS:
-            folds = factor * written + offset
-            misses = np.abs(folds.mean(axis=1) - scores)
-            allowed = rounding_of(scores) + 0.1 * folds.std(axis=1) + 1e-3 * np.abs(scores)
-            if np.mean(misses <= allowed + abs(factor) * min(rounding_of(written), 0.006)) >= 0.9:
-                problem = "" if (factor, offset) == FORMS[0] else "converted"
-                found.append((np.median(misses), Folds(folds, family[0][1], problem)))
-    return min(found, key=lambda pair: pair[0])[1] if found else failed
+        failure = Folds(None, names[0], "unrelated")
+        fold_rounding = min(rounding_error(written), MAX_FOLD_ROUNDING)
+        for conversion in CONVERSIONS:
+            folds = conversion.factor * written + conversion.offset
+            miss = median_miss(folds, scores, abs(conversion.factor) * fold_rounding)
+            if miss < best_miss:
+                best = Folds(folds, names[0], "" if conversion == UNCHANGED else "converted")
+                best_miss = miss
+    return best or failure
 
 
-def rows_of_folds(
+def median_miss(folds: np.ndarray, scores: np.ndarray, fold_rounding: float) -> float:
+    """Return how far the folds' means are from the scores, or infinity if they do not match."""
+    misses = np.abs(folds.mean(axis=1) - scores)
+    tolerance = (
+        rounding_error(scores)
+        + SPREAD_TOLERANCE * folds.std(axis=1)
+        + RELATIVE_TOLERANCE * np.abs(scores)
+        + fold_rounding
+    )
+    if np.mean(misses <= tolerance) < MIN_SHARE_MATCHING:
+        return np.inf
+    return float(np.median(misses))
+
+
+def folds_from_rows(
     source: Source, rows: Sequence[int], settings: Sequence[Hashable], scores: np.ndarray
 ) -> Folds | None:
-    """Where every configuration has a row for each fold, each row gets all of its folds."""
-    if not (column := source.find("(cv )?fold( (id|index|number))?")):
+    """Give each row all the fold scores of its configuration, if the log has a row for each fold.
+
+    `settings` are equal for the rows of one configuration. Each must have every fold exactly once.
+    """
+    name = source.find("(cv )?fold( (id|index|number))?")
+    if not name:
         return None
-    folds = [source.columns[column][row - 1] for row in rows]
-    table = dict(zip(zip(settings, folds, strict=True), scores, strict=True))
-    labels = list(dict.fromkeys(folds))
-    if len(labels) < 2 or not len(rows) == len(table) == len(labels) * len(set(settings)):
+    fold_of_row = [source.columns[name][row - 1] for row in rows]
+    folds = list(dict.fromkeys(fold_of_row))
+    score_of = {}
+    for setting, fold, score in zip(settings, fold_of_row, scores, strict=True):
+        score_of[setting, fold] = score
+
+    has_duplicates = len(score_of) < len(rows)
+    has_gaps = len(score_of) < len(folds) * len(set(settings))
+    if len(folds) < 2 or has_duplicates or has_gaps:
         return None
-    return Folds(np.array([[table[own, n] for n in labels] for own in settings]), column, "", True)
+    table = [[score_of[setting, fold] for fold in folds] for setting in settings]
+    return Folds(np.array(table), name, by_row=True)
 
 
 def seconds_in(cell: object) -> float | None:
-    """From 41, 7.2s, 1m 5s or "0 days 00:00:41". A bare number keeps whatever unit it has."""
+    """Read a duration such as 41, "7.2s", "1m 5s" or "0 days 00:00:41", or return None.
+
+    A bare number is returned as it is, whatever its unit.
+    """
     if not isinstance(cell, str):
         return cell if is_number(cell) else None
-    rest, total = cell[:60], 0.0
-    if clock := re.search(r"(\d+):(\d\d):(\d\d(\.\d+)?)$", rest):
-        rest = rest[: clock.start()]
-        total = 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3])
-    parts = re.findall(r"(\d+(?:\.\d+)?) ?([a-z]+)", rest)
-    if re.sub(r"\d+(\.\d+)? ?[a-z]+|\s", "", rest) or any(unit not in SECONDS for _, unit in parts):
+    text = cell[:MAX_DURATION_LENGTH]
+    on_clock = 0.0
+    if clock := CLOCK.search(text):
+        on_clock = 3600 * int(clock["hours"]) + 60 * int(clock["minutes"]) + float(clock["seconds"])
+        text = text[: clock.start()]
+
+    amounts = AMOUNT.findall(text)
+    other_text = AMOUNT.sub("", text).strip()
+    if other_text or any(unit not in SECONDS for _, unit in amounts):
         return None
-    return total + sum(float(number) * SECONDS[unit] for number, unit in parts)
+    return on_clock + sum(float(number) * SECONDS[unit] for number, unit in amounts)
 
 
 def times_of(
     source: Source, rows: Sequence[int], knobs: Sequence[str]
 ) -> tuple[str, np.ndarray] | None:
-    """The column that says how long each trial took, and its numbers."""
-    for name in sorted(source.find_all(names.TIME), key=lambda n: not names.has(n, "total fit")):
+    """Return the column that says how long each trial took, and its numbers, if there is one."""
+    names = [name for name in source.find_all(log_columns.TIME) if name not in knobs]
+    preferred = [name for name in names if log_columns.has(name, "total fit")]
+    others = [name for name in names if name not in preferred]
+    for name in preferred + others:
         times = [seconds_in(source.columns[name][row - 1]) for row in rows]
-        if name not in knobs and all(t is not None and 0 <= t < 1e9 for t in times):
+        if all(time is not None and 0 <= time < MIN_TIMESTAMP for time in times):
             return name, np.array(times, dtype=float)
     return None

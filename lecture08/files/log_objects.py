@@ -1,31 +1,41 @@
-"""What a fitted search or a study knows that its table of trials does not say."""
+"""Turning whatever is given to the audit into a Source.
 
-import itertools
+A fitted scikit-learn search or an Optuna study knows more than its table of trials: its search
+space, its sampler and its splitter. Neither library is imported here. Their objects are recognised
+by their attributes.
+"""
+
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from lecture08.errors import LessonError
-from lecture08.files import log_shapes
-from lecture08.files.log_sources import Source, Splits, from_columns, from_file, from_records, plain
+from lecture08.files import log_shapes, tables
+from lecture08.files.log_sources import Source, from_columns, from_file, from_records, plain
+from lecture08.files.log_splits import splits_of
 from lecture08.search.space import Axis, Linear, Listed, Log, is_number
 
 import numpy as np
 
-SAMPLERS = dict.fromkeys(["RandomSampler", "QMCSampler"], "random")
-SAMPLERS |= dict.fromkeys(["GridSampler", "BruteForceSampler"], "grid")
-DEFAULT_SAMPLERS = "TPESampler", "NSGAIISampler"  # for one objective, and for several
-STAND_IN_ROWS = 1200  # for a splitter whose data are not at hand
+# Every other sampler of Optuna is adaptive.
+KIND_OF_SAMPLER = {
+    "RandomSampler": "random",
+    "QMCSampler": "random",
+    "GridSampler": "grid",
+    "BruteForceSampler": "grid",
+}
+# Optuna uses the first by default for one objective, and the second for several.
+DEFAULT_SAMPLERS = ("TPESampler", "NSGAIISampler")
 
 
 def source_of(search: Any, data: Sequence[Any] = ()) -> Source:
-    """`data` are the arguments of a scikit-learn search's fit."""
+    """Read a live search, a table or a file. `data` are the arguments of a search's fit."""
     if hasattr(search, "study_"):  # an OptunaSearchCV
         source = from_optuna(search.study_)
-        source.name, source.splits = model_of(search), splits_of(search, data)
+        source.name = model_of(search)
+        source.splits = splits_of(search, data)
         return source
     if hasattr(search, "cv_results_"):
         return from_sklearn(search, data)
@@ -35,13 +45,14 @@ def source_of(search: Any, data: Sequence[Any] = ()) -> Source:
 
 
 def from_table(search: Any) -> Source:
+    """Read a file, a dict of columns, a data frame or a list of dicts."""
     if isinstance(search, str | os.PathLike):
         return from_file(Path(search))
     if isinstance(search, Mapping):  # such as cv_results_ itself
         return from_columns(search.items())
     if hasattr(search, "columns"):  # a data frame
         return from_columns((name, search[name]) for name in search.columns)
-    if isinstance(search, Sequence) and all(isinstance(each, Mapping) for each in search):
+    if isinstance(search, Sequence) and all(isinstance(trial, Mapping) for trial in search):
         return from_records(search)
     if hasattr(search, "fit"):
         raise LessonError("has no results yet; call its fit method first")
@@ -52,198 +63,219 @@ def from_table(search: Any) -> Source:
 
 
 def add_settings(source: Source, prefix: str, configs: Sequence[Mapping[str, Any]]) -> None:
-    """Each knob's column, with text as it was given, and with where the knob applies."""
-    for name in dict.fromkeys(name for config in configs for name in config):
+    """Add a column for each key of the configurations. Text stays text, even if it is "1"."""
+    for name in tables.all_keys(configs):
         values = [config.get(name) for config in configs]
-        source.columns[prefix + name] = [str(v) if isinstance(v, str) else plain(v) for v in values]
-        source.stated[prefix + name] = [name in config for config in configs]
-        for value in {id(value): value for value in values}.values():
-            source.imports |= modules_of(value)
+        source.columns[prefix + name] = [
+            str(value) if isinstance(value, str) else plain(value) for value in values
+        ]
+        source.has_key[prefix + name] = [name in config for config in configs]
+        # The trials share a few objects, which need not be hashable. Look at each only once.
+        distinct_values = {id(value): value for value in values}
+        source.imports.update(modules_of(list(distinct_values.values())))
 
 
 def modules_of(value: Any) -> dict[str, str]:
-    """Where the names in an estimator's or a function's text are imported from."""
+    """Return the module of each class or function that appears when the value is printed.
+
+    The audit writes code for the next search, which has to import those names.
+    """
     if isinstance(value, list | tuple):
-        return {name: module for each in value for name, module in modules_of(each).items()}
+        modules = {}
+        for item in value:
+            modules.update(modules_of(item))
+        return modules
     if not (callable(value) or hasattr(value, "get_params")):
         return {}
-    owner = value if hasattr(value, "__name__") else type(value)
-    home = getattr(owner, "__module__", None) or ""
-    packages = itertools.accumulate(home.split("."), lambda a, b: f"{a}.{b}")
-    public = (p for p in packages if getattr(sys.modules.get(p), owner.__name__, None) is owner)
-    parts = [] if owner is value or callable(value) else list(value.get_params(False).values())
-    return {owner.__name__: next(public, "__main__")} | modules_of(parts)
+
+    definition = value if hasattr(value, "__name__") else type(value)
+    modules = {definition.__name__: public_module(definition)}
+    is_estimator_instance = definition is not value and not callable(value)
+    if is_estimator_instance:
+        arguments = value.get_params(False)  # False leaves out those of nested estimators.
+        modules.update(modules_of(list(arguments.values())))
+    return modules
 
 
-def model_of(search: Any) -> str:
-    """The class of the model that a search tuned. Of a pipeline, that is its last step."""
-    model: Any = getattr(search, "best_estimator_", getattr(search, "estimator", None))
-    while hasattr(model, "steps"):
-        model = model.steps[-1][1]
-    return "" if model is None else type(model).__name__
+def public_module(definition: Any) -> str:
+    """Return the shortest module that has a class or function: sklearn.svm, not its _classes."""
+    parts = (getattr(definition, "__module__", None) or "").split(".")
+    for length in range(1, len(parts) + 1):
+        module = ".".join(parts[:length])
+        if getattr(sys.modules.get(module), definition.__name__, None) is definition:
+            return module
+    return "__main__"
+
+
+# Optuna
+
+
+def from_optuna(study: Any) -> Source:
+    """Read a study into the columns that its trials_dataframe() would have."""
+    trials = study.trials
+    if len(study.directions) == 1:
+        default_names = ["value"]
+    else:
+        default_names = [f"values_{i}" for i in range(len(study.directions))]
+    score_names = getattr(study, "metric_names", None) or default_names
+
+    source = from_records([optuna_record(trial, score_names) for trial in trials])
+    add_settings(source, "params_", [trial.params for trial in trials])
+    source.tool = "optuna"
+    source.aliases = dict(zip(default_names, score_names, strict=True))
+    for name, direction in zip(score_names, study.directions, strict=True):
+        source.directions[name] = direction.name.lower()
+    source.kind = kind_by_sampler(study.sampler)
+    if not study.study_name.startswith("no-name-"):  # Optuna makes up such a name if it has none.
+        source.name = study.study_name
+    for trial in trials:
+        for name, distribution in trial.distributions.items():
+            add_optuna_axis(source, f"params_{name}", distribution)
+    return source
+
+
+def optuna_record(trial: Any, score_names: Sequence[str]) -> dict[str, Any]:
+    """Return a trial's row, without its hyperparameters."""
+    record = {"number": trial.number, "state": trial.state.name, "duration": None}
+    if trial.duration is not None:
+        record["duration"] = trial.duration.total_seconds()
+    scores = trial.values or [None] * len(score_names)
+    record.update(zip(score_names, scores, strict=True))
+    for name, value in trial.user_attrs.items():
+        record[f"user_attrs_{name}"] = value
+    for name, value in trial.system_attrs.items():
+        if "constraints" in name:
+            record[f"system_attrs_{name}"] = value
+    return record
+
+
+def add_optuna_axis(source: Source, column: str, distribution: Any) -> None:
+    """Record the choices or the range that one trial declared for a hyperparameter."""
+    if hasattr(distribution, "choices"):
+        source.axes[column] = Listed(distribution.choices)
+        return
+    # A range may differ from trial to trial, so the axis grows to cover all of them.
+    so_far: Any = source.axes.get(column, distribution)
+    low = min(so_far.low, distribution.low)
+    high = max(so_far.high, distribution.high)
+    is_whole = isinstance(distribution.low, int)
+    scale = Log if distribution.log else Linear
+    source.axes[column] = scale(low, high, is_whole)
+
+    takes_every_integer = is_whole and distribution.step == 1
+    if distribution.step and not takes_every_integer:
+        source.steps[column] = distribution.step
 
 
 def kind_by_sampler(sampler: Any) -> str:
-    """Nothing, if the sampler is no evidence. Then the trials decide.
+    """Return "random", "grid" or "adaptive", or "" if this sampler did not run the search.
 
     Optuna does not store the sampler, so a study that is loaded again gets a new default one. That
     one has drawn nothing, and so has not yet made its random generator.
     """
     name = type(sampler).__name__
-    generator = getattr(getattr(sampler, "_rng", None), "_rng", None)
-    if name in DEFAULT_SAMPLERS and generator is None:
+    lazy_generator = getattr(sampler, "_rng", None)
+    has_drawn = getattr(lazy_generator, "_rng", None) is not None
+    if name in DEFAULT_SAMPLERS and not has_drawn:
         return ""
-    return SAMPLERS.get(name, "adaptive")
+    return KIND_OF_SAMPLER.get(name, "adaptive")
 
 
-def from_optuna(study: Any) -> Source:
-    count, trials = len(study.directions), study.trials
-    usual = ["value"] if count == 1 else [f"values_{i}" for i in range(count)]
-    names = getattr(study, "metric_names", None) or usual
-    source = from_records(
-        [
-            {"number": trial.number, "state": trial.state.name}
-            | {"duration": trial.duration and trial.duration.total_seconds()}
-            | dict(zip(names, trial.values or [None] * count, strict=True))
-            | {f"user_attrs_{name}": value for name, value in trial.user_attrs.items()}
-            | {f"system_attrs_{k}": v for k, v in trial.system_attrs.items() if "constraints" in k}
-            for trial in trials
-        ]
-    )
-    add_settings(source, "params_", [trial.params for trial in trials])
-    source.tool, source.aliases = "optuna", dict(zip(usual, names, strict=True))
-    source.directions = {n: d.name.lower() for n, d in zip(names, study.directions, strict=True)}
-    source.kind = kind_by_sampler(study.sampler)
-    if not study.study_name.startswith("no-name-"):  # as Optuna calls a study that has no name
-        source.name = study.study_name
-    for name, declared in (pair for trial in trials for pair in trial.distributions.items()):
-        column = f"params_{name}"
-        if hasattr(declared, "choices"):
-            source.axes[column] = Listed(declared.choices)
-            continue
-        before: Any = source.axes.get(column, declared)  # a range may differ from trial to trial
-        low, high = min(before.low, declared.low), max(before.high, declared.high)
-        whole = isinstance(declared.low, int)
-        source.axes[column] = (Log if declared.log else Linear)(low, high, whole)
-        if declared.step and not (whole and declared.step == 1):
-            source.steps[column] = declared.step
-    return source
+# scikit-learn
 
 
 def from_sklearn(search: Any, data: Sequence[Any]) -> Source:
+    """Read a fitted search, such as a GridSearchCV."""
     results = search.cv_results_
-    source = from_columns(pair for pair in results.items() if pair[0] != "params")
-    add_settings(source, "param_", configs := results.get("params", []))
-    source.tool, source.splits = "sklearn", splits_of(search, data)
-    source.name = model_of(search)
+    configs = results.get("params", [])
+    source = from_columns((name, column) for name, column in results.items() if name != "params")
+    add_settings(source, "param_", configs)
     source.columns["number"] = list(range(len(configs)))
-    scores = [name for name in results if name.startswith("mean_test_")]
-    if f"mean_test_{search.refit}" in scores:
-        source.score = f"mean_test_{search.refit}"
-    elif callable(search.refit) and "n_resources" not in results:
-        best = search.best_index_
-        source.chosen = int(best) + 1
-        source.score = min(scores, key=lambda name: np.sum(results[name] > results[name][best]))
-
-    source.kind = "grid" if hasattr(search, "param_grid") else ""
-    source.kind = "random" if hasattr(search, "param_distributions") else source.kind
-    if source.kind:
-        space = search.param_grid if source.kind == "grid" else search.param_distributions
-        spaces = [space] if isinstance(space, Mapping) else list(space)
-        source.grids = [max(range(len(spaces)), key=lambda i: fit(spaces[i], c)) for c in configs]
-        for name in {name for space in spaces for name in space}:
-            first, *others = (declared_axis(space[name]) for space in spaces if name in space)
-            if first and all(other == first for other in others):
-                source.axes[f"param_{name}"] = first
+    source.tool = "sklearn"
+    source.splits = splits_of(search, data)
+    source.name = model_of(search)
+    add_refit_rule(source, search)
+    if hasattr(search, "param_distributions"):
+        source.kind = "random"
+        add_sklearn_spaces(source, search.param_distributions, configs)
+    elif hasattr(search, "param_grid"):
+        source.kind = "grid"
+        add_sklearn_spaces(source, search.param_grid, configs)
     return source
 
 
-def fit(space: Mapping[str, Any], config: Mapping[str, Any]) -> tuple[int, int]:
-    """Highest for the space that a configuration was drawn from."""
+def model_of(search: Any) -> str:
+    """Return the class name of the model that a search tuned, or of a pipeline's last step."""
+    model: Any = getattr(search, "best_estimator_", getattr(search, "estimator", None))
+    while hasattr(model, "steps"):
+        _, model = model.steps[-1]
+    return "" if model is None else type(model).__name__
 
-    def holds(declared: Any, value: Any) -> bool:
-        if hasattr(declared, "rvs"):
-            axis = declared_axis(declared)
-            if isinstance(axis, Linear | Log):
-                return is_number(plain(value)) and axis.low <= value <= axis.high
-            return True
-        return any(each is value or plain(each) == plain(value) for each in declared)
 
-    shared = space.keys() & config.keys()
-    held = sum(holds(space[name], config[name]) for name in shared)
-    return -len(space.keys() ^ config.keys()), held
+def add_refit_rule(source: Source, search: Any) -> None:
+    """Record how the search chose its winner, if `refit` names a metric or is a function."""
+    results = search.cv_results_
+    scores = [name for name in results if name.startswith("mean_test_")]
+    is_halving = "n_resources" in results
+    if f"mean_test_{search.refit}" in scores:
+        source.score = f"mean_test_{search.refit}"
+    elif callable(search.refit) and not is_halving:
+        winner = search.best_index_
+        source.chosen = int(winner) + 1
+        # A function names no metric, so take the one on which the fewest trials beat its choice.
+        source.score = min(scores, key=lambda name: np.sum(results[name] > results[name][winner]))
+
+
+def add_sklearn_spaces(source: Source, declared: Any, configs: Sequence[Mapping[str, Any]]) -> None:
+    """Record which space each trial is from, and each axis on which the spaces agree.
+
+    `declared` is one search space, which is a dict, or a list of them.
+    """
+    spaces = [declared] if isinstance(declared, Mapping) else list(declared)
+    source.grids = []
+    for config in configs:
+        fits = [fit_to_space(config, space) for space in spaces]
+        source.grids.append(fits.index(max(fits)))
+    for name in tables.all_keys(spaces):
+        first, *others = [declared_axis(space[name]) for space in spaces if name in space]
+        if first is not None and all(other == first for other in others):
+            source.axes[f"param_{name}"] = first
+
+
+def fit_to_space(config: Mapping[str, Any], space: Mapping[str, Any]) -> tuple[int, int]:
+    """Return a sort key that is highest for the space that the configuration was drawn from.
+
+    Having the same hyperparameters counts first, and then allowing their values.
+    """
+    unshared_names = space.keys() ^ config.keys()
+    shared_names = space.keys() & config.keys()
+    allowed_values = sum(allows(space[name], config[name]) for name in shared_names)
+    return -len(unshared_names), allowed_values
+
+
+def allows(declared: Any, value: Any) -> bool:
+    """Whether the value could have come from a list, or from a SciPy distribution."""
+    if not is_distribution(declared):
+        return any(choice is value or plain(choice) == plain(value) for choice in declared)
+    axis = declared_axis(declared)
+    if isinstance(axis, Linear | Log):
+        return is_number(plain(value)) and axis.low <= value <= axis.high
+    return True
+
+
+def is_distribution(declared: Any) -> bool:
+    return hasattr(declared, "rvs")
 
 
 def declared_axis(declared: Any) -> Axis | None:
-    """Of a list or a SciPy distribution. None for one that is even on neither scale."""
-    if not hasattr(declared, "rvs"):
-        return Listed(())
-    kind = getattr(getattr(declared, "dist", None), "name", "")
-    if kind not in ("uniform", "randint", "loguniform", "reciprocal"):
+    """Return the axis of a list or a SciPy distribution, or None if it is uniform on no scale."""
+    if not is_distribution(declared):
+        return Listed(())  # The trials themselves show which values were listed.
+    family = getattr(getattr(declared, "dist", None), "name", "")
+    if family not in ("uniform", "randint", "loguniform", "reciprocal"):
         return None
-    low, high = map(int if kind == "randint" else float, declared.support())
-    return (Linear if kind in ("uniform", "randint") else Log)(low, high, kind == "randint")
-
-
-def rows_fitted(estimator: Any) -> int | None:
-    """Many fitted estimators remember how many rows they saw."""
-    for part in [step for _, step in getattr(estimator, "steps", [])] or [estimator]:
-        known = getattr(part, "__dict__", {})
-        if "tree_" in known:
-            return int(part.tree_.n_node_samples[0])
-        for name in ("n_samples_fit_", "shape_fit_", "n_samples_seen_", "n_samples_", "_n_samples"):
-            if name in known:
-                return int(np.ravel(known[name])[0])
-    return None
-
-
-def splits_of(search: Any, data: Sequence[Any]) -> Splits | None:
-    """Run the splitter and measure its splits: on the `data`, or else on rows that stand in."""
-    cv: Any = getattr(search, "cv", None)
-    count = getattr(search, "n_splits_", 0)
-    if isinstance(cv, Iterable):  # a list of splits, or a generator that is used up
-        return measured(list(cv), count)
-    folds = count // getattr(cv, "n_repeats", 1)
-    if not hasattr(cv, "split") or "KFold" in type(cv).__name__:
-        return Splits(folds, 1 / (folds - 1), overlap=False, guessed=False) if folds > 1 else None
-    if data:
-        return measured(list(itertools.islice(cv.split(*data), count)), count)
-
-    def on_stand_in(rows: int) -> Splits | None:
-        table = np.zeros((rows, 1)), np.arange(rows) % 2
-        grouped = [np.arange(rows)] * ("Group" in type(cv).__name__)
-        with suppress(ValueError, TypeError, IndexError):  # a splitter may need the real data
-            if cv.get_n_splits(*table, *grouped) == count:
-                return measured(list(cv.split(*table, *grouped)), count)
-        return None
-
-    if type(cv).__name__.startswith("Leave"):  # whose number of splits tells the size
-        return next(filter(None, map(on_stand_in, range(2, count + 2))), None)
-    rows = rows_fitted(getattr(search, "best_estimator_", None))
-    if rows and "Group" not in type(cv).__name__ and (found := on_stand_in(rows)):
-        return found
-    small, large = on_stand_in(STAND_IN_ROWS), on_stand_in(20 * STAND_IN_ROWS)
-    if not large or (small and abs(small.test_to_train / large.test_to_train - 1) < 0.05):
-        return large
-    return Splits(count, 1 / 3, large.overlap or hasattr(cv, "random_state"), guessed=True)
-
-
-def measured(splits: Sequence[tuple[Any, Any]], count: int) -> Splits | None:
-    if len(splits) != count or count < 2:
-        return None
-    parts = [[np.asarray(part) for part in split] for split in splits]
-    trains, tests = zip(
-        *([np.flatnonzero(p) if p.dtype == bool else p for p in pair] for pair in parts),
-        strict=True,
-    )
-
-    def apart(folds: int) -> bool:
-        repeats = (np.concatenate(tests[i : i + folds]) for i in range(0, count, folds))
-        return all(len(np.unique(rows)) == len(rows) for rows in repeats)
-
-    # A repeat is all the splits, or else a run of them that tests every row once.
-    whole = len(np.unique(np.concatenate(tests)))
-    sizes = [k for k in range(2, count) if count % k == 0 and sum(map(len, tests[:k])) == whole]
-    folds = next((k for k in [count, *sizes] if apart(k)), 0)
-    ratio = sum(map(len, tests)) / sum(map(len, trains))
-    return Splits(folds or count, ratio, overlap=not folds, guessed=False)
+    low, high = declared.support()
+    if family == "randint":
+        return Linear(int(low), int(high), True)
+    scale = Linear if family == "uniform" else Log
+    return scale(float(low), float(high), False)

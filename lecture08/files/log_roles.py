@@ -1,287 +1,388 @@
-"""Which of a log's columns are settings, which are results, and which are in doubt.
+"""Which columns of a log are hyperparameters, and which are set aside as possible results.
 
-A tool's own conventions decide first. Then people write the settings before the results. Then a
-setting's values look chosen, or drawn, and a result's look measured.
+Three kinds of evidence count, in this order:
+
+1. A tool marks its hyperparameters, with a prefix such as param_.
+2. People write the settings of a trial before its results.
+3. The values of a setting look chosen or drawn (see log_values), and those of a result do not.
+
+docs/logs.md has an example of each rule.
 """
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from lecture08.files import log_columns as names
+from lecture08.files import log_columns, log_values
 from lecture08.files.log_columns import Column
 from lecture08.files.log_sources import Source
-from lecture08.search import stats
-from lecture08.search.space import Linear, Log, Scale, is_number
+from lecture08.files.log_values import looks_chosen, varies
+from lecture08.search.space import Scale, is_number
 
-import numpy as np
-
-FEW = 6  # values, among which a setting is chosen
-DATE = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?.*|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d)?"
-PATH = r"(\.{0,2}/|~|[a-z]:\\|\w+://).+|.+\.(pth?|ckpt|h5|keras|pkl|joblib|onnx|log|json|ya?ml|png)"
-PROSE = r"([^\s(\[{=]+\s+){3}.+"
+# A column is compared with at most this many results.
+MAX_RESULTS_COMPARED = 10
+# A column whose rank correlation with a result is above this is taken for a result too.
+STRONG_CORRELATION = 0.8
+# This weaker correlation is enough, if the other settings already tell the trials apart.
+MODERATE_CORRELATION = 0.5
+# Settings tell the trials apart if they give at least this many configurations for each row.
+MIN_CONFIGURATIONS_PER_ROW = 0.8
+# A grid is complete if at least this share of its cells were tried.
+MIN_SHARE_OF_GRID = 0.9
+# A column tells trials apart if it multiplies the number of configurations by at least this.
+MIN_GAIN_IN_CONFIGURATIONS = 1.5
+# A counter may skip a few numbers, but its range is less than this many times its count of values.
+MAX_COUNTER_SPREAD = 1.5
+# Fewer columns than this are too often in alphabetical order by chance.
+MIN_ALPHABETICAL_COLUMNS = 4
+# Numbers above this are not converted between int and float, which could change them.
+MAX_EXACT_NUMBER = 1e15
 
 
 class Roles(NamedTuple):
-    knobs: list[str]
-    set_aside: list[str]
+    knobs: list[str]  # the hyperparameters
+    set_aside: list[str]  # columns that may be hyperparameters, or results
 
 
-def given(column: Column) -> list[Any]:
-    return [value for value in column if value is not None]
+class Results(NamedTuple):
+    """The columns that are known to be results."""
+
+    names: list[str]  # the score, and every other column that is named like one
+    start: int  # the position of the first result among all the columns
+    columns: list[Column]  # the values that other columns are compared with
 
 
-def is_remark(name: str, column: Column) -> bool:
-    """Notes, paths and dates."""
-    sample = given(column[:200])
-    texts = [value[:300] for value in sample if isinstance(value, str)]
-    if 2 * len(texts) <= len(sample):
-        return False
-    alike = sum(bool(re.fullmatch(f"{DATE}|{PATH}|{PROSE}", text, re.I | re.S)) for text in texts)
-    return 2 * alike > len(texts) or bool(names.NOTE.fullmatch(names.spelled(name)))
+def roles_of(source: Source, score: str, taken: Sequence[str]) -> Roles:
+    """Find the hyperparameters. `taken` are the columns that already have another role."""
+    available = available_columns(source, taken)
+    marked = [name for name in available if is_marked(source, name)]
+    if source.tool:  # A live search knows all of its settings.
+        return Roles(marked, [])
+
+    results = known_results(source, score)
+    candidates = [name for name in available if could_be_setting(source, name, results)]
+    possible_settings = list(dict.fromkeys([*marked, *candidates]))
+    candidates = [name for name in candidates if not is_counter(source, name, possible_settings)]
+    if any(is_marked(source, name) for name in source.columns):
+        return roles_beside_marked(source, marked, candidates, results)
+
+    constant = [name for name in candidates if not varies(source.columns[name])]
+    varying = [name for name in candidates if name not in constant]
+    knobs, set_aside = roles_by_position(source, score, varying, results)
+
+    # A setting can be named like a result, as target_update is.
+    last_knob = max((position(source, name) for name in knobs), default=0)
+    for name in results.names:
+        is_among_settings = name in available and position(source, name) < last_knob
+        if is_among_settings and log_values.has_several_choices(source.columns[name]):
+            set_aside.append(name)
+    return Roles(in_log_order(source, knobs + constant), in_log_order(source, set_aside))
 
 
-def is_label(column: Column) -> bool:
-    """Text that is different in every row."""
-    values = given(column)
-    return len(values) > 8 and not any(map(is_number, values)) and len(set(values)) == len(values)
+def position(source: Source, name: str) -> int:
+    return list(source.columns).index(name)
 
 
-def looks_chosen(column: Column) -> bool:
-    """Words, or round numbers that recur."""
-    values = given(column)
-    numbers = set(filter(is_number, values))
-    round_ones = all(x % 16 == 0 or float(f"{x:.2g}") == x for x in numbers)
-    few = len(numbers) <= max(min(FEW, len(values) / 2), len(values) / 5)
-    return not numbers or (few and (round_ones or len(numbers) <= len(values) / 5))
+def in_log_order(source: Source, names: Sequence[str]) -> list[str]:
+    return sorted(names, key=list(source.columns).index)
 
 
-def fills(numbers: Sequence[float], scale: Scale) -> bool:
-    """Whether the numbers could be even draws on the scale (Kolmogorov-Smirnov, at 1%)."""
-    places, n = sorted(map(scale.position, numbers)), len(numbers)
-    return bool(np.abs(places - np.linspace(0, 1, n)).max() < 1.63 / math.sqrt(n))
+def count_configurations(source: Source, names: Sequence[str]) -> int:
+    """Count the different combinations of values in these columns. No columns give one."""
+    combinations = set(zip(*(source.columns[name] for name in names), strict=True))
+    return max(len(combinations), 1)
 
 
-def looks_drawn(column: Column) -> bool:
-    numbers = list(filter(is_number, column))
-    low, high = min(numbers), max(numbers)
-    return fills(numbers, Linear(low, high)) or (low > 0 and fills(numbers, Log(low, high)))
+# Columns that are never hyperparameters
 
 
-def closeness(column: Column, results: Sequence[Column]) -> float:
-    """The strongest rank correlation with any of the results."""
-    found = [0.0]
-    for result in results:
-        pairs = [
-            (a, b) for a, b in zip(column, result, strict=True) if is_number(a) and is_number(b)
-        ]
-        if len(pairs) >= 5:
-            found.append(abs(stats.correlation(*map(stats.ranks, np.transpose(pairs)))))
-    return float(np.nanmax(found))
+def available_columns(source: Source, taken: Sequence[str]) -> list[str]:
+    """Return the columns that are not taken, and are not metrics, seeds, notes, paths or dates."""
+    excluded = {*taken, *source.pooled_columns, *source.metric_names}
+    available = []
+    for name, column in source.columns.items():
+        if name in excluded or log_columns.is_repeat(log_columns.short_name(name)):
+            continue
+        if not log_values.is_remark(name, column):
+            available.append(name)
+    return available
 
 
-def configurations(source: Source, columns: Sequence[str]) -> int:
-    return len(set(zip(*(source.columns[name] for name in columns), strict=True))) or 1
+def known_results(source: Source, score: str) -> Results:
+    names = [
+        name
+        for name, column in source.columns.items()
+        if name == score or log_columns.is_score(name, column)
+    ]
+    start = min(position(source, name) for name in [*names, *source.pooled_columns])
+    return Results(names, start, [source.columns[name] for name in names[:MAX_RESULTS_COMPARED]])
 
 
-def looks_measured(source: Source, name: str, others: list[str], results: list[Column]) -> bool:
-    """For a column that stands among the settings, and whose name says nothing."""
+def could_be_setting(source: Source, name: str, results: Results) -> bool:
+    """Whether the column is none of these: a known result, the names of the runs, bookkeeping."""
     column = source.columns[name]
-    if names.is_usual_knob(name) or looks_chosen(column):
+    if name in results.names or log_values.is_unique_text(column):
         return False
-    follows, drawn = closeness(column, results), looks_drawn(column)
-    if not others:
-        return follows > 0.8 and not drawn
-    # Where chosen values already tell the trials apart, the search needs no other setting.
-    chosen = [other for other in others if looks_chosen(source.columns[other])]
-    count = configurations(source, [*chosen, *source.find_all(names.REPEAT)])
-    cells = math.prod(len(set(source.columns[other])) for other in chosen)
-    spare = chosen == others and count >= 0.8 * len(column)
-    return follows > 0.8 or (spare and (follows > 0.5 or not drawn or count >= 0.9 * cells))
+    if not log_columns.is_bookkeeping(name):
+        return True
+    # A setting can be named like a clock reading, as time_steps is.
+    return (
+        log_columns.has(name, "time")
+        and position(source, name) < results.start
+        and log_columns.is_numeric(column)
+        and log_values.has_several_choices(column)
+    )
 
 
-def tells_trials_apart(source: Source, name: str, knobs: list[str]) -> bool:
-    known = [*knobs, *source.find_all(names.REPEAT)]
-    return configurations(source, [*known, name]) >= 1.5 * configurations(source, known)
-
-
-def is_span(name: str, column: Column) -> bool:
-    """Such as time_steps: named like a clock, but chosen."""
-    return names.has(name, "time") and names.is_numeric(column) and is_dial(column)
-
-
-def is_sorted(some: Sequence[str], order: list[str]) -> bool:
-    return len(some) > 3 and sorted(some, key=order.index) == sorted(some, key=str.casefold)
-
-
-def is_counter(source: Source, name: str, candidates: Sequence[str]) -> bool:
+def is_counter(source: Source, name: str, possible_settings: Sequence[str]) -> bool:
     """Whether the column only numbers the trials, or the configurations, that others describe.
 
     A few numbers may be missing, and the rows may have been sorted since.
     """
     column = source.columns[name]
-    if names.is_usual_knob(name) or not all(map(is_number, column)) or not is_whole(column):
+    if log_columns.is_usual_knob(name):
         return False
-    count = len(set(column))
-    if count < 3 or max(given(column)) - min(given(column)) >= 1.5 * count:
+    if not all(map(is_number, column)) or not log_values.is_whole(column):
         return False
-    settings = [
+    distinct_numbers = len(set(column))
+    if distinct_numbers < 3 or max(column) - min(column) >= MAX_COUNTER_SPREAD * distinct_numbers:
+        return False
+
+    other_settings = [
         other
-        for other in candidates
-        if other != name and len(set(source.columns[other])) > 1 and is_surely_set(source, other)
+        for other in possible_settings
+        if other != name and varies(source.columns[other]) and is_clearly_setting(source, other)
     ]
-    if not settings:  # then this column is what the search varied
+    if not other_settings:  # Then this column is what the search varied.
         return False
-    described = configurations(source, settings)
-    if count == len(column):  # a random search may draw a configuration more than once
-        return min(given(column)) <= 1 or 2 * described > count
-    return count == described == configurations(source, [name, *settings])
+    configurations = count_configurations(source, other_settings)
+
+    if distinct_numbers == len(column):
+        # It numbers the trials if it starts at 0 or 1, or if the other settings tell most trials
+        # apart. They need not tell all apart, since a random search can repeat a configuration.
+        return min(column) <= 1 or configurations > distinct_numbers / 2
+    # It numbers the configurations if each of them has exactly one number.
+    with_this_column = count_configurations(source, [name, *other_settings])
+    return distinct_numbers == configurations == with_this_column
 
 
-def is_prefixed(source: Source, name: str) -> bool:
-    """Whether a tool has marked the column as a setting."""
-    return bool(names.KNOB.match(name)) or name in source.knobs
+# Evidence about one column
 
 
-def is_surely_set(source: Source, name: str) -> bool:
+def is_marked(source: Source, name: str) -> bool:
+    """Whether a tool has marked the column as a setting, by a prefix or in a dict of settings."""
+    return bool(log_columns.KNOB.match(name)) or name in source.knobs
+
+
+def is_clearly_setting(source: Source, name: str) -> bool:
+    """Whether the column is marked, or has a usual name, or has values that look chosen."""
+    if is_marked(source, name) or log_columns.is_usual_knob(name):
+        return True
+    return looks_chosen(source.columns[name])
+
+
+def tells_trials_apart(source: Source, name: str, knobs: Sequence[str]) -> bool:
+    """Whether the column differs between many trials that have the same knobs and seed."""
+    known = [*knobs, *source.find_all(log_columns.REPEAT)]
+    without_it = count_configurations(source, known)
+    with_it = count_configurations(source, [*known, name])
+    return with_it >= MIN_GAIN_IN_CONFIGURATIONS * without_it
+
+
+def looks_measured(source: Source, name: str, other_settings: list[str], results: Results) -> bool:
+    """Whether a column that stands among the settings looks like a result, by its values."""
     column = source.columns[name]
-    return is_prefixed(source, name) or names.is_usual_knob(name) or looks_chosen(column)
+    if log_columns.is_usual_knob(name) or looks_chosen(column):
+        return False
+    correlation = log_values.strongest_correlation(column, results.columns)
+    looks_drawn = log_values.looks_drawn(column)
+    if not other_settings:
+        # The score may well follow the only setting closely, so a correlation is not enough.
+        return correlation > STRONG_CORRELATION and not looks_drawn
+    if correlation > STRONG_CORRELATION:
+        return True
+
+    # Weaker signs count only if the search needs no further setting: all the others come from
+    # short lists, and they already tell the trials apart.
+    if not all(looks_chosen(source.columns[other]) for other in other_settings):
+        return False
+    repeats = source.find_all(log_columns.REPEAT)
+    configurations = count_configurations(source, [*other_settings, *repeats])
+    if configurations < MIN_CONFIGURATIONS_PER_ROW * len(column):
+        return False
+    grid_size = math.prod(len(set(source.columns[other])) for other in other_settings)
+    is_complete_grid = configurations >= MIN_SHARE_OF_GRID * grid_size
+    return correlation > MODERATE_CORRELATION or not looks_drawn or is_complete_grid
 
 
-def beside_prefixed(
-    source: Source, prefixed: list[str], candidates: list[str], start: int
+# Logs in which a tool has marked the settings
+
+
+def roles_beside_marked(
+    source: Source, marked: list[str], candidates: list[str], results: Results
 ) -> Roles:
-    """A tool marks its own settings, but a person may have added another without the prefix.
-
-    The results begin at the column with the index `start`.
-    """
-    order, knobs, doubts = list(source.columns), list(prefixed), []
-    marked = {names.short_name(name) for name in prefixed}
+    """Take the marked columns, and any other setting that a person added without the prefix."""
+    knobs = list(marked)
+    set_aside = []
+    marked_names = {log_columns.short_name(name) for name in marked}
     for name in candidates:
         column = source.columns[name]
-        if name in prefixed or len(set(column)) < 2:
+        if name in marked or not varies(column):
             continue
-        among_settings = order.index(name) < start and is_surely_set(source, name)
-        needed = looks_chosen(column) and tells_trials_apart(source, name, knobs)
-        reported = name in marked or names.MEASURED.fullmatch(names.spelled(name))
-        if (among_settings or needed) and not reported:
+        # Beside config/lr, a column called lr is what the trial reported while it ran.
+        is_reported = name in marked_names or log_columns.is_named_as_measured(name)
+        is_early = position(source, name) < results.start and is_clearly_setting(source, name)
+        is_needed = looks_chosen(column) and tells_trials_apart(source, name, knobs)
+        if (is_early or is_needed) and not is_reported:
             knobs.append(name)
         else:
-            doubts.append(name)
-    return Roles(sorted(knobs, key=order.index), doubts)
+            set_aside.append(name)
+    return Roles(in_log_order(source, knobs), set_aside)
 
 
-def roles_of(source: Source, score: str, taken: Sequence[str]) -> Roles:
-    """`taken` are columns that have another job."""
-    columns = {
-        name: column
-        for name, column in source.columns.items()
-        if name not in (*taken, *source.metrics)
-        and not names.REPEAT.fullmatch(names.spelled(names.short_name(name)))
-        and not is_remark(name, column)
-    }
-    order = list(source.columns)
-    results = [n for n in order if n == score or names.is_score(n, source.columns[n])]
-    numbers: list[Column] = [source.columns[name] for name in results[:10]]
-    start = min(map(order.index, [*results, *source.metrics[:2]]))
-    candidates = [
-        name
-        for name, column in columns.items()
-        if not (name in results or is_label(column))
-        and (
-            not names.is_bookkeeping(name) or (order.index(name) < start and is_span(name, column))
-        )
-    ]
-    prefixed = [name for name in columns if is_prefixed(source, name)]
-    described = list(dict.fromkeys([*prefixed, *candidates]))
-    candidates = [name for name in candidates if not is_counter(source, name, described)]
-    if source.tool:  # a live search knows all of its settings
-        return Roles(prefixed, [])
-    if any(is_prefixed(source, name) for name in order):
-        return beside_prefixed(source, prefixed, candidates, start)
+# Logs without any marks
 
-    constant = [name for name in candidates if len(set(columns[name])) < 2]
-    varying = [name for name in candidates if name not in constant]
-    before = [name for name in varying if order.index(name) < start]
-    after = [name for name in varying if name not in before]
 
-    doubts = [name for name in before if names.MEASURED.fullmatch(names.spelled(name))]
-    knobs = [name for name in before if name not in doubts]
-    late = [name for name in after if looks_chosen(columns[name])]
-    while knobs and looks_measured(source, knobs[-1], knobs[:-1] + late, numbers):
-        doubts.append(knobs.pop())  # the results begin earlier than their names show
-    own_order = source.find("arm name") or is_sorted([*varying, score], order)  # Ax's, or A to Z
-    settings_first = any(not names.part_of(name) for name in knobs) and not own_order
+def roles_by_position(source: Source, score: str, candidates: list[str], results: Results) -> Roles:
+    """Sort columns that vary into roles, by whether they stand before or after the first result."""
+    before = [name for name in candidates if position(source, name) < results.start]
+    after = [name for name in candidates if name not in before]
+    knobs, set_aside = roles_before_results(source, before, after, results)
+
+    # A column such as "model" often comes first, wherever the other settings are.
+    has_early_settings = any(not log_columns.part_of(name) for name in knobs)
+    settings_come_first = has_early_settings and not has_tools_order(source, [*candidates, score])
     for name in after:
-        if settings_first:
-            needed = name in late and tells_trials_apart(source, name, knobs)
-            likely = name in late or closeness(columns[name], numbers) < 0.8
-            is_knob = needed or (likely and names.is_usual_knob(name))
+        if settings_come_first:
+            is_knob = is_late_setting(source, name, knobs, results)
+        else:  # The position says nothing, so only the values decide.
+            others = [other for other in after if other != name]
+            is_knob = not looks_measured(source, name, others, results)
+        if is_knob:
+            knobs.append(name)
         else:
-            is_knob = not looks_measured(source, name, [n for n in after if n != name], numbers)
-        (knobs if is_knob else doubts).append(name)
-    # Such as target_update: named like a result, but chosen, and among the settings.
-    last = max(map(order.index, knobs), default=0)
-    doubts += [n for n in results if n in columns and order.index(n) < last and is_dial(columns[n])]
-    return Roles(sorted(knobs + constant, key=order.index), sorted(doubts, key=order.index))
+            set_aside.append(name)
+    return Roles(knobs, set_aside)
 
 
-def is_dial(column: Column) -> bool:
-    return len(set(given(column))) > 1 and looks_chosen(column)
+def roles_before_results(
+    source: Source, before: list[str], after: list[str], results: Results
+) -> Roles:
+    """Take the columns before the first known result for settings, unless they look measured.
+
+    The results may begin earlier than their names show. So columns are set aside from the right,
+    up to the first that does not look measured.
+    """
+    set_aside = [name for name in before if log_columns.is_named_as_measured(name)]
+    knobs = [name for name in before if name not in set_aside]
+    chosen_after = [name for name in after if looks_chosen(source.columns[name])]
+    while knobs:
+        *earlier, last = knobs
+        if not looks_measured(source, last, earlier + chosen_after, results):
+            break
+        set_aside.append(last)
+        knobs = earlier
+    return Roles(knobs, set_aside)
 
 
-def plausible_scores(source: Source) -> list[str]:
-    """Where no name says which column is the score: the measured ones, the last first."""
-    numeric = [
-        name
-        for name, column in reversed(source.columns.items())
-        if names.is_numeric(column)
-        and not (names.KNOB.match(name) or name in source.knobs or names.is_bookkeeping(name))
-    ]
-    unnamed = [name for name in numeric if not names.is_usual_knob(name)] or numeric
-    return [name for name in unnamed if not looks_chosen(source.columns[name])] or unnamed
+def has_tools_order(source: Source, names: Sequence[str]) -> bool:
+    """Whether a tool put the columns in order: Ax, or any that sorts them alphabetically."""
+    if source.find("arm name"):  # Ax writes the results first.
+        return True
+    if len(names) < MIN_ALPHABETICAL_COLUMNS:
+        return False
+    return in_log_order(source, names) == sorted(names, key=str.casefold)
+
+
+def is_late_setting(source: Source, name: str, knobs: Sequence[str], results: Results) -> bool:
+    """Whether a column after the first result is a setting, although the others come before it."""
+    column = source.columns[name]
+    has_usual_name = log_columns.is_usual_knob(name)
+    if looks_chosen(column):
+        return has_usual_name or tells_trials_apart(source, name, knobs)
+    if not has_usual_name:
+        return False
+    return log_values.strongest_correlation(column, results.columns) < STRONG_CORRELATION
+
+
+def without_changing_columns(source: Source, roles: Roles, runs: Sequence[list[int]]) -> Roles:
+    """Set aside what changes while a trial trains, such as a learning rate on a schedule.
+
+    Each run holds the indices of one trial's rows.
+    """
+    knobs = []
+    set_aside = list(roles.set_aside)
+    for name in roles.knobs:
+        column = source.columns[name]
+        if any(varies([column[i] for i in run]) for run in runs):
+            set_aside.append(name)
+        else:
+            knobs.append(name)
+    return Roles(knobs, set_aside)
+
+
+# The values of a column that is a hyperparameter
+
+
+def fills(numbers: Sequence[float], scale: Scale) -> bool:
+    """Whether a knob's numbers could be uniform draws on the scale."""
+    return log_values.could_be_uniform(numbers, scale)
 
 
 def is_conditional(source: Source, name: str, knobs: Sequence[str]) -> bool:
-    """Whether another knob's value says where this one's cells are empty."""
+    """Whether another knob says where this one is empty, as the optimizer does for momentum."""
     column = source.columns[name]
-    for other in knobs if None in column else ():
-        seen = defaultdict(set)
-        for value, own in zip(source.columns[other], column, strict=True):
-            seen[value].add(own is None)
-        if other != name and len(seen) <= len(column) / 2 and max(map(len, seen.values())) == 1:
-            return True
-    return False
+    if None not in column:
+        return False
+    others = [source.columns[other] for other in knobs if other != name]
+    return any(predicts_empty_cells(other, column) for other in others)
 
 
-def is_whole(column: Column) -> bool:
-    return all(value % 1 == 0 for value in column if is_number(value))
+def predicts_empty_cells(other: Column, column: Column) -> bool:
+    """Whether, for each value in `other`, the cells of `column` are all empty or all filled."""
+    emptiness_by_value = defaultdict(set)
+    for value, cell in zip(other, column, strict=True):
+        emptiness_by_value[value].add(cell is None)
+    if (
+        len(emptiness_by_value) > len(column) / 2
+    ):  # Values that hardly recur would predict anything.
+        return False
+    return all(len(emptiness) == 1 for emptiness in emptiness_by_value.values())
 
 
 def where_it_applies(source: Source, name: str, knobs: Sequence[str]) -> list[bool]:
-    """An empty cell is the value None, unless the knob is conditional or drawn from fractions."""
+    """Return, for each row, whether the knob applies to that trial.
+
+    An empty cell is usually the value None, as in max_depth=None. It means "does not apply" if the
+    knob is conditional, or if its other values are continuous.
+    """
+    if name in source.has_key:
+        return source.has_key[name]
     column = source.columns[name]
-    if name in source.stated:
-        return source.stated[name]
-    takes_none = None in column and (looks_chosen(column) or is_whole(column))
-    takes_none = takes_none and not is_conditional(source, name, knobs)
-    return [takes_none or value is not None for value in column]
+    is_discrete = looks_chosen(column) or log_values.is_whole(column)
+    if is_discrete and not is_conditional(source, name, knobs):
+        return [True] * len(column)
+    return [value is not None for value in column]
 
 
-def typed(source: Source, name: str) -> list[Any]:
-    """To scikit-learn 1 is a count and 1.0 a share, but a table keeps one type for a column.
+def with_original_types(source: Source, name: str) -> list[Any]:
+    """Return a knob's column, with its numbers as int or float as the search probably gave them.
 
-    So, unless the tool gave the values themselves, whole numbers past 1 are counts, and a 1 among
-    fractions is 1.0.
+    To scikit-learn, 1 is a count and 1.0 is a share, but a table may have lost that difference.
     """
     column = source.columns[name]
-    numbers = list(filter(is_number, column))
-    if name in source.stated or not numbers or max(map(abs, numbers)) > 1e15:
+    if name in source.has_key:  # Values that came from dicts still have their types.
         return column
-    if is_whole(column) and max(numbers) > 1 and None in column:  # pandas made them floats
+    numbers = list(filter(is_number, column))
+    if not numbers or max(map(abs, numbers)) > MAX_EXACT_NUMBER:
+        return column
+
+    are_whole = log_values.is_whole(column)
+    # pandas turns whole numbers into floats if their column has an empty cell.
+    if are_whole and max(numbers) > 1 and None in column:
         return [int(value) if is_number(value) else value for value in column]
-    if not is_whole(column) and max(numbers) <= 1:
+    # A spreadsheet writes 1.0 as 1. Among fractions, it is a share.
+    if not are_whole and max(numbers) <= 1:
         return [float(value) if is_number(value) else value for value in column]
     return column

@@ -1,4 +1,7 @@
-"""What a review file's labels mean: which are positive, which negative, and which neither."""
+"""What a review file's labels mean: which are positive, which negative, and which neither.
+
+Class 0 is the negative one, and class 1 the positive one.
+"""
 
 import re
 import unicodedata
@@ -12,110 +15,175 @@ from lecture08.files import tables
 POSITIVE = {"1", "pos", "positive", "good", "yes", "true", "好评", "正面", "积极", "正", "好"}
 NEGATIVE = {"-1", "neg", "negative", "bad", "no", "false", "差评", "负面", "消极", "负", "差"}
 NEUTRAL = {"0", "neu", "neutral", "mixed", "中评", "中性", "中立", "中", "一般"}
-STAR_NAMES = r"\b(stars?|ratings?|scores?|overall)\b|评分|星级"
-TOPIC_NAMES = r"\b(topic|category|class)\b|类别|主题"
-STARS = r"([1-4](?:\.\d+)?|5(?:\.0)?)( ?(?:stars?|星|(?:/|out of) ?5(?: stars)?))?"
+# These cells count as having no label.
+MISSING = ("n/a", "#n/a", "na", "nan", "null")
 
-Labels = Counter[str]  # how many rows have each
+# In a column with such a name, numbers from 1 to 5 are stars.
+STAR_NAMES = r"\b(stars?|ratings?|scores?|overall)\b|评分|星级"
+# In a column with such a name, they are the numbers of topics.
+TOPIC_NAMES = r"\b(topic|category|class)\b|类别|主题"
+# A rating from 1 to 5, such as "4", "4 stars" or "4.5 out of 5".
+STARS = (
+    r"(?P<number>[1-4](?:\.\d+)?|5(?:\.0)?)"
+    r"(?P<unit> ?(?:stars?|星|(?:/|out of) ?5(?: stars)?))?"
+)
+NEUTRAL_STARS = 3
+
+# An error message lists at most this many labels.
+MAX_LISTED = 10
+# A rating scale has at most this many values, as one from 0 to 10 does.
+MAX_SCALE_VALUES = 11
+
+Labels = Counter[str]  # the number of rows with each label
 
 
 class Classes(NamedTuple):
     names: list[str]  # of classes 0 and 1
-    sides: dict[str, int | None]  # each label's class. A neutral one has none
+    class_of: dict[str, int | None]  # by label. A neutral label has None.
 
 
 def label_of(cell: str) -> str:
-    """One spelling for each label: POS is pos, 5.0 or 5,0 is 5, and N/A is no label."""
+    """Return one spelling for each label: POS is "pos", 5.0 or 5,0 is "5", and N/A is ""."""
     label = unicodedata.normalize("NFKC", cell).casefold()
-    if re.fullmatch(tables.LABEL, label):
-        return f"{float(label.replace(',', '.')):.15g}"
-    return "" if label in ("n/a", "#n/a", "na", "nan", "null") else label
+    if tables.is_numeral(label):
+        number = float(label.replace(",", "."))
+        return f"{number:.15g}"
+    return "" if label in MISSING else label
 
 
 def labels_in(cells: Sequence[str]) -> Labels:
-    found: Labels = Counter()
+    """Count the labels in a column, without the cells that have none."""
+    labels: Labels = Counter()
     for cell, count in Counter(cells).items():
-        found[label_of(cell)] += count
-    del found[""]
-    return found
+        labels[label_of(cell)] += count
+    del labels[""]
+    return labels
 
 
 def are_numbers(labels: Collection[str]) -> bool:
-    return all(re.fullmatch(tables.LABEL, label) for label in labels)
+    return all(map(tables.is_numeral, labels))
 
 
-def tone(label: str) -> int | None:
-    """1, 0 or -1 for a word that is known to be positive, neutral or negative."""
+def polarity(label: str) -> int | None:
+    """Return 1, 0 or -1 for a positive, neutral or negative word, and None for an unknown one."""
     word = re.sub(r"^(very|extremely|somewhat|slightly)[ _]", "", label)
-    return 1 if word in POSITIVE else -1 if word in NEGATIVE else 0 if word in NEUTRAL else None
-
-
-def named(sides: dict[str, int | None]) -> Classes:
-    each = ([label for label in sides if sides[label] == side] for side in (0, 1))
-    return Classes([", ".join(sorted(labels))[:40] for labels in each], sides)
-
-
-def as_stars(labels: Labels, column: str) -> Classes | None:
-    """Numbers are stars if the column's name says so, or they do: "4 stars", or a scale up to 5."""
-    matches = [match for label in labels if (match := re.fullmatch(STARS, label))]
-    if len(matches) < len(labels):
-        return None
-    scale = "5" in labels and not re.search(TOPIC_NAMES, column)
-    if not (scale or re.search(STAR_NAMES, column) or all(match[2] for match in matches)):
-        return None
-    sides = {m[0]: None if float(m[1]) == 3 else int(float(m[1]) > 3) for m in matches}
-    return Classes(["1–2 ★", "4–5 ★"], sides) if {0, 1} <= set(sides.values()) else None
-
-
-def understood(labels: Labels, column: str = "") -> Classes | None:
-    """The two classes, if the labels leave no doubt about them."""
-    if stars := as_stars(labels, column):
-        return stars
-    if len(labels) == 2:
-        order = float if are_numbers(labels) else lambda label: (tone(label) or 0, label)
-        return named({label: side for side, label in enumerate(sorted(labels, key=order))})
-    tones = {label: tone(label) for label in labels}
-    if {-1, 1} <= set(tones.values()) <= {-1, 0, 1}:
-        return named({label: int(each > 0) if each else None for label, each in tones.items()})
+    if word in POSITIVE:
+        return 1
+    if word in NEGATIVE:
+        return -1
+    if word in NEUTRAL:
+        return 0
     return None
 
 
-def as_told(labels: Labels, negative: Sequence[str], positive: Sequence[str]) -> Classes:
-    """By --negative and --positive. If only one is given, every other label is the other class."""
-    sides: dict[str, int | None] = {}
-    for side, (flag, asked) in enumerate([("--negative", negative), ("--positive", positive)]):
+def named_after_labels(class_of: dict[str, int | None]) -> Classes:
+    """Return the two classes, each named by a list of its labels."""
+    names = []
+    for number in (0, 1):
+        labels = sorted(label for label in class_of if class_of[label] == number)
+        names.append(", ".join(labels)[:40])
+    return Classes(names, class_of)
+
+
+def obvious_classes(labels: Labels, column_name: str = "") -> Classes | None:
+    """Return the two classes, or None if the labels leave any doubt about them."""
+    if stars := classes_of_stars(labels, column_name):
+        return stars
+    if len(labels) == 2:
+        return classes_of_two_labels(labels)
+    return classes_by_polarity(labels)
+
+
+def classes_of_stars(labels: Labels, column_name: str) -> Classes | None:
+    """Return 1 and 2 stars against 4 and 5, or None if the labels are not clearly stars."""
+    ratings = []
+    for label in labels:
+        rating = re.fullmatch(STARS, label)
+        if not rating:
+            return None
+        ratings.append(rating)
+
+    column_says_stars = re.search(STAR_NAMES, column_name)
+    labels_say_stars = all(rating["unit"] for rating in ratings)
+    is_scale_to_five = "5" in labels and not re.search(TOPIC_NAMES, column_name)
+    if not (column_says_stars or labels_say_stars or is_scale_to_five):
+        return None
+
+    class_of: dict[str, int | None] = {}
+    for label, rating in zip(labels, ratings, strict=True):
+        stars = float(rating["number"])
+        class_of[label] = None if stars == NEUTRAL_STARS else int(stars > NEUTRAL_STARS)
+    if not {0, 1} <= set(class_of.values()):
+        return None
+    return Classes(["1–2 ★", "4–5 ★"], class_of)
+
+
+def classes_of_two_labels(labels: Labels) -> Classes:
+    """Make the higher number positive, or the more positive word, or the later in the alphabet."""
+    if are_numbers(labels):
+        negative, positive = sorted(labels, key=float)
+    else:
+        negative, positive = sorted(labels, key=lambda label: (polarity(label) or 0, label))
+    return named_after_labels({negative: 0, positive: 1})
+
+
+def classes_by_polarity(labels: Labels) -> Classes | None:
+    """Return the negative words against the positive ones, if all are known and both occur."""
+    polarities = {polarity(label) for label in labels}
+    if None in polarities or not {-1, 1} <= polarities:
+        return None
+    class_by_polarity: dict[int | None, int | None] = {-1: 0, 0: None, 1: 1}
+    return named_after_labels({label: class_by_polarity[polarity(label)] for label in labels})
+
+
+def classes_from_flags(labels: Labels, negative: Sequence[str], positive: Sequence[str]) -> Classes:
+    """Follow --negative and --positive. If only one is given, all other labels are its opposite."""
+    class_of: dict[str, int | None] = {}
+    for number, flag, asked in [(0, "--negative", negative), (1, "--positive", positive)]:
         for label in map(label_of, asked):
             if label not in labels:
                 raise LessonError(
                     f"has no label {label[:40]!r} for {flag}; it has {listed(labels)}"
                 )
-            if sides.setdefault(label, side) != side:
+            if label in class_of and class_of[label] != number:
                 raise LessonError(f"cannot have {label[:40]!r} as both --positive and --negative")
+            class_of[label] = number
     if not (negative and positive):
-        sides = {label: sides.get(label, int(not positive)) for label in labels}
-    return named(sides)
+        other_class = 0 if positive else 1
+        class_of = {label: class_of.get(label, other_class) for label in labels}
+    return named_after_labels(class_of)
 
 
 def listed(labels: Labels) -> str:
-    shown = [f"{label[:20]!r} ({count:,})" for label, count in labels.most_common(10)]
-    return ", ".join(shown + ["..."] * (len(labels) > len(shown)))
+    """Write the commonest labels and their counts, for an error message."""
+    entries = [f"{label[:20]!r} ({count:,})" for label, count in labels.most_common(MAX_LISTED)]
+    if len(labels) > MAX_LISTED:
+        entries.append("...")
+    return ", ".join(entries)
 
 
-def strays(labels: Labels) -> list[str]:
-    """Labels so rare that they may be typing errors, the rarest first."""
-    most = max(labels.values(), default=0)
-    rare = [label for label, count in labels.items() if count < most / 10]
-    return sorted(rare, key=labels.__getitem__)
+def rare_labels(labels: Labels) -> list[str]:
+    """Return the labels that are so rare that they may be typing errors, the rarest first."""
+    highest_count = max(labels.values(), default=0)
+    rare = [label for label, count in labels.items() if count < highest_count / 10]
+    return sorted(rare, key=lambda label: labels[label])
 
 
-def guess(labels: Labels) -> tuple[list[str], list[str]]:
-    """Negative and positive labels to suggest: a scale's two halves, or the two commonest."""
-    rare = set(strays(labels))
+def suggested_classes(labels: Labels) -> tuple[list[str], list[str]]:
+    """Return the negative and the positive labels for an error message to suggest.
+
+    They are the two halves of a rating scale, or the known words, or else the two commonest labels.
+    """
+    rare = set(rare_labels(labels))
     common = [label for label, _ in labels.most_common() if label not in rare]
-    if len(common) < 2 or len(common) > 11 or not are_numbers(common):
-        toned = [[label for label in labels if tone(label) == each] for each in (-1, 1)]
-        first, second = (label for label, _ in labels.most_common(2))
-        return (toned[0], toned[1]) if all(toned) else ([first], [second])
-    common.sort(key=float)
-    half = len(common) // 2
-    return common[:half], common[-half:]
+    if 2 <= len(common) <= MAX_SCALE_VALUES and are_numbers(common):
+        scale = sorted(common, key=float)
+        half = len(scale) // 2
+        return scale[:half], scale[-half:]
+
+    negative = [label for label in labels if polarity(label) == -1]
+    positive = [label for label in labels if polarity(label) == 1]
+    if negative and positive:
+        return negative, positive
+    commonest, runner_up = [label for label, _ in labels.most_common(2)]
+    return [commonest], [runner_up]

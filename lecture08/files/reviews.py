@@ -16,7 +16,10 @@ Reviews = list[tuple[str, int]]  # texts and their labels
 
 
 class Sizes(Protocol):
-    """The knobs that say which reviews to take. Those of --data are optional."""
+    """The knobs that say which reviews to take.
+
+    A lesson that offers --data also has data, text_column, label_column, negative and positive.
+    """
 
     @property
     def seed(self) -> int: ...
@@ -30,14 +33,17 @@ class Sizes(Protocol):
 
 @dataclass(frozen=True)
 class Splits:
+    """The three sets of reviews, and the vocabulary that turns their words into numbers."""
+
     train: Reviews
-    dev: Reviews  # the validation set, which chooses
-    test: Reviews  # which judges
+    dev: Reviews  # the validation set, which chooses the winner
+    test: Reviews  # the test set, which judges the winner
     vocab: Any  # a toy_reviews.Vocab
     facts: Facts  # what the lesson reports of the data
     tokens: dict[str, list[int]] = field(default_factory=dict, repr=False, compare=False)
 
     def encode(self, reviews: Sequence[tuple[str, int]]) -> list[tuple[list[int], int]]:
+        """Return each review's token numbers and its label. The numbers are cached in `tokens`."""
         for text, _ in reviews:
             if text not in self.tokens:
                 self.tokens[text] = self.vocab.encode(text)
@@ -45,30 +51,57 @@ class Splits:
 
 
 def load(k: Sizes, toy_reviews: ModuleType) -> Splits:
-    """The toy reviews, or those in --data, as training, validation and test sets."""
-    sizes = k.train_size, k.dev_size, k.test_size
-    text_column, label_column = getattr(k, "text_column", ""), getattr(k, "label_column", "")
-    negative, positive = getattr(k, "negative", ()), getattr(k, "positive", ())
-    if file := getattr(k, "data", ""):
-        reviews, facts = review_file.read(
-            file, text_column, label_column, toy_reviews.tokenize, negative, positive
-        )
-        parts = review_file.split(reviews, sizes, k.seed)
-        vocab = toy_reviews.Vocab(text for text, _ in parts[0])
-        facts |= {"ceiling": None, "unused": len(reviews) - sum(map(len, parts))}
-    elif text_column or label_column or negative or positive:
+    """Return the toy reviews, or those in --data, as training, validation and test sets."""
+    file = getattr(k, "data", "")
+    flags = review_file.Flags(
+        text_column=getattr(k, "text_column", ""),
+        label_column=getattr(k, "label_column", ""),
+        negative=getattr(k, "negative", ()),
+        positive=getattr(k, "positive", ()),
+    )
+    if file:
+        return from_file(k, toy_reviews, file, flags)
+    if any(flags):
         raise LessonError(
             "--text-column, --label-column, --positive and --negative need --data FILE"
         )
-    else:
-        for name in ("LABEL_NOISE", "NEGATION", "BUT"):
-            if not 0 <= (share := getattr(toy_reviews, name, 0)) <= 1:
-                raise LessonError(f"{name} in toy_reviews.py is {share}; it is a share from 0 to 1")
-        parts = [toy_reviews.make_dataset(n, seed_for(k.seed, i)) for i, n in enumerate(sizes)]
-        vocab, noise = toy_reviews.Vocab(), toy_reviews.LABEL_NOISE
-        facts = {"rows": None, "ceiling": max(noise, 1 - noise), "example": parts[0][0][0]}
-    train, dev, test = parts
-    commoner = int(2 * sum(label for _, label in train) >= len(train))
-    facts |= {"train": len(train), "dev": len(dev), "test": len(test), "vocabulary": len(vocab)}
-    facts["majority"] = float(np.mean([label == commoner for _, label in test]))
-    return Splits(train, dev, test, vocab, facts)
+    return from_toy_reviews(k, toy_reviews)
+
+
+def from_file(k: Sizes, toy_reviews: ModuleType, file: str, flags: review_file.Flags) -> Splits:
+    """Read and split a user's file. The vocabulary comes from the training set alone."""
+    reviews, facts = review_file.read(file, tokenize=toy_reviews.tokenize, **flags._asdict())
+    train, dev, test = review_file.split(reviews, (k.train_size, k.dev_size, k.test_size), k.seed)
+    vocab = toy_reviews.Vocab(text for text, _ in train)
+    facts["ceiling"] = None
+    facts["unused"] = len(reviews) - len(train) - len(dev) - len(test)
+    return Splits(train, dev, test, vocab, facts | facts_of_sets(train, dev, test, vocab))
+
+
+def from_toy_reviews(k: Sizes, toy_reviews: ModuleType) -> Splits:
+    """Generate the three sets with toy_reviews.py, which the user may have edited."""
+    for name in ("LABEL_NOISE", "NEGATION", "BUT"):
+        share = getattr(toy_reviews, name, 0)
+        if not 0 <= share <= 1:
+            raise LessonError(f"{name} in toy_reviews.py is {share}; it is a share from 0 to 1")
+    train = toy_reviews.make_dataset(k.train_size, seed_for(k.seed, 0))
+    dev = toy_reviews.make_dataset(k.dev_size, seed_for(k.seed, 1))
+    test = toy_reviews.make_dataset(k.test_size, seed_for(k.seed, 2))
+    vocab = toy_reviews.Vocab()
+    noise = toy_reviews.LABEL_NOISE
+    first_text = train[0][0]
+    facts = Facts(rows=None, ceiling=max(noise, 1 - noise), example=first_text)
+    return Splits(train, dev, test, vocab, facts | facts_of_sets(train, dev, test, vocab))
+
+
+def facts_of_sets(train: Reviews, dev: Reviews, test: Reviews, vocab: Any) -> Facts:
+    """Return the sizes, and the test accuracy of always answering the commoner training label."""
+    positives = sum(label for _, label in train)
+    commoner_label = 1 if positives >= len(train) / 2 else 0
+    return Facts(
+        train=len(train),
+        dev=len(dev),
+        test=len(test),
+        vocabulary=len(vocab),
+        majority=float(np.mean([label == commoner_label for _, label in test])),
+    )

@@ -1,339 +1,402 @@
-"""Understanding a search log: its score, its direction, its hyperparameters and its trials."""
+"""Understanding a search log: its score, its direction, its hyperparameters and its trials.
 
-import math
+Start at `understand`, at the end. It takes a Source, which log_objects.source_of makes from a file
+or a live search. docs/logs.md explains the rules with examples.
+
+What the user sees counts rows from 1. Variables called `indices` count them from 0.
+"""
+
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from lecture08.errors import LessonError
-from lecture08.files import log_columns as names
-from lecture08.files import log_roles, log_shapes
-from lecture08.files.log_folds import Folds, fold_scores, rows_of_folds
-from lecture08.files.log_sources import Source, number_in
+from lecture08.files import log_columns, log_roles, log_rows, log_scores
+from lecture08.files.log_folds import Folds, folds_from_columns, folds_from_rows
+from lecture08.files.log_roles import Roles
+from lecture08.files.log_sources import Source, value_of
 from lecture08.knobs import as_flag, at_most, flag, shell
 from lecture08.search.space import Config, identity, is_number, label_of
 
 import numpy as np
 
-MAX_KNOBS, MAX_GROUPS = 100, 12
-MAX_OFFERED = 20  # columns, when we ask which is the score
-HUGE = 1e100  # a score this large is a trial that blew up, and its square would overflow
+MAX_KNOBS = 100
+MAX_GROUPS = 12
+# An error message offers at most this many columns as the score.
+MAX_OFFERED = 20
+# An error message about an unknown column lists at most this many of the log's columns.
+MAX_LISTED = 40
+# The user may leave this out of a column's name, and say "accuracy" for mean_test_accuracy.
+SCORE_PREFIX = re.compile("^((mean_test|user_attrs|values?)_|.*/)", re.I)
 
 
 def as_flags(**options: object) -> str:
-    """Options as they are typed on a command line."""
+    """Write options as they are typed on a command line: --score loss --minimize."""
     words = []
     for name, value in options.items():
-        words += [flag(name)] if value is True else as_flag(name, value)
+        if value is True:
+            words.append(flag(name))
+        else:
+            words += as_flag(name, value)
     return shell(words)
 
 
 def as_arguments(**options: object) -> str:
+    """Write options as they are typed in Python: score='loss', minimize=True."""
     return ", ".join(f"{name}={value!r}" for name, value in options.items())
 
 
 class Options(NamedTuple):
-    """What the user has said. `spell` writes an option as they would give it."""
+    """What the user has said about the log. Whatever is empty is worked out from the log."""
 
     score: str = ""
-    direction: str = ""
+    direction: str = ""  # "minimize" or "maximize"
     hyperparameters: Sequence[str] = ()
     group: str = ""
-    spell: Callable[..., str] = as_flags
-    test_score: str = ""
-    likely: str = ""  # the direction, if the log does not say
+    spell: Callable[..., str] = as_flags  # writes options as this user would type them
+    test_score: str = ""  # the name of a column, or a number
+    likely: str = ""  # the direction to assume if the log does not say
 
 
 class Trials(NamedTuple):
     rows: list[int]  # in the log, from 1
-    configs: list[Config]  # by column. A knob that does not apply to a trial is not in its config
+    configs: list[Config]  # by column. A knob that does not apply to a trial is not in its config.
     scores: np.ndarray
 
 
 @dataclass
 class SearchLog:
+    """A log, with the role of each of its columns and rows."""
+
     source: Source
     tool: str  # "sklearn", "optuna", or "" for any other
-    rows: int
-    score: str
-    direction: str
-    hyperparameters: list[str]
+    rows: int  # how many, with those that are left out
+    score: str  # the column that chooses the winner
+    direction: str  # "minimize" or "maximize"
+    hyperparameters: list[str]  # those that vary
     constant: list[str]  # hyperparameters with one value
     set_aside: list[str]  # columns that may be hyperparameters, or results
     left_out: dict[str, list[int]]  # rows, by reason
-    trials: Trials
-    first_rung: Trials | None  # of halving: all its configurations, on equal terms
+    trials: Trials  # the rows that are not left out
+    first_rung: Trials | None  # of halving, where all the configurations had the same budget
     folds: Folds
-    groups: list[str] | None  # by trial
-    test_score: str  # a column
+    groups: list[str] | None  # the group of each trial
+    test_score: str  # the column that judges the winner, or ""
     given_test_score: float | None  # the winner's, where the user gave a number and no column
     unused: list[str]  # columns that vary, and are none of the above
-    finished: bool = False  # the rows are runs of finished models, and not a search's trials
+    finished: bool = False  # whether the rows are runs of finished models, rather than trials
 
     @property
     def sign(self) -> int:
-        """Scores times this are better when they are higher."""
+        """1 or -1. Scores times this are better when they are higher."""
         return 1 if self.direction == "maximize" else -1
 
     def column(self, name: str) -> list[Any]:
+        """Return a column's value for each trial."""
         return [self.source.columns[name][row - 1] for row in self.trials.rows]
 
     def always_failed(self) -> list[tuple[str, object]]:
-        """Values of a hyperparameter that were tried several times, and never gave a score."""
-        failed = [row for why in ("failed", "no_score") for row in self.left_out.get(why, ())]
-        found = []
-        for name in [*self.hyperparameters, *self.constant] if failed else []:
+        """Return each hyperparameter and value that was tried several times, and never scored."""
+        failed_rows = [*self.left_out.get("failed", []), *self.left_out.get("no_score", [])]
+        if not failed_rows:
+            return []
+        always_failed = []
+        for name in [*self.hyperparameters, *self.constant]:
             column = self.source.columns[name]
-            tries, failures = Counter(column), Counter(column[row - 1] for row in failed)
-            found += [(name, v) for v, n in failures.items() if v is not None and 1 < n == tries[v]]
-        return found
+            tries = Counter(column)
+            failures = Counter(column[row - 1] for row in failed_rows)
+            for value, count in failures.items():
+                if value is not None and count > 1 and count == tries[value]:
+                    always_failed.append((name, value))
+        return always_failed
 
     def count_configurations(self, rows: Sequence[int]) -> int:
-        """Of any rows, used or not. Halving gives a configuration a row in each of its rungs."""
+        """Count the different configurations in these rows, whether they are left out or not.
+
+        They can be fewer than the rows, since halving gives a configuration a row in each rung.
+        """
         if not self.hyperparameters:
             return len((self.first_rung or self.trials).rows)
         columns = [self.source.columns[name] for name in self.hyperparameters]
         return len({tuple(column[row - 1] for column in columns) for row in rows})
 
     def number_of(self, row: int) -> int | None:
-        """The tool's own number for a trial."""
+        """Return the tool's own number for the trial in this row, if it has one."""
         name = self.source.find("number|trial( (index|number|id))?")
-        number = self.source.columns[name][row - 1] if name else None
+        if not name:
+            return None
+        number = self.source.columns[name][row - 1]
         return number if isinstance(number, int) else None
 
 
+# The score, and the other columns that the user can name
+
+
+class NamedColumns(NamedTuple):
+    """The columns with a role of their own. The last two are "" if the user named none."""
+
+    score: str
+    group: str
+    test_score: str
+
+    @property
+    def taken(self) -> list[str]:
+        """The columns that therefore cannot be hyperparameters."""
+        return [self.score, *filter(None, [self.group, self.test_score])]
+
+
 def column_called(source: Source, asked: str, role: str) -> str:
-    """By its name in any letter case, with or without a tool's prefix."""
+    """Find the column that the user means, in any letter case, with or without a tool's prefix."""
     if asked in source.columns:
         return asked
     if asked in source.aliases:
         return source.aliases[asked]
     for name in source.columns:
-        short = re.sub(
-            "^((mean_test|user_attrs|values?)_|.*/)", "", names.short_name(name), flags=re.I
-        )
-        if asked.casefold() in (name.casefold(), short.casefold()):
+        without_prefix = SCORE_PREFIX.sub("", log_columns.short_name(name))
+        if asked.casefold() in (name.casefold(), without_prefix.casefold()):
             return name
-    known = ", ".join(name[:40] for name in list(filter(None, source.columns))[:40])
-    raise LessonError(f"has no column {asked!r} to use as {role}; it has: {known}")
+    names = [name[:40] for name in source.columns if name]
+    listed = ", ".join(names[:MAX_LISTED])
+    raise LessonError(f"has no column {asked!r} to use as {role}; it has: {listed}")
 
 
 def choose_test_score(source: Source, asked: str) -> tuple[str, float | None]:
-    """The column of test scores, or else the winner's test score itself."""
-    number = number_in(asked, decimal_comma=False)
-    if asked not in source.columns and is_number(number) and math.isfinite(number):
+    """Read --test-score. Return (a column, None), or ("", the winner's test score)."""
+    number = value_of(asked, decimal_comma=False)
+    if asked not in source.columns and is_number(number):
         return "", float(number)
-    return asked and column_called(source, asked, "the test score"), None
-
-
-def unnamed_scores(source: Source, found: Sequence[str], numeric: Sequence[str]) -> list[str]:
-    """The measured columns that may be scores too, though we do not know their names."""
-    settings = log_roles.roles_of(source, found[0], found).knobs
-    return [
-        name
-        for name in reversed(numeric)
-        if name not in (*found, *settings)
-        and not names.is_score(name, source.columns[name])
-        and not names.MEASURED.fullmatch(names.spelled(name))
-    ]
+    if not asked:
+        return "", None
+    return column_called(source, asked, "the test score"), None
 
 
 def choose_score(source: Source, options: Options, test_score: str) -> str:
-    columns, metrics = source.columns, source.metrics[2:]
-    if asked := options.score or source.score:
+    """Return the column that chooses the winner. If that is unclear, ask the user in an error."""
+    asked = options.score or source.score
+    if asked:
         score = column_called(source, asked, "the score")
         if score == test_score:
             raise LessonError(f"cannot both choose on {score[:60]!r} and be tested on it")
-        if score not in source.metrics[:2] or len(metrics) < 2:  # that column pools them all
+        mixes_metrics = score in source.pooled_columns and len(source.metric_names) > 1
+        if not mixes_metrics:
             return score
-    free = [name for name in columns if name != test_score and name not in source.knobs]
-    found = [name for name in free if names.SKLEARN_SCORE.fullmatch(name)]
-    found = found or [name for name in source.directions if name != test_score]
-    scores = [name for name in free if names.is_score(name, columns[name])]
-    scores = [name for name in metrics if name != test_score] or scores
-    scores = [name for name in scores if any(map(is_number, columns[name]))] or scores
-    for splits in (["validation"], ["", "test"], ["train"]):
-        found = found or [name for name in scores if names.split_of(name) in splits]
-    found = [
-        n for n in found if names.direction_of(n) or not log_roles.is_dial(columns[n])
-    ] or found
-    if len(found) == 1:
-        return found[0]
-    numeric = [name for name in log_roles.plausible_scores(source) if name != test_score]
-    if not (found or numeric):
-        raise LessonError("has no column of numbers that could be the score")
-    problem = f"has {len(found)} scores" if found else "has no column that is clearly the score"
-    if found and not metrics:  # the mean of several scores is a likelier one than any of them
-        means = [name for name in numeric if names.has(name, "mean avg") and name not in found]
-        if more := [*means, *unnamed_scores(source, [*found, *means], numeric)]:
-            found += more
-            problem = f"has {len(found)} columns that may be the score"
-    choices, unclear = [], False
-    for name in (found or numeric)[:MAX_OFFERED]:
-        known = options.direction or source.directions.get(name) or names.direction_of(name)
-        choices.append(
-            options.spell(score=name) if known else options.spell(score=name, minimize=True)
-        )
-        unclear = unclear or not known
-    higher = f" (or {options.spell(maximize=True)}, if higher is better)" * unclear
-    raise LessonError(f"{problem}; add one of: {' | '.join(choices)}{higher}")
+    scores = log_scores.likeliest_scores(source, test_score)
+    if len(scores) != 1:
+        raise LessonError(unclear_score_message(source, options, scores, test_score))
+    return scores[0]
+
+
+def unclear_score_message(
+    source: Source, options: Options, scores: list[str], test_score: str
+) -> str:
+    """Say that the log has no clear score, or several `scores`, and give the options to paste."""
+    plausible = log_scores.plausible_scores(source, test_score)
+    if not scores:
+        if not plausible:
+            return "has no column of numbers that could be the score"
+        return f"has no column that is clearly the score; {offer(source, options, plausible)}"
+    if not source.metric_names:
+        further = log_scores.further_scores(source, scores, plausible)
+        if further:
+            names = scores + further
+            choices = offer(source, options, names)
+            return f"has {len(names)} columns that may be the score; {choices}"
+    return f"has {len(scores)} scores; {offer(source, options, scores)}"
+
+
+def offer(source: Source, options: Options, scores: Sequence[str]) -> str:
+    """Write the option that chooses each of the scores, with a direction where none is known."""
+    choices = []
+    hint = ""
+    for name in scores[:MAX_OFFERED]:
+        if options.direction or source.directions.get(name) or log_columns.direction_of(name):
+            choices.append(options.spell(score=name))
+        else:
+            choices.append(options.spell(score=name, minimize=True))
+            hint = f" (or {options.spell(maximize=True)}, if higher is better)"
+    return f"add one of: {' | '.join(choices)}{hint}"
 
 
 def choose_direction(source: Source, score: str, options: Options) -> str:
-    named = source.metrics[-1] if score in source.metrics[:2] else score
-    known = options.direction or source.directions.get(score) or names.direction_of(named)
-    if direction := known or options.likely:
-        return direction
-    raise LessonError(
-        f"does not say which way {score[:60]!r} is better; add {options.spell(minimize=True)} "
-        f"if lower is better, or {options.spell(maximize=True)} if higher is"
+    """Return "minimize" or "maximize". If that is unclear, ask the user in an error."""
+    name = score
+    if source.metric_rows and score in source.pooled_columns:
+        # A name such as "mean" says nothing, so go by the one metric that the column holds.
+        metrics = source.metric_rows.names
+        name = metrics[-1] if metrics else source.metric_rows.value_column
+    direction = (
+        options.direction
+        or source.directions.get(score)
+        or log_columns.direction_of(name)
+        or options.likely
     )
+    if not direction:
+        raise LessonError(
+            f"does not say which way {score[:60]!r} is better; add {options.spell(minimize=True)} "
+            f"if lower is better, or {options.spell(maximize=True)} if higher is"
+        )
+    return direction
 
 
-def choose_knobs(source: Source, taken: Sequence[str], options: Options) -> log_roles.Roles:
-    """`taken` are the score and the other columns that the user has given a job."""
+def choose_knobs(source: Source, named: NamedColumns, options: Options) -> Roles:
+    """Return the hyperparameters that the user has named, or else those that the log suggests."""
     if not options.hyperparameters:
-        return log_roles.roles_of(source, taken[0], taken)
+        return log_roles.roles_of(source, named.score, named.taken)
     asked = [column_called(source, name, "a hyperparameter") for name in options.hyperparameters]
-    if both := [name for name in asked if name in taken]:
-        raise LessonError(f"cannot have {both[0]!r} as a hyperparameter and as the score or group")
-    return log_roles.Roles(list(dict.fromkeys(asked)), [])
+    for name in asked:
+        if name in named.taken:
+            raise LessonError(f"cannot have {name!r} as a hyperparameter and as the score or group")
+    return Roles(list(dict.fromkeys(asked)), [])
 
 
-def breaks_a_constraint(source: Source, i: int) -> bool:
-    """Optuna's constraints are broken above 0. Ax says whether they hold."""
-    cells = [source.columns[n][i] for n in source.columns if n.startswith("system_attrs_constrai")]
-    numbers = re.findall(r"(?<![\w.])-?(?:\d[\d.]*(?:e[-+]?\d+)?|inf)", str(cells))
-    above = any(not n.startswith("-") and re.search("[1-9i]", n.partition("e")[0]) for n in numbers)
-    return above or ("is_feasible" in source.columns and source.columns["is_feasible"][i] is False)
+# The trials
 
 
-def reasons_to_leave_out(source: Source, score: str) -> list[str | None]:
-    """For each row, why it has no score that could win."""
-    columns = source.columns
-    reasons: list[str | None] = [
-        None if is_number(v) and abs(v) < HUGE else "no_score" for v in columns[score]
-    ]
-    if source.find("system attrs constraints.*|is feasible"):
-        reasons = [
-            r or ("infeasible" if breaks_a_constraint(source, i) else None)
-            for i, r in enumerate(reasons)
-        ]
-    if state := source.find(names.STATE):
-        reasons = [
-            names.state_of(v) or reason for v, reason in zip(columns[state], reasons, strict=True)
-        ]
-    if split := source.find("split|set|set type|subset|partition|phase"):
-        splits = [names.split_of(str(value)) for value in columns[split]]
-        if "validation" in splits:
-            reasons = [
-                r if s == "validation" else "other_split"
-                for s, r in zip(splits, reasons, strict=True)
-            ]
-    if score in source.metrics[2:]:
-        metrics = columns[source.metrics[0]]
-        reasons = [
-            r if m == score else "other_metric" for m, r in zip(metrics, reasons, strict=True)
-        ]
-    first = next(iter(columns.values()))
-    for i in range(len(first))[-3:]:  # a spreadsheet's sums
-        if names.SUMMARY.fullmatch(str(first[i])) and first.count(first[i]) == 1:
-            reasons[i] = "summary"
-    return reasons
+class Selection(NamedTuple):
+    """Which rows are the trials, and which columns are their settings."""
+
+    roles: Roles
+    used: list[int]  # the indices of the trials
+    first_rung: list[int]  # indices too. Without halving, they are the same as `used`.
+    left_out: dict[str, list[int]]  # rows from 1, by reason
 
 
-def trials_of(source: Source, score: str, knobs: Sequence[str], indices: Sequence[int]) -> Trials:
-    columns, applies = source.columns, source.applies
-    configs = [{name: columns[name][i] for name in knobs if applies[name][i]} for i in indices]
-    scores = np.array([columns[score][i] for i in indices], dtype=float)
-    return Trials([i + 1 for i in indices], configs, scores)
-
-
-def only(source: Source, indices: Sequence[int]) -> Source:
+def only_rows(source: Source, indices: Sequence[int]) -> Source:
+    """Return a copy of the source whose columns hold only these rows."""
     columns = {name: [column[i] for i in indices] for name, column in source.columns.items()}
     return replace(source, columns=columns)
 
 
-def unused_columns(source: Source, known: Sequence[str], indices: Sequence[int]) -> list[str]:
-    """The columns that vary among these rows and have no job. Fold scores have their own words."""
-    return [
-        name
-        for name, column in source.columns.items()
-        if name
-        and name not in (*known, *source.metrics)
-        and not names.FOLD.fullmatch(name)
-        and len({label_of(column[i]) for i in indices}) > 1
-    ]
+def select_trials(
+    source: Source, named: NamedColumns, direction: str, options: Options
+) -> Selection:
+    """Keep one row for each finished trial, and find the hyperparameters.
+
+    These are done together because each needs the other. Only rows with a score show what the
+    hyperparameters are, and those in turn show which rows are the epochs of one trial.
+    """
+    reasons = log_rows.reasons_to_leave_out(source, named.score)
+    scored = log_rows.kept(reasons)
+    if not scored:
+        raise LessonError(f"has no finished trial with a number in {named.score[:60]!r}")
+    roles = choose_knobs(only_rows(source, scored), named, options)
+
+    rung = log_rows.rung_column(source)
+    if rung:
+        first_rung = log_rows.leave_out_earlier_rungs(reasons, source.columns[rung])
+    else:
+        runs = log_rows.runs_of_epochs(source, with_group(roles.knobs, named.group), scored)
+        log_rows.leave_out_other_epochs(reasons, runs, source.columns[named.score], direction)
+        if not options.hyperparameters:
+            roles = log_roles.without_changing_columns(source, roles, runs)
+        first_rung = log_rows.kept(reasons)
+    return Selection(roles, log_rows.kept(reasons), first_rung, log_rows.rows_by_reason(reasons))
+
+
+def with_group(knobs: list[str], group: str) -> list[str]:
+    """Return the columns that describe a trial: its knobs, and its group if there are groups."""
+    return [*knobs, group] if group else knobs
+
+
+def varies_in(source: Source, name: str, indices: Sequence[int]) -> bool:
+    """Whether the column has more than one value in these rows."""
+    column = source.columns[name]
+    return len({label_of(column[i]) for i in indices}) > 1
+
+
+def groups_of(source: Source, group: str, indices: Sequence[int]) -> list[str] | None:
+    """Return the group of each of these rows, or None if the user has named no such column."""
+    if not group:
+        return None
+    groups = [label_of(source.columns[group][i]) for i in indices]
+    at_most(len(set(groups)), MAX_GROUPS, "has too many groups to compare: their number")
+    return groups
+
+
+def trials_of(source: Source, score: str, knobs: Sequence[str], indices: Sequence[int]) -> Trials:
+    """Return these rows as trials. `source.applies` must have been filled in for the knobs."""
+    configs = []
+    for i in indices:
+        configs.append({name: source.columns[name][i] for name in knobs if source.applies[name][i]})
+    scores = np.array([source.columns[score][i] for i in indices], dtype=float)
+    return Trials([i + 1 for i in indices], configs, scores)
+
+
+def folds_of(source: Source, trials: Trials, groups: list[str] | None) -> Folds:
+    """Return the trials' fold scores, whether the log has a row or a column for each fold."""
+    settings: list[tuple] = [identity(config) for config in trials.configs]
+    if groups:
+        settings = list(zip(groups, settings, strict=True))
+    folds = folds_from_rows(source, trials.rows, settings, trials.scores)
+    return folds or folds_from_columns(source, trials.rows, trials.scores)
+
+
+def tool_of(source: Source, score: str) -> str:
+    """Return "sklearn" or "optuna" if the log comes from one of them, and otherwise ""."""
+    if source.tool:
+        return source.tool
+    if log_columns.SKLEARN_SCORE.fullmatch(score):
+        return "sklearn"
+    if "number" in source.columns and any(map(log_columns.OPTUNA_SCORE.fullmatch, source.columns)):
+        return "optuna"
+    return ""
+
+
+def unused_columns(source: Source, with_role: Sequence[str], indices: Sequence[int]) -> list[str]:
+    """Return the columns that vary in these rows and have no role.
+
+    Fold scores are not among them, because the report explains those separately.
+    """
+    known = {*with_role, *source.pooled_columns, *source.metric_names}
+    unused = []
+    for name in source.columns:
+        if not name or name in known or log_columns.FOLD.fullmatch(name):
+            continue
+        if varies_in(source, name, indices):
+            unused.append(name)
+    return unused
 
 
 def understand(source: Source, options: Options) -> SearchLog:
-    columns = source.columns
-    if not any(columns.values()):
+    """Work out the role of every column and row, or raise a LessonError that says what to add.
+
+    This changes the source: it fills in `applies`, and restores the types of the knobs' numbers.
+    """
+    if not any(source.columns.values()):
         raise LessonError("has no trials")
     test_score, given_test_score = choose_test_score(source, options.test_score)
     score = choose_score(source, options, test_score)
     direction = choose_direction(source, score, options)
-    group = options.group and column_called(source, options.group, "the group")
-    taken = [score, *filter(None, [group, test_score])]
+    group = column_called(source, options.group, "the group") if options.group else ""
+    named = NamedColumns(score, group, test_score)
 
-    reasons = reasons_to_leave_out(source, score)
-    scored = [i for i, reason in enumerate(reasons) if not reason]
-    if not scored:
-        raise LessonError(f"has no finished trial with a number in {score[:60]!r}")
-    knobs, set_aside = choose_knobs(only(source, scored), taken, options)
-    rung = source.find("rung|tuner epochs") or (source.find("n resources") and source.find("iter"))
-    grouped = [group] if group else []
-    if not rung and (runs := log_shapes.runs_of_epochs(source, [*knobs, *grouped], scored)):
-        pick = max if direction == "maximize" else min
-        best = {pick(run, key=columns[score].__getitem__) for run in runs}
-        for i in set(scored) - best:
-            reasons[i] = "other_epoch"
-        scored = sorted(best)
-        moving = [n for n in knobs if any(len({columns[n][i] for i in run}) > 1 for run in runs)]
-        if not options.hyperparameters:  # what changes as a trial trains is not its setting
-            knobs, set_aside = [n for n in knobs if n not in moving], [*set_aside, *moving]
-    lowest = scored
-    if rung and all(is_number(columns[rung][i]) for i in scored):
-        first, last = (end(columns[rung][i] for i in scored) for end in (min, max))
-        lowest = [i for i in scored if columns[rung][i] == first]
-        for i in scored:
-            reasons[i] = None if columns[rung][i] == last else "earlier_rung"
-    used = [i for i in scored if not reasons[i]]
-    left_out = defaultdict(list)
-    for row, reason in enumerate(reasons, start=1):
-        if reason:
-            left_out[reason].append(row)
-
-    constant = [name for name in knobs if len({label_of(columns[name][i]) for i in lowest}) < 2]
-    knobs = [name for name in knobs if name not in constant]
+    roles, used, first_rung, left_out = select_trials(source, named, direction, options)
+    knobs = [name for name in roles.knobs if varies_in(source, name, first_rung)]
+    constant = [name for name in roles.knobs if name not in knobs]
     at_most(len(knobs), MAX_KNOBS, "has too many hyperparameters: their number")
-    groups = [label_of(columns[group][i]) for i in used] if group else None
-    at_most(len(set(groups or ())), MAX_GROUPS, "has too many groups to compare: their number")
+    groups = groups_of(source, group, used)
+
     for name in knobs + constant:
-        source.applies[name] = log_roles.where_it_applies(source, name, knobs + grouped)
-        columns[name] = log_roles.typed(source, name)
+        source.applies[name] = log_roles.where_it_applies(source, name, with_group(knobs, group))
+        source.columns[name] = log_roles.with_original_types(source, name)
     trials = trials_of(source, score, knobs, used)
-    settings = list(zip(groups or [""] * len(used), map(identity, trials.configs), strict=True))
-    by_row = rows_of_folds(source, trials.rows, settings, trials.scores)
-    from_optuna = "number" in columns and any(map(names.OPTUNA_SCORE.fullmatch, columns))
-    tool = "sklearn" if names.SKLEARN_SCORE.fullmatch(score) else "optuna" if from_optuna else ""
     return SearchLog(
         source=source,
-        tool=source.tool or tool,
-        rows=len(reasons),
+        tool=tool_of(source, score),
+        rows=len(source.columns[score]),
         score=score,
         direction=direction,
         hyperparameters=knobs,
         constant=constant,
-        set_aside=set_aside,
-        left_out=dict(left_out),
+        set_aside=roles.set_aside,
+        left_out=left_out,
         trials=trials,
-        first_rung=trials_of(source, score, knobs, lowest) if lowest != used else None,
-        folds=by_row or fold_scores(source, trials.rows, trials.scores),
+        first_rung=trials_of(source, score, knobs, first_rung) if first_rung != used else None,
+        folds=folds_of(source, trials, groups),
         groups=groups,
         test_score=test_score,
         given_test_score=given_test_score,
-        unused=unused_columns(source, [*taken, *knobs, *constant, *set_aside], used),
+        unused=unused_columns(source, [*named.taken, *roles.knobs, *roles.set_aside], used),
     )

@@ -1,4 +1,8 @@
-"""Released functions for review files, on top of those that read them today."""
+"""Functions that lecture08.review_file had in commit 71240bd, and that only its scripts call.
+
+They are built on the modules that read review files today. Here columns count from 0, and a role
+is "text" or "label".
+"""
 
 import re
 from collections.abc import Collection, Sequence
@@ -6,14 +10,16 @@ from collections.abc import Collection, Sequence
 from lecture08.errors import LessonError
 from lecture08.files import review_columns, review_labels
 from lecture08.files.review_columns import Column
-from lecture08.files.review_file import unclear
+from lecture08.files.review_file import unclear_labels_message
 
 
 def are_stars(labels: Collection[str]) -> bool:
+    """Whether every label is a rating from 1 to 5."""
     return all(re.fullmatch(review_labels.STARS, label) for label in labels)
 
 
 def could_be(role: str, cells: Sequence[str]) -> bool:
+    """Whether a column with these cells could have the role."""
     if role == "text":
         return review_columns.has_words(cells)
     labels = review_labels.labels_in(cells)
@@ -21,26 +27,35 @@ def could_be(role: str, cells: Sequence[str]) -> bool:
 
 
 def shown(header: Sequence[str], column: int) -> str:
+    """Return a column as messages name it, such as "2 (label)"."""
     return str(Column(column + 1, header[column], ()))
 
 
 def find(
     role: str, asked: str, header: list[str], columns: list[Sequence[str]], taken: int = -1
 ) -> int:
-    free = [Column(i + 1, header[i], c) for i, c in enumerate(columns) if i != taken and any(c)]
+    """Return the column that has the role. `asked` is the user's choice, and `taken` is skipped."""
+    free = []
+    for i, cells in enumerate(columns):
+        if i != taken and any(cells):
+            free.append(Column(i + 1, header[i], cells))
+
     if asked:
-        found = review_columns.called(free, asked, role)
+        candidates = review_columns.called(free, asked, role)
     elif role == "text":
-        found = review_columns.for_text(free)
+        candidates = review_columns.for_text(free)
     else:
-        found = review_columns.for_labels(free, ()) or free
-    if len(found) != 1:
+        candidates = review_columns.for_labels(free, ()) or free
+    if len(candidates) != 1:
         raise LessonError(f"has no clear {role} column; {review_columns.choices(free, role)}")
-    return found[0].number - 1
+    return candidates[0].number - 1
 
 
 def classes(cells: Sequence[str], lines: Sequence[int]) -> tuple[list[str], dict[str, int | None]]:
+    """Return the names of the two classes, and the class of each label."""
     labels = review_labels.labels_in(cells)
-    if found := review_labels.understood(labels, "stars"):
-        return found
-    raise LessonError(unclear(labels, Column(1, "", cells), lines))
+    # That commit took any numbers from 1 to 5 for stars, whatever their column was called.
+    obvious = review_labels.obvious_classes(labels, column_name="stars")
+    if obvious is None:
+        raise LessonError(unclear_labels_message(labels, Column(1, "", cells), lines))
+    return obvious
