@@ -149,9 +149,10 @@ def is_usual(name: str) -> bool:
 def is_numeric(column: Column) -> bool:
     """Whether most of the cells that are not empty hold numbers."""
     values = [value for value in column if value is not None]
-    numbers = sum(
-        isinstance(value, int | float) and not isinstance(value, bool) for value in values
-    )
+    numbers = 0
+    for value in values:
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            numbers += 1
     return numbers > len(values) / 2
 
 

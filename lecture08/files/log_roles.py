@@ -344,9 +344,8 @@ def predicts_empty_cells(other: Column, column: Column) -> bool:
     emptiness_by_value = defaultdict(set)
     for value, cell in zip(other, column, strict=True):
         emptiness_by_value[value].add(cell is None)
-    if (
-        len(emptiness_by_value) > len(column) / 2
-    ):  # Values that hardly recur would predict anything.
+    # Values that hardly recur would predict anything.
+    if len(emptiness_by_value) > len(column) / 2:
         return False
     return all(len(emptiness) == 1 for emptiness in emptiness_by_value.values())
 

@@ -34,8 +34,9 @@ MAX_OFFERED = 30
 LETTER = r"[^\W\d_]"
 # A space, or two Chinese characters in a row.
 SEVERAL_WORDS = r"\s|[\u3400-\u9fff]{2}"
-# A time, a date, or a year at the end. In a cell of MIN_LENGTH_OF_PROSE, it is part of a sentence.
+# A time, a date, or a year at the end of a cell.
 DATE = r"\d:\d\d|\d+[-/.]\d+[-/.]\d+|\b(19|20)\d\d$"
+# A cell of this many characters is prose, even if it mentions a date.
 MIN_LENGTH_OF_PROSE = 40
 
 
