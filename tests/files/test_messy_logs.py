@@ -1,5 +1,6 @@
 """Logs as students and other tools write them: each is read rightly, or its doubts are named."""
 
+import itertools
 import json
 import shlex
 from pathlib import Path
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 
 
 def search(seed=0, n=30):
-    """The settings, the score, and a generator for more columns."""
+    """Make up a random search. Return its settings, its scores, and a random generator."""
     rng = np.random.default_rng(seed)
     table = pd.DataFrame({"lr": 10 ** rng.uniform(-4, -1, n), "width": rng.choice([16, 32, 64], n)})
     score = 0.9 - 0.05 * (np.log10(table.lr) + 2.5) ** 2 + rng.normal(0, 0.01, n)
@@ -27,6 +28,7 @@ def search(seed=0, n=30):
 
 
 def read(table, **options):
+    """Save the table as log.csv, and return what is understood of that file."""
     pd.DataFrame(table).to_csv("log.csv", index=False)
     return understand(source_of("log.csv"), Options(**options))
 
@@ -49,7 +51,7 @@ def test_results_are_never_knobs_wherever_they_stand(seed):
     assert log.set_aside == ["CIDEr", "hits", "halted", "kb"]
 
 
-def test_a_grid_needs_no_measured_setting_and_keeps_a_late_one():
+def test_a_grid_sets_aside_an_early_result_and_keeps_a_late_setting():
     rng = np.random.default_rng(0)
     cells = [(a, b, c) for a in (1, 2, 3) for b in ("on", "off") for c in (5, 10)]
     table = pd.DataFrame(cells, columns=["hops", "gate", "fanout"])
@@ -84,20 +86,15 @@ def test_only_plausible_scores_are_offered():
 
 @pytest.mark.parametrize("empty", [None, "None"])
 def test_an_empty_cell_is_a_value_unless_another_knob_explains_it(lesson, empty):
-    rows = [
-        {
-            "depth": depth,
-            "solver": solver,
-            "nesterov": 0.9 if solver == "sgd" else empty,
-            "n_trees": n,
-        }
-        | {"val_acc": 0.9 + n / 1e4 if depth == empty else 0.7 + depth / 100 + n / 1e4}
-        for depth in (2, 4, empty)
-        for solver in ("sgd", "adam")
-        for n in (10, 20, 40)
-    ]
-    configs = read(rows).trials.configs
-    assert all("depth" in c and ("nesterov" in c) == (c["solver"] == "sgd") for c in configs)
+    rows = []
+    for depth, solver, trees in itertools.product((2, 4, empty), ("sgd", "adam"), (10, 20, 40)):
+        nesterov = 0.9 if solver == "sgd" else empty
+        accuracy = 0.9 if depth == empty else 0.7 + depth / 100
+        settings = dict(depth=depth, solver=solver, nesterov=nesterov, n_trees=trees)
+        rows.append(settings | {"val_acc": accuracy + trees / 1e4})
+    for config in read(rows).trials.configs:
+        assert "depth" in config
+        assert ("nesterov" in config) == (config["solver"] == "sgd")
     results = lesson("09", "--log log.csv")["results"]
     assert results["matters"][0] == "depth" and results["next_ranges"]["depth"]["values"] == [None]
 
@@ -135,18 +132,22 @@ def test_a_row_for_each_epoch(lesson, form):
         for i, curve in enumerate(curves)
         for e, acc in enumerate(curve)
     ]
-    table = pd.DataFrame(rows).drop(columns=[] if form in ("named", "scheduled") else "run")
-    table = table.sort_values("epoch", kind="stable") if form == "by epoch" else table
+    table = pd.DataFrame(rows)
+    if form in ("unnamed", "by epoch"):
+        table = table.drop(columns="run")
+    if form == "by epoch":
+        table = table.sort_values("epoch", kind="stable")
     table.insert(0, "rate", table.lr / (table.epoch + 1) if form == "scheduled" else 1)
     log = read(table)
     assert sorted(log.trials.scores) == sorted(curves.max(axis=1))
-    assert (log.hyperparameters, log.set_aside) == (["lr"], ["rate"] * (form == "scheduled"))
+    assert log.hyperparameters == ["lr"]
+    assert log.set_aside == (["rate"] if form == "scheduled" else [])
     first = said(lesson("09", "--log log.csv"), "read_maximize")
     assert "6 of 6 trials" in first and "best epoch" in first
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_column_of_best_epochs_is_no_row_for_each(seed):
+def test_a_column_of_best_epochs_does_not_mean_a_row_for_each_epoch(seed):
     table, score, rng = search(seed)
     assert len(read(table.assign(epoch=rng.integers(1, 4, 30), acc=score)).trials.rows) == 30
 
@@ -176,7 +177,8 @@ def test_a_row_for_each_metric():
 @pytest.mark.parametrize("wrap", [lambda trials: trials, lambda trials: {"n": 4, "trials": trials}])
 def test_a_json_array(wrap):
     trials = [{"config": {"lr": i / 10}, "val_acc": i % 3 / 4} for i in range(1, 5)]
-    Path("log").write_text(text := json.dumps(wrap(trials), indent=1))
+    text = json.dumps(wrap(trials), indent=1)
+    Path("log").write_text(text)
     log = understand(source_of("log"), Options())
     assert (log.hyperparameters, winner_of(log)) == (["config/lr"], 2)
     Path("log").write_text(text[:-9])
@@ -226,11 +228,9 @@ def test_keras_tuners_hyperband_is_halving():
     table, score, _ = search(n=9)
     table = table.assign(**{"tuner/epochs": [2] * 6 + [6] * 3, "tuner/round": [0] * 6 + [1] * 3})
     log = read(table.assign(val_accuracy=score))
-    assert (log.hyperparameters, log.trials.rows, len(log.first_rung.rows)) == (
-        ["lr", "width"],
-        [7, 8, 9],
-        6,
-    )
+    assert log.hyperparameters == ["lr", "width"]
+    assert log.trials.rows == [7, 8, 9]
+    assert len(log.first_rung.rows) == 6
 
 
 def test_a_constraint_above_zero_is_broken():
@@ -251,9 +251,12 @@ def test_a_constraint_above_zero_is_broken():
 def test_fold_columns_must_average_to_the_score(score, problem):
     folds = np.random.default_rng(0).uniform(0.6, 0.9, (8, 5))
     table = {"lr": range(8), "loss": score(folds)} | {f"fold_{i}": folds[:, i] for i in range(5)}
-    found = read(table).folds
-    assert found.problem == problem and (found.scores is None) == (problem == "unrelated")
-    assert found.scores is None or found.scores.mean(axis=1) == approx(score(folds), abs=1e-3)
+    understood = read(table).folds
+    assert understood.problem == problem
+    if problem == "unrelated":
+        assert understood.scores is None
+    else:
+        assert understood.scores.mean(axis=1) == approx(score(folds), abs=1e-3)
 
 
 def test_a_time_may_be_a_setting_and_a_usual_name_a_result():

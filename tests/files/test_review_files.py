@@ -19,6 +19,7 @@ ROWS = made_up_reviews()
 
 
 def text_of(rows, header=("text", "label"), **dialect):
+    """Return the rows as the text of a CSV file."""
     buffer = io.StringIO()
     csv.writer(buffer, **dialect).writerows([header, *rows] if header else rows)
     return buffer.getvalue()
@@ -34,7 +35,20 @@ def expected(rows):
 
 
 def labelled(*names):
+    """Return the reviews with these labels in turn."""
     return [(text, names[i % len(names)]) for i, (text, _) in enumerate(ROWS)]
+
+
+def with_stray_quotes(before, after=()):
+    """Return the reviews, with a quote before or after the text in the rows with these indices."""
+    rows = []
+    for i, (text, label) in enumerate(ROWS):
+        if i in before:
+            text = '"' + text
+        if i in after:
+            text += '"'
+        rows.append((text, label))
+    return rows
 
 
 FORMS = {
@@ -59,10 +73,10 @@ FORMS = {
     "line breaks": text_of([(t.replace(", ", ",\n"), y) for t, y in ROWS]),
     "line breaks, tabs": text_of([(t.replace(", ", "\n"), y) for t, y in ROWS], delimiter="\t"),
     "stray quotes": "".join(
-        f"{'' if i % 7 else chr(34)}{t}\t{y}\n" for i, (t, y) in enumerate(ROWS)
+        f"{t}\t{y}\n" for t, y in with_stray_quotes(before=range(0, len(ROWS), 7))
     ),
     "quotes that pair across rows": "".join(
-        f"{chr(34) * (i == 3)}{t}{chr(34) * (i == 9)}\t{y}\n" for i, (t, y) in enumerate(ROWS)
+        f"{t}\t{y}\n" for t, y in with_stray_quotes(before=[3], after=[9])
     ),
     "U+0085": text_of([(t.replace(", ", "\x85"), y) for t, y in ROWS], delimiter="\t"),
     "letter case": text_of(labelled("neg", "pos", "NEG", "Pos")),
@@ -77,10 +91,7 @@ FORMS = {
         for t, y in ROWS
     ),
     "two stray quotes": "label,text\n"
-    + "".join(
-        f"{y},{chr(34) * (i == 9)}{t.replace(',', '')}{chr(34) * (i == 19)}\n"
-        for i, (t, y) in enumerate(ROWS)
-    ),
+    + "".join(f"{y},{t.replace(',', '')}\n" for t, y in with_stray_quotes(before=[9], after=[19])),
     "two files joined": text_of(ROWS[:30]) + text_of(ROWS[30:]),
 }
 
@@ -111,7 +122,8 @@ def test_windows_1252_keeps_its_accents():
 
 
 def test_a_workbook():
-    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book = openpyxl.Workbook()
+    saved = io.BytesIO()
     for row in [("March",), (), ("Review", "Stars"), *labelled(1, 5.0)]:
         book.active.append(row)
     book.save(saved)
@@ -252,11 +264,13 @@ def test_gbk_that_starts_in_english(english):
 
 
 def saved_book(change):
+    """Return the bytes of a workbook of reviews, after `change` has been applied to it."""
     book = openpyxl.Workbook()
     for row in [("text", "label"), *made_up_reviews()]:
         book.active.append(row)
     change(book)
-    book.save(file := io.BytesIO())
+    file = io.BytesIO()
+    book.save(file)
     return file.getvalue()
 
 

@@ -17,10 +17,15 @@ TEXTS = [text for text, _ in made_up_reviews(120)]
 
 
 def save(columns, header=True):
-    """Beside the reviews, columns that each go through their values in turn."""
-    rows = [[*(v[i % len(v)] for v in columns.values()), text] for i, text in enumerate(TEXTS)]
+    """Write r.csv with these columns, and then the reviews. Each column repeats its values."""
+    rows = []
+    if header:
+        rows.append([*columns, "text"])
+    for i, text in enumerate(TEXTS):
+        cells = [values[i % len(values)] for values in columns.values()]
+        rows.append([*cells, text])
     with open("r.csv", "w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([[*columns, "text"]] * header + rows)
+        csv.writer(file).writerows(rows)
 
 
 def load(flags=""):
@@ -29,11 +34,17 @@ def load(flags=""):
 
 
 def meanings(data, values):
-    """The class that each value was given, or None if its rows were dropped."""
-    found = {int(text.split()[1]): y for text, y in [*data.train, *data.dev, *data.test]}
-    classes = [{found.get(i) for i in range(j, 120, len(values))} for j in range(len(values))]
-    assert all(len(each) == 1 for each in classes)
-    return [each.pop() for each in classes]
+    """Return the class that each value was given, or None if its rows were dropped."""
+    # The second word of a made-up review is the index of its row.
+    kept = [*data.train, *data.dev, *data.test]
+    class_of_row = {int(text.split()[1]): label for text, label in kept}
+    classes = []
+    for first_row in range(len(values)):
+        rows = range(first_row, len(TEXTS), len(values))
+        classes_of_value = {class_of_row.get(row) for row in rows}
+        assert len(classes_of_value) == 1
+        classes.append(classes_of_value.pop())
+    return classes
 
 
 def refusal(flags=""):

@@ -58,11 +58,16 @@ FORMS = {
 
 @pytest.mark.parametrize("form", [*FORMS, "xlsx", "frame", "dicts"])
 def test_every_form_of_a_table_is_the_same_log(form):
-    search = {"frame": PLAIN, "dicts": PLAIN.to_dict("records"), "xlsx": "log.xlsx"}.get(
-        form, "log"
-    )
-    Path("log").write_text(FORMS.get(form, ""))
-    PLAIN.to_excel("log.xlsx")
+    if form == "frame":
+        search = PLAIN
+    elif form == "dicts":
+        search = PLAIN.to_dict("records")
+    elif form == "xlsx":
+        search = "log.xlsx"
+        PLAIN.to_excel(search)
+    else:
+        search = "log"
+        Path(search).write_text(FORMS[form])
     log = read(search)
     assert (log.score, log.direction) == ("val_acc", "maximize")
     assert log.trials.configs == PLAIN[["lr", "optimizer"]].to_dict("records")
