@@ -10,18 +10,22 @@ from lecture08.engine.cache import Cache, Outcome
 from lecture08.engine.gru_trainer import Trial
 from lecture08.engine.trials import Training
 from lecture08.files.review_file import Facts
-from lecture08.files.reviews import Splits
+from lecture08.files.reviews import Reviews, Splits
 from lecture08.search import stats
 from lecture08.search.stats import Estimate
 from lecture08.show.report import Report, details, note, say
 
-Winners = dict[str, Trial | None]  # by search
+import numpy as np
+
+Winners = dict[str, Trial | None]  # by search; None if all its trials diverged
+
+LEAST_LEAD = 0.01  # A smaller lead in accuracy over the majority class does not count.
 
 
 class Baseline(TypedDict):
     baseline_dev: float
     baseline_test: float
-    lead_over_baseline: dict[str, Estimate]  # by search
+    lead_over_baseline: dict[str, Estimate]  # of each search's winner, on the test set
 
 
 class Tuned(Baseline, Training):
@@ -34,6 +38,7 @@ class Tuned(Baseline, Training):
 
 def bag_of_words(data: Splits) -> Outcome:
     """Which validation and test reviews a logistic regression on word counts gets right."""
+    # scikit-learn is slow to load, and a cached run does not need it.
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
@@ -41,27 +46,35 @@ def bag_of_words(data: Splits) -> Outcome:
     model = make_pipeline(
         CountVectorizer(analyzer=data.vocab.encode), LogisticRegression(max_iter=1000)
     )
-    model.fit(*zip(*data.train, strict=True))
-    return {
-        name: model.predict([text for text, _ in part]) == [label for _, label in part]
-        for name, part in (("dev", data.dev), ("test", data.test))
-    }
+    texts, labels = zip(*data.train, strict=True)
+    model.fit(texts, labels)
+
+    def is_right(reviews: Reviews) -> np.ndarray:
+        predictions = model.predict([text for text, _ in reviews])
+        return predictions == [label for _, label in reviews]
+
+    return {"dev": is_right(data.dev), "test": is_right(data.test)}
+
+
+def cached_bag_of_words(data: Splits) -> Outcome:
+    """`bag_of_words`, run again only if the reviews, this file or scikit-learn have changed."""
+    cache = Cache((Path(__file__).read_bytes(), version("scikit-learn")))
+    key = [data.encode(part) for part in (data.train, data.dev, data.test)]
+    correct = cache.load(key)
+    if not correct:
+        correct = bag_of_words(data)
+        cache.save(key, correct)
+    return correct
 
 
 def baseline(data: Splits, winners: Mapping[str, Trial | None], cached: bool = False) -> Baseline:
-    """Bag-of-words, and each winner's lead over it on the test set."""
-    cache = Cache((Path(__file__).read_bytes(), version("scikit-learn")))
-    key = [data.encode(part) for part in (data.train, data.dev, data.test)]
-    correct = cache.load(key) if cached else None
-    if not correct:
-        correct = bag_of_words(data)
-        if cached:
-            cache.save(key, correct)
-    leads = {
-        method: stats.mean_interval(winner["_test"].astype(int) - correct["test"])
-        for method, winner in winners.items()
-        if winner
-    }
+    """Score the bag-of-words baseline, and each winner's lead over it on the test set."""
+    correct = cached_bag_of_words(data) if cached else bag_of_words(data)
+    leads = {}
+    for method, winner in winners.items():
+        if winner:
+            lead_by_review = winner["_test"].astype(int) - correct["test"]
+            leads[method] = stats.mean_interval(lead_by_review)
     return Baseline(
         baseline_dev=correct["dev"].mean(),
         baseline_test=correct["test"].mean(),
@@ -70,58 +83,83 @@ def baseline(data: Splits, winners: Mapping[str, Trial | None], cached: bool = F
 
 
 def beats_majority(accuracy: float, facts: Facts) -> bool:
-    """By a point at least, and by more than the test set's noise."""
-    rate = facts["majority"]
-    noise = 2 * math.sqrt(rate * (1 - rate) / facts.get("test", math.inf))
-    return accuracy - rate > max(0.01, noise)
+    """Whether a test accuracy clearly beats always answering the commoner label."""
+    majority = facts["majority"]
+    standard_error = math.sqrt(majority * (1 - majority) / facts.get("test", math.inf))
+    return accuracy - majority > max(LEAST_LEAD, 2 * standard_error)
 
 
-def has_learned(r: Tuned, method: str) -> bool:
-    """Whether a search's winner clearly beats both baselines."""
-    winner = r["winners"][method]
-    if not winner or not beats_majority(winner["test"], r["data"]):
+def has_learned(results: Tuned, method: str) -> bool:
+    """Whether a search's winner clearly beats both the majority class and bag-of-words."""
+    winner = results["winners"][method]
+    if not winner or not beats_majority(winner["test"], results["data"]):
         return False
-    return stats.verdict(r["lead_over_baseline"][method], "beaten", "wins") == "beaten"
+    return baseline_verdict(results["lead_over_baseline"][method]) == "beaten"
 
 
-def any_has_learned(r: Tuned) -> bool:
-    return any(has_learned(r, method) for method in r["winners"])
+def any_has_learned(results: Tuned) -> bool:
+    return any(has_learned(results, method) for method in results["winners"])
+
+
+def baseline_verdict(lead: Estimate) -> str:
+    """How bag-of-words fares against a winner with this lead: "beaten", "wins" or "tie"."""
+    return stats.verdict(lead, "beaten", "wins")
+
+
+def ceiling_holds(best_test: float, facts: Facts) -> bool:
+    """Whether the reviews have a known ceiling, which is the accuracy of a perfect reader.
+
+    A winner far above it shows that the toy reviews were edited, so that it is no longer true.
+    """
+    if not facts["ceiling"]:
+        return False
+    noise = 2 / math.sqrt(facts.get("test", 1))  # This is four standard errors or more.
+    return best_test < facts["ceiling"] + noise
 
 
 def compare(r: Tuned) -> Report:
-    """The winners beside the baseline, the majority class and the ceiling."""
-    facts = r["data"]
-    winners = [winner for winner in r["winners"].values() if winner]
-    best_test, ceiling = max(winner["test"] for winner in winners), facts["ceiling"]
-    # A winner well above the ceiling shows that the reviews have been edited, and it is not one.
-    holds = ceiling and best_test < ceiling + 2 / math.sqrt(facts.get("test", 1))
-    yield say("ceiling" if holds else "no_ceiling", baseline=r["baseline_test"], **facts)
-    for method, lead in r["lead_over_baseline"].items():
-        verdict = stats.verdict(lead, "beaten", "wins")
-        block = say(f"baseline_{verdict}", method=method, lead=lead)
-        yield from details(block) if verdict == "beaten" else [block]
-    if r["baseline_dev"] > (best := max(winner["dev"] for winner in winners)):
-        yield from details(say("baseline_beats_all", baseline=r["baseline_dev"], best=best))
+    """Say how the winners compare with bag-of-words, the majority class and the ceiling."""
+    results = r  # The argument keeps the name that it had in commit 71240bd.
+    facts = results["data"]
+    winners = [winner for winner in results["winners"].values() if winner]
+    best_dev = max(winner["dev"] for winner in winners)
+    best_test = max(winner["test"] for winner in winners)
+
+    key = "ceiling" if ceiling_holds(best_test, facts) else "no_ceiling"
+    yield say(key, baseline=results["baseline_test"], **facts)
+    for method, lead in results["lead_over_baseline"].items():
+        verdict = baseline_verdict(lead)
+        sentence = say(f"baseline_{verdict}", method=method, lead=lead)
+        if verdict == "beaten":
+            yield from details(sentence)
+        else:
+            yield sentence
+    if results["baseline_dev"] > best_dev:
+        sentence = say("baseline_beats_all", baseline=results["baseline_dev"], best=best_dev)
+        yield from details(sentence)
     if not beats_majority(best_test, facts):
         yield say("majority_unbeaten")
 
 
-def compare_if_unbeaten(r: Tuned) -> Report:
-    """The baselines are a detail as long as every winner beats them."""
-    winners = [method for method, winner in r["winners"].items() if winner]
-    if all(has_learned(r, method) for method in winners):
-        yield from details(*compare(r))
+def compare_if_unbeaten(results: Tuned) -> Report:
+    """Compare with the baselines, but only under --details if every winner beats them."""
+    methods = [method for method, winner in results["winners"].items() if winner]
+    if all(has_learned(results, method) for method in methods):
+        yield from details(*compare(results))
     else:
-        yield from compare(r)
+        yield from compare(results)
 
 
 def describe_if_own(facts: Facts) -> Report:
-    """What was understood of a user's file. For the toy reviews, that is a detail."""
-    yield from details(*describe(facts)) if facts["rows"] is None else describe(facts)
+    """Describe a user's file. The toy reviews are described only under --details."""
+    if facts["rows"] is None:
+        yield from details(*describe(facts))
+    else:
+        yield from describe(facts)
 
 
 def describe(facts: Facts) -> Report:
-    """What the data are, and for a file, what was understood of it."""
+    """Say what the reviews are, and for a user's file, how it was read and split."""
     if facts["rows"] is None:
         yield note("toy_data", **facts)
         return

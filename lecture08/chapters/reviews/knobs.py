@@ -1,4 +1,7 @@
-"""The knobs that the lessons on reviews share. A lesson restates those it is about."""
+"""The knobs that the lessons on reviews share. A script repeats those that it is about.
+
+The comment at the end of a knob's line is its help text.
+"""
 
 import math
 from dataclasses import KW_ONLY, dataclass
@@ -9,18 +12,32 @@ from lecture08.knobs import Planned, Range, TrainingKnobs, at_most
 from lecture08.search import space
 from lecture08.search.space import Linear, Log, Scale
 
-RATES, WIDTHS, DROPOUTS, DECAYS = (1e-12, 1e30), (1, 512), (0, 0.99), (1e-12, 1e3)
+# These are the smallest and the largest value that each hyperparameter may have.
+RATES = (1e-12, 1e30)
+WIDTHS = (1, 512)
+DROPOUTS = (0, 0.99)
+DECAYS = (1e-12, 1e3)
+
+# A trial records whether each epoch gets each validation review right. A run may keep this many.
+MAX_PREDICTIONS = 500_000_000
+USUAL_WIDTH = 64  # The estimate of the time left assumes this if a script has no knob for it.
 
 
 class GRULimits(TrainingKnobs):
-    """What any lesson on reviews allows."""
+    """The limits of the knobs, in every lesson on reviews that has them."""
 
     LIMITS: ClassVar[dict[str, Range]] = {
-        **dict.fromkeys(["train_size", "dev_size", "test_size"], (10, 50_000)),
-        **dict.fromkeys(["lr_range", "grid_lr"], RATES),
-        **dict.fromkeys(["hidden_range", "grid_hidden"], WIDTHS),
-        **dict.fromkeys(["dropout_range", "grid_dropout"], DROPOUTS),
-        **dict.fromkeys(["weight_decay_range", "grid_weight_decay"], DECAYS),
+        "train_size": (10, 50_000),
+        "dev_size": (10, 50_000),
+        "test_size": (10, 50_000),
+        "lr_range": RATES,
+        "grid_lr": RATES,
+        "hidden_range": WIDTHS,
+        "grid_hidden": WIDTHS,
+        "dropout_range": DROPOUTS,
+        "grid_dropout": DROPOUTS,
+        "weight_decay_range": DECAYS,
+        "grid_weight_decay": DECAYS,
         "epochs": (1, 200),
         "budget": (1, MAX_GRUS),
     }
@@ -28,7 +45,7 @@ class GRULimits(TrainingKnobs):
 
 @dataclass(frozen=True)
 class FileKnobs(GRULimits):
-    """The user's own reviews."""
+    """The knobs for reading the user's own reviews from a file."""
 
     data: str = ""  # your own labelled reviews: CSV, TSV, JSON lines or .xlsx
     text_column: str = ""  # the file's column of reviews: its name, or its number from 1
@@ -40,7 +57,7 @@ class FileKnobs(GRULimits):
 
 @dataclass(frozen=True)
 class GRUKnobs(GRULimits):
-    """The data and the ranges of a random search."""
+    """The sizes of the data sets, and the ranges of a random search."""
 
     train_size: int = 500  # training reviews
     dev_size: int = 1000  # validation reviews, which choose
@@ -66,7 +83,7 @@ def axes_of(knobs: Any) -> dict[str, Scale]:
 
 @dataclass(frozen=True)
 class ReviewKnobs(FileKnobs, GRUKnobs):
-    """The ranges, and the user's own reviews."""
+    """The knobs of a random search that can also read the user's own reviews."""
 
 
 @dataclass(frozen=True)
@@ -80,50 +97,75 @@ class SearchKnobs(ReviewKnobs):
     budget: int = 16  # random trials
     epochs: int = 10  # a trial keeps its best epoch
 
-    QUICK: ClassVar[dict[str, Any]] = dict(epochs=2, train_size=128, dev_size=100, test_size=200)
-    QUICK |= dict(grid_hidden=(16, 32), hidden_range=(12, 40))
+    QUICK: ClassVar[dict[str, Any]] = dict(
+        epochs=2,
+        train_size=128,
+        dev_size=100,
+        test_size=200,
+        grid_hidden=(16, 32),
+        hidden_range=(12, 40),
+    )
 
     def grid(self) -> dict[str, tuple[float, ...]]:
+        """The grid's values of each hyperparameter."""
         return {name: getattr(self, f"grid_{name}") for name in self.axes()}
 
     def configs(self, repeat: int = 0) -> list[space.Config]:
-        """The grid's cells and then the random draws, each marked with its method."""
-        random = space.sample(self.axes(), self.budget, space.seed_for(self.seed, "random", repeat))
-        searches = {"grid": space.grid(self.grid()), "random": random}
-        return [c | {"method": method} for method, configs in searches.items() for c in configs]
+        """The grid's cells and then the random draws, each marked with its method.
+
+        Only lesson 03's script of commit 71240bd passes a `repeat`, which gives other draws.
+        """
+        seed = space.seed_for(self.seed, "random", repeat)
+        draws = space.sample(self.axes(), self.budget, seed)
+        grid_configs = [config | {"method": "grid"} for config in space.grid(self.grid())]
+        random_configs = [config | {"method": "random"} for config in draws]
+        return grid_configs + random_configs
 
     def trials(self) -> int:
-        """In both searches together."""
-        return math.prod(map(len, self.grid().values())) + self.budget
+        """How many trials the two searches have together."""
+        cells = math.prod(len(values) for values in self.grid().values())
+        return cells + self.budget
 
     def planned(self) -> list[Planned]:
-        return planned_searches(self, self.trials() - self.budget)
+        return planned_searches(self, cells=self.trials() - self.budget)
 
     def check(self) -> None:
-        """Lesson 03's released copies add `repeats`, and lesson 04 `draws` and `pool`."""
+        """Refuse a run that is too large, allowing for the knobs that a script adds."""
+        # `repeats` is read only for lesson 03's script of commit 71240bd, which builds on this.
         trials = self.trials() * getattr(self, "repeats", 1)
-        check_size(
-            trials, self.epochs, self.dev_size, "(the grid's cells + --budget) x any --repeats"
-        )
+        formula = "(the grid's cells + --budget) x any --repeats"
+        check_size(trials, self.epochs, self.dev_size, formula)
+        # These knobs are lesson 04's. They are checked here, and not in its chapter, because its
+        # script of commit 71240bd builds directly on this class.
         if not getattr(self, "theory_only", True):
             at_most(trials * getattr(self, "draws", 1), 20_000_000, "the trials x --draws")
             at_most(trials * getattr(self, "pool", 1), 200_000_000, "the trials x --pool")
 
 
 def middle_width(knobs: object) -> float:
-    low, high = getattr(knobs, "hidden_range", (64, 64))
-    return (low + high + 2 * math.sqrt(low * high)) / 4  # about the mean of log-uniform draws
+    """About the mean hidden size of log-uniform draws, for the estimate of the time left."""
+    low, high = getattr(knobs, "hidden_range", (USUAL_WIDTH, USUAL_WIDTH))
+    # This is halfway between the arithmetic and the geometric mean of the two ends.
+    return (low + high + 2 * math.sqrt(low * high)) / 4
 
 
 def planned_searches(knobs: Any, cells: int) -> list[Planned]:
-    """A grid and a random search, with any repeats of them and retraining of their winners."""
-    repeats, widths = getattr(knobs, "repeats", 1), getattr(knobs, "grid_hidden", [64])
-    drawn = knobs.budget * repeats + 2 * getattr(knobs, "retrains", 0)
-    grid = [Planned(cells * repeats // len(widths), width, knobs.epochs) for width in widths]
-    return [*grid, Planned(drawn, middle_width(knobs), knobs.epochs)]
+    """What a grid and a random search will train, with any repeats and retraining of winners."""
+    repeats = getattr(knobs, "repeats", 1)
+    grid_widths = getattr(knobs, "grid_hidden", [USUAL_WIDTH])
+    plan = []
+    for width in grid_widths:
+        plan.append(Planned(cells * repeats // len(grid_widths), width, knobs.epochs))
+    random_trials = knobs.budget * repeats
+    retrained_winners = 2 * getattr(knobs, "retrains", 0)
+    plan.append(Planned(random_trials + retrained_winners, middle_width(knobs), knobs.epochs))
+    return plan
 
 
 def check_size(trials: int, epochs: int, dev_size: int, what: str) -> None:
-    """Every trial keeps its weights, and a mark for each epoch and validation review."""
+    """Refuse a run whose trials' weights or predictions would take too much memory.
+
+    `what` tells the user how the number of trials follows from the flags.
+    """
     at_most(trials, MAX_GRUS, what)
-    at_most(trials * epochs * dev_size, 500_000_000, f"({what}) x --epochs x --dev-size")
+    at_most(trials * epochs * dev_size, MAX_PREDICTIONS, f"({what}) x --epochs x --dev-size")

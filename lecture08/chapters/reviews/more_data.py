@@ -7,24 +7,33 @@ from lecture08.chapters.reviews.knobs import FileKnobs
 from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.show.report import Report, command, say
 
-GROWTH = 10  # of the training set at most, in one step
+# A proposal multiplies the size of the training set by a factor between these two.
+LEAST_GROWTH = 1.1
+MOST_GROWTH = 10
 
 
 class MoreData(TypedDict):
     train_size: int
-    seconds: float  # that its training is likely to take
+    seconds: float  # how long training on that many reviews is likely to take
 
 
 def propose(knobs: FileKnobs, trainer: GRUTrainer, results: Tuned) -> MoreData | None:
-    facts, winners = results["data"], results["winners"]
-    most = int(knobs.limits()["train_size"][1])
-    size = min(facts["train"] + facts.get("unused", 0), GROWTH * facts["train"], most)
-    if any_has_learned(results) or not any(winners.values()) or size < 1.1 * facts["train"]:
+    """Propose a larger training set, if no winner has learned and the file has reviews to spare."""
+    all_diverged = not any(results["winners"].values())
+    if any_has_learned(results) or all_diverged:
         return None
-    slower = trainer.words_with(size) / trainer.words
-    return MoreData(train_size=size, seconds=slower * trainer.time_from_scratch())
+
+    current_size = results["data"]["train"]
+    available = current_size + results["data"].get("unused", 0)
+    _, largest_allowed = knobs.limits()["train_size"]
+    size = min(available, MOST_GROWTH * current_size, int(largest_allowed))
+    if size < LEAST_GROWTH * current_size:
+        return None
+    slowdown = trainer.words_with(size) / trainer.words
+    return MoreData(train_size=size, seconds=slowdown * trainer.time_from_scratch())
 
 
 def advise(knobs: FileKnobs, more: MoreData) -> Report:
+    """Give the proposal, and the command that carries it out."""
     yield say("more_data", **more)
     yield command(knobs.flags(train_size=more["train_size"]))

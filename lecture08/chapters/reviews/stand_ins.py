@@ -10,34 +10,49 @@ from lecture08.search.space import Config, native
 import numpy as np
 
 
+def made_up_reviews(part: str) -> Reviews:
+    """Reviews whose text names the part of the data that they are from, such as "dev 7"."""
+    return [(f"{part} {i}", i % 2) for i in range(100)]
+
+
 def made_up_data() -> SimpleNamespace:
-    """Each review's text says which part it is from."""
-    parts = {
-        part: [(f"{part} {i}", i % 2) for i in range(100)] for part in ("train", "dev", "test")
-    }
-    return SimpleNamespace(**parts, vocab=range(10))
+    """A stand-in for `Splits`."""
+    return SimpleNamespace(
+        train=made_up_reviews("train"),
+        dev=made_up_reviews("dev"),
+        test=made_up_reviews("test"),
+        vocab=range(10),
+    )
 
 
 class MadeUpTrainer:
-    """Stands in for GRUTrainer. The configurations get these scores in the order they are met.
+    """A stand-in for GRUTrainer that hands out the scores which it was given.
 
-    With `by_stream`, each seed of a configuration counts as another.
+    Configurations are numbered in the order that they are first met, and number n scores
+    validation[n] and test[n]. With `by_stream`, each seed of a configuration has its own number.
     """
 
     def __init__(self, validation: np.ndarray, test: np.ndarray, by_stream: bool = False) -> None:
         self.by_stream = by_stream
         self.data = made_up_data()
         self.scores = {"train": np.full(len(test), 0.99), "dev": validation, "test": test}
-        self.met: dict[str, int] = {}
+        self.met: dict[str, int] = {}  # the number of each configuration so far
+
+    def number_of(self, config: Config, stream: object) -> int:
+        key = repr((sorted(native(config).items()), stream))
+        if key not in self.met:
+            self.met[key] = len(self.met)
+        return self.met[key]
 
     def train(self, configs: Sequence[Config], epochs: int, streams: Sequence = ()) -> list[Any]:
         trials = []
         for i, config in enumerate(configs):
-            key = sorted(native(config).items()), self.by_stream and streams[i]
-            number = self.met.setdefault(repr(key), len(self.met))
+            stream = streams[i] if self.by_stream else None
+            number = self.number_of(config, stream)
             dev = self.scores["dev"][number]
-            trial = dict(config=config, dev=dev, curve=np.full(epochs, dev), status="ok")
-            trials.append(config | trial | {"_number": number})
+            curve = np.full(epochs, dev)
+            trial = dict(config=config, dev=dev, curve=curve, status="ok", _number=number)
+            trials.append(config | trial)
         return trials
 
     def map(
@@ -46,8 +61,11 @@ class MadeUpTrainer:
         return self.train(configs, epochs)
 
     def score(self, records: Sequence[Any], reviews: Reviews) -> np.ndarray:
-        by_review = np.array([self.scores[text.split()[0]] for text, _ in reviews])
-        return by_review.T[[record["_number"] for record in records]]
+        """Scores as [trial, review]. On each review, a trial gets its score for that part."""
+        parts = [text.split()[0] for text, _ in reviews]
+        by_review = np.array([self.scores[part] for part in parts])
+        numbers = [record["_number"] for record in records]
+        return by_review.T[numbers]
 
     def accuracy(self, record: Any, reviews: Reviews) -> float:
         return float(self.score([record], reviews).mean())
