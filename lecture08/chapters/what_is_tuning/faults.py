@@ -8,25 +8,33 @@ from lecture08.search.checks import Finding
 import numpy as np
 from numpy.polynomial import Polynomial
 
-X = np.linspace(0, 1, 8)
+X = np.linspace(0, 1, 8)  # The checks make up points at these x.
 
 
-def error(function: Function) -> Finding | None:
-    """Misses of 1 above and of 1 below must not cancel."""
-    said = function(Polynomial([0.0]), Points(X, np.resize([1.0, -1.0], len(X))))
-    return Finding("misses_cancel", {}) if abs(said) < 1e-9 else None
+def check_error(error: Function) -> Finding | None:
+    """Points that lie 1 above and 1 below the model must not cancel to an error of 0."""
+    zero_model = Polynomial([0.0])
+    above_and_below = Points(X, np.resize([1.0, -1.0], len(X)))
+    if abs(error(zero_model, above_and_below)) < 1e-9:
+        return Finding("misses_cancel", {})
+    return None
 
 
-def fit(function: Function) -> Finding | None:
+def check_fit(fit: Function) -> Finding | None:
     """Another degree must give another model."""
-    low, high = (function(Points(X, np.sin(5 * X)), degree)(X) for degree in (1, 5))
-    return Finding("ignores_degree", {}) if np.allclose(low, high) else None
+    line = fit(Points(X, np.sin(5 * X)), 1)
+    curve = fit(Points(X, np.sin(5 * X)), 5)
+    if np.allclose(line(X), curve(X)):
+        return Finding("ignores_degree", {})
+    return None
 
 
-def search(function: Function) -> Finding | None:
+def check_search(search: Function) -> Finding | None:
     """Other validation points must change the validation error, and must not change the model."""
+    degrees = (2,)
     train = Points(X, np.sin(5 * X))
-    [first], [second] = (function((2,), train, Points(X + 0.05, X + shift)) for shift in (0, 3))
+    [first] = search(degrees, train, Points(X + 0.05, X.copy()))
+    [second] = search(degrees, train, Points(X + 0.05, X + 3))
     if not np.allclose(first.model(X), second.model(X)):
         return Finding("trains_on_validation", {})
     if first.validation_error == second.validation_error:
@@ -34,9 +42,12 @@ def search(function: Function) -> Finding | None:
     return None
 
 
-def experiment(run: Experiment, error_of: Function) -> Finding | None:
-    def is_measured_on(points: Points, trial: Trial, said: float) -> bool:
-        return said > NO_ERROR and said == error_of(trial.model, points)
+def check_experiment(run: Experiment, error: Function) -> Finding | None:
+    """Each error must come from the points that it is named for, and the lowest must win."""
+
+    def is_measured_on(points: Points, trial: Trial, reported_error: float) -> bool:
+        # A perfect model has no error on any points, so an error of about 0 proves nothing.
+        return reported_error > NO_ERROR and reported_error == error(trial.model, points)
 
     winner = run.by_validation.trial
     if any(is_measured_on(run.train, trial, trial.validation_error) for trial in run.trials):
@@ -44,20 +55,24 @@ def experiment(run: Experiment, error_of: Function) -> Finding | None:
     if is_measured_on(run.test, winner, winner.validation_error):
         return Finding("sees_test_rows", dict(share=1))
     for choice in (run.by_training, run.by_validation):
-        for seen in (run.train, run.validation):
-            if is_measured_on(seen, choice.trial, choice.test_error):
+        for seen_points in (run.train, run.validation):
+            if is_measured_on(seen_points, choice.trial, choice.test_error):
                 return Finding("tests_on_seen", {})
-    scores = [trial.validation_error for trial in run.trials]
-    if found := checks.takes_best(winner.validation_error, scores, lowest=True):
-        return Finding("not_lowest", found.evidence)
+    validation_errors = [trial.validation_error for trial in run.trials]
+    if finding := checks.takes_best(winner.validation_error, validation_errors, lowest=True):
+        return Finding("not_lowest", finding.evidence)
     return None
 
 
 def find(script: Script, run: Experiment) -> list[Fault]:
-    """A function's fault would show in those that call it too, and is named only once."""
-    return (
-        script.check("error(model, points)", error)
-        or script.check("fit(points, degree)", fit)
-        or script.check("search(degrees, train, validation)", search)
-        or script.check("experiment(knobs)", lambda _: experiment(run, script.namespace["error"]))
+    """Return the first fault only, because it would also show in the functions that call it."""
+    if faults := script.check("error(model, points)", check_error):
+        return faults
+    if faults := script.check("fit(points, degree)", check_fit):
+        return faults
+    if faults := script.check("search(degrees, train, validation)", check_search):
+        return faults
+    # The experiment has already run, so this check looks at that run and does not call it again.
+    return script.check(
+        "experiment(knobs)", lambda _: check_experiment(run, script.namespace["error"])
     )

@@ -1,8 +1,10 @@
 """Lesson 00's figures."""
 
-from typing import Any
+from __future__ import annotations
 
-from lecture08.chapters.what_is_tuning.results import LINE, NO_ERROR, Results
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lecture08.chapters.what_is_tuning.results import CURVE_X, NO_ERROR, Errors, Results
 from lecture08.show.plotting import (
     ANSWER,
     BLACK,
@@ -16,72 +18,98 @@ from lecture08.show.plotting import (
     whole_numbers,
     write_at,
 )
-from lecture08.show.sentences import plain
+from lecture08.show.sentences import Text, plain
 
 import numpy as np
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Bar(NamedTuple):
+    x: int
+    label_key: str
+    error: float
+    color: str
+    gid: str | None  # ANSWER if the bar is hidden while the class guesses
+
 
 def fits(results: Results, figures: Figures) -> None:
-    """A guess may go by the points and the polynomials. The answer adds the true curve."""
-    text, shown, (x, y) = figures.text, results["shown"], results["_train"]
-    [axes] = figures.new("fits", 1, len(shown), sharey=True, squeeze=False)
+    """Draw a few polynomials through the training points. The answer adds the true curve."""
+    text = figures.text
+    x, y = results["_train"]
+    [axes] = figures.new("fits", 1, len(results["shown"]), sharey=True, squeeze=False)
     margin = 0.4 * np.ptp(y) + 0.1
-    for ax, each in zip(axes, shown, strict=True):
-        ax.plot(x, y, "o", color=BLACK, ms=8 if len(x) < 50 else 3, label=text("training_points"))
-        ax.plot(LINE, each["_curve"], color=BLUE, label=text("polynomial"))
+    dot_size = 8 if len(x) < 50 else 3
+    for ax, model in zip(axes, results["shown"], strict=True):
+        ax.plot(x, y, "o", color=BLACK, ms=dot_size, label=text("training_points"))
+        ax.plot(CURVE_X, model["_curve"], color=BLUE, label=text("polynomial"))
         if results["_truth"] is not None:
-            ax.plot(LINE, results["_truth"], "--", color=GREY, label=text("truth"), gid=ANSWER)
-        verdict = text(f"label_{each['fit']}", **each)
+            ax.plot(CURVE_X, results["_truth"], "--", color=GREY, label=text("truth"), gid=ANSWER)
+        verdict = text(f"label_{model['fit']}", **model)
         ax.text(0.5, 0.98, verdict, transform=ax.transAxes, ha="center", va="top", gid=ANSWER)
-        ax.set(title=text("of_degree", **each), xlabel="x", xticks=[], yticks=[])
+        ax.set(title=text("of_degree", **model), xlabel="x", xticks=[], yticks=[])
         ax.set_ylim(y.min() - margin, y.max() + 1.5 * margin)
     axes[0].set_ylabel("y")
     legend_below(axes[0])
 
 
 def errors(results: Results, figures: Figures) -> None:
-    """The axis ends a little above the lowest degree's errors, so a huge one leaves the figure."""
-    ax, text, curve = figures.new("errors"), figures.text, results["curve"]
+    """Draw the training and the validation error at each degree, and circle what each chooses."""
+    ax = figures.new("errors")
+    text = figures.text
+    curve = results["curve"]
     degrees = [row["degree"] for row in curve]
-    top = 2 * max(curve[0]["train"], curve[0]["validation"], NO_ERROR)
+    training_errors = [row["train"] for row in curve]
+    validation_errors = [row["validation"] for row in curve]
     lines = []
-    for kind, choice, color, gid in (
-        ("train", results["by_training"], BLUE, None),
-        ("validation", results["by_validation"], ORANGE, ANSWER),
+    for kind, heights, choice, color, gid in (
+        ("train", training_errors, results["by_training"], BLUE, None),
+        ("validation", validation_errors, results["by_validation"], ORANGE, ANSWER),
     ):
-        heights = [row[kind] for row in curve]  # type: ignore[literal-required]
         lines += ax.plot(degrees, heights, "o-", color=color, label=text(f"{kind}_error"), gid=gid)
-        point = choice["degree"], heights[degrees.index(choice["degree"])]
-        ax.plot(*point, "o", ms=22, mfc="none", mec=color, mew=2, gid=gid)
-        write_at(ax, text("chosen"), point, (0, 28), color=color, gid=gid)
-    worst = max(curve, key=lambda row: row["validation"])
-    if worst["validation"] > top:
-        look: dict[str, Any] = dict(ha="right", color=ORANGE, gid=ANSWER)
-        write_at(ax, text("off_the_top", **worst), (worst["degree"], top), (-40, -16), **look)
+        chosen = choice["degree"], heights[degrees.index(choice["degree"])]
+        ax.plot(*chosen, "o", ms=22, mfc="none", mec=color, mew=2, gid=gid)
+        write_at(ax, text("chosen"), chosen, (0, 28), color=color, gid=gid)
+
+    # The lowest degree sets the axis, so that one huge error cannot flatten the rest of the curve.
+    top = 2 * max(curve[0]["train"], curve[0]["validation"], NO_ERROR)
+    label_if_off_the_top(ax, curve, top, text)
     ax.set(xlabel=text("degree"), ylabel=text("error"), ylim=(-0.04 * top, top))
     whole_numbers(ax.xaxis, most=15)
     label_lines(ax, lines)
 
 
+def label_if_off_the_top(ax: Axes, curve: list[Errors], top: float, text: Text) -> None:
+    """Write out the worst validation error if it is too large to be drawn."""
+    worst = max(curve, key=lambda row: row["validation"])
+    if worst["validation"] > top:
+        style: dict[str, Any] = dict(ha="right", color=ORANGE, gid=ANSWER)
+        write_at(ax, text("off_the_top", **worst), (worst["degree"], top), (-40, -16), **style)
+
+
 def test(results: Results, figures: Figures) -> None:
-    """For each choice, the error that it was chosen by, and then its test error."""
-    ax, text = figures.new("test"), figures.text
+    """Draw two bars for each choice: the error that it was chosen by, and its test error."""
+    ax = figures.new("test")
+    text = figures.text
     by_training, by_validation = results["by_training"], results["by_validation"]
     bars = [
-        (0, "train_error", by_training["train"], BLUE, None),
-        (1, "test_error", by_training["test"], GREEN, ANSWER),
-        (3, "validation_error", by_validation["validation"], ORANGE, None),
-        (4, "test_error", by_validation["test"], GREEN, ANSWER),
+        Bar(0, "train_error", by_training["train"], BLUE, None),
+        Bar(1, "test_error", by_training["test"], GREEN, ANSWER),
+        Bar(3, "validation_error", by_validation["validation"], ORANGE, None),
+        Bar(4, "test_error", by_validation["test"], GREEN, ANSWER),
     ]
-    for place, label, error, color, gid in bars:
-        ax.bar(place, error, color=color, gid=gid)
-        name = text(label).replace(" ", "\n") if figures.narrow else text(label)
-        words = f"{name}\n{plain(round(error, 3), 2)}"
-        write_at(ax, words, (place, error), (0, 6), va="bottom", color=color, gid=gid)
-    names = [
+    for bar in bars:
+        ax.bar(bar.x, bar.error, color=bar.color, gid=bar.gid)
+        name = text(bar.label_key)
+        if figures.narrow:
+            name = name.replace(" ", "\n")
+        label = f"{name}\n{plain(round(bar.error, 3), 2)}"
+        write_at(ax, label, (bar.x, bar.error), (0, 6), va="bottom", color=bar.color, gid=bar.gid)
+    pair_names = [
         text("chosen_by_training", **by_training),
         text("chosen_by_validation", **by_validation),
     ]
-    ax.set_xticks([0.5, 3.5], names)
-    tallest = max(NO_ERROR, *(error for _, _, error, _, _ in bars))
+    ax.set_xticks([0.5, 3.5], pair_names)
+    tallest = max(NO_ERROR, *(bar.error for bar in bars))
     ax.set(ylabel=text("error"), yticks=[], ylim=(0, 1.3 * tallest))

@@ -4,7 +4,8 @@ from functools import partial
 from itertools import pairwise
 
 from lecture08.chapters.what_is_tuning import figures
-from lecture08.chapters.what_is_tuning.results import NO_ERROR, Knobs, Results, is_worse
+from lecture08.chapters.what_is_tuning.knobs import Knobs
+from lecture08.chapters.what_is_tuning.results import NO_ERROR, Results, is_worse
 from lecture08.show.report import (
     Block,
     Report,
@@ -21,25 +22,35 @@ from lecture08.show.report import (
 
 
 def which_curve(knobs: Knobs, results: Results) -> Report:
-    shown, best = results["shown"], results["best_shown"]
-    degrees = [each["degree"] for each in shown]
+    """The first question: which of a few polynomials predicts new points best?"""
+    shown = results["shown"]
+    best = results["best_shown"]
     yield setting("the_points" if knobs.noise else "exact_points")
     yield setting("the_degree")
     yield setting("the_validation_set")
-    yield ask("which_curve", degrees=degrees)
+    yield ask("which_curve", degrees=[model["degree"] for model in shown])
     if len(shown) == 1:
-        result, finding = say("only_curve", **shown[0]), None
+        result = say("only_curve", **shown[0])
+        finding = None
     elif best:
-        result, finding = say("best_curve", **best), say("found_best_curve", **best)
+        result = say("best_curve", **best)
+        finding = say("found_best_curve", **best)
     else:
-        result, finding = say("no_best_curve"), say("found_no_best_curve")
+        result = say("no_best_curve")
+        finding = say("found_no_best_curve")
     yield figure("fits", partial(figures.fits, results), finding=finding)
     yield result
+    yield from why_curves_fit_badly(knobs, results)
 
+
+def why_curves_fit_badly(knobs: Knobs, results: Results) -> Report:
+    """Explain the lowest degree shown that underfits, and the highest that overfits."""
+    too_low = [model["degree"] for model in results["shown"] if model["fit"] == "underfits"]
+    too_high = [model["degree"] for model in results["shown"] if model["fit"] == "overfits"]
     reasons = []
-    if too_low := [each["degree"] for each in shown if each["fit"] == "underfits"]:
+    if too_low:
         reasons.append(why("because_underfits", degree=too_low[0]))
-    if too_high := [each["degree"] for each in shown if each["fit"] == "overfits"]:
+    if too_high:
         key = "because_overfits" if knobs.noise else "because_too_few_points"
         reasons.append(why(key, degree=too_high[-1]))
     if reasons:
@@ -47,30 +58,42 @@ def which_curve(knobs: Knobs, results: Results) -> Report:
 
 
 def best_degree(knobs: Knobs, results: Results) -> Report:
-    by_training, by_validation = results["by_training"], results["by_validation"]
-    picks = dict(by_training=by_training["degree"], by_validation=by_validation["degree"])
+    """The second question: do the training and the validation error choose the same degree?"""
+    degrees = dict(
+        by_training=results["by_training"]["degree"],
+        by_validation=results["by_validation"]["degree"],
+    )
     agree = results["verdict"] == "same"
-    yield setting("the_trials", n=len(results["curve"]), **picks)
+    yield setting("the_trials", n=len(results["curve"]), **degrees)
     yield ask("best_degree")
-    finding = say("found_same_degree" if agree else "found_other_degree", **picks)
+    finding = say("found_same_degree" if agree else "found_other_degree", **degrees)
     yield figure("errors", partial(figures.errors, results), finding=finding)
-    yield say("degrees_agree" if agree else "degrees_differ", **picks)
+    yield say("degrees_agree" if agree else "degrees_differ", **degrees)
+    yield from why_these_degrees(knobs, results)
+    yield from details(table("errors", results["curve"]))
 
+
+def why_these_degrees(knobs: Knobs, results: Results) -> Report:
+    """Explain the two choices. Every reason assumes that the training error falls with degree."""
     curve = results["curve"]
-    never_rises = all(b["train"] <= a["train"] + NO_ERROR for a, b in pairwise(curve))
+    training_errors = [row["train"] for row in curve]
+    never_rises = all(after <= before + NO_ERROR for before, after in pairwise(training_errors))
+    if len(curve) < 2 or not never_rises:
+        return
+
+    by_training, by_validation = results["by_training"], results["by_validation"]
     overfits = is_worse(by_training["validation"], by_validation["validation"])
-    if len(curve) > 1 and never_rises:
-        if agree:
-            if by_training["degree"] == curve[-1]["degree"]:
-                yield why("because_no_overfitting")
-        elif overfits and knobs.noise and by_training["degree"] > by_validation["degree"]:
-            yield why("because_training_rewards_noise")
-        elif not overfits:
-            yield why("because_little_overfitting")
-    yield from details(table("errors", curve))
+    if results["verdict"] == "same":
+        if by_training["degree"] == curve[-1]["degree"]:
+            yield why("because_no_overfitting")
+    elif not overfits:
+        yield why("because_little_overfitting")
+    elif knobs.noise and by_training["degree"] > by_validation["degree"]:
+        yield why("because_training_rewards_noise")
 
 
-def on_the_test_set(knobs: Knobs, results: Results) -> Report:
+def on_the_test_set(results: Results) -> Report:
+    """The third question: which of the two choices does better on the test set?"""
     by_training, by_validation = results["by_training"], results["by_validation"]
     verdict = results["verdict"]
     fields = dict(t=by_training, v=by_validation, ratio=results["ratio"])
@@ -94,6 +117,6 @@ def conclude(results: Results) -> Block:
 def report(knobs: Knobs, results: Results) -> Report:
     yield from which_curve(knobs, results)
     yield from best_degree(knobs, results)
-    yield from on_the_test_set(knobs, results)
+    yield from on_the_test_set(results)
     yield setting("why_it_is_hard")
     yield conclude(results)

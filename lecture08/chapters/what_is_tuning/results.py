@@ -1,28 +1,21 @@
-"""What lesson 00's knobs allow, and what its trials show."""
+"""Lesson 00's results: which degrees underfit or overfit, and which choice tests better."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypedDict
 
 from lecture08.errors import LessonError
-from lecture08.knobs import BaseKnobs
-from lecture08.script import Script
+from lecture08.script import Function, Script
 
 import numpy as np
 from numpy.polynomial import Polynomial
 
-LINE = np.linspace(0, 1, 400)  # the x at which curves are drawn
-CLEARLY_WORSE = 1.25  # an error must be this many times another to count as larger
-NO_ERROR = 0.0005  # an error below this counts as none
+CURVE_X = np.linspace(0, 1, 400)  # Curves are drawn through these x.
+CLEARLY_WORSE = 1.25  # An error must be this many times another to count as larger.
+NO_ERROR = 0.0005  # An error below this counts as none.
 
-
-class Knobs(BaseKnobs):
-    degrees: tuple[int, ...]
-    train_size: int
-    validation_size: int
-    noise: float
-
-    LIMITS = dict(degrees=(0, 30), train_size=(2, 10_000), validation_size=(1, 10_000))
-    LIMITS |= dict(noise=(0, 100))
+Fit = Literal["underfits", "overfits", "neither"]
+Place = Literal["lowest", "middle", "highest", "tie"]
+Verdict = Literal["validation", "training", "tie", "same"]
 
 
 class Points(NamedTuple):
@@ -60,8 +53,8 @@ class Errors(TypedDict):
 class Shown(Errors):
     """One of the few polynomials that are drawn."""
 
-    fit: Literal["underfits", "overfits", "neither"]
-    _curve: np.ndarray  # along LINE
+    fit: Fit
+    _curve: np.ndarray  # its value at each of CURVE_X
 
 
 class Chosen(Errors):
@@ -69,19 +62,20 @@ class Chosen(Errors):
 
 
 class Results(TypedDict):
-    curve: list[Errors]
+    curve: list[Errors]  # one for each degree, lowest first
     shown: list[Shown]
     best_shown: Shown | None  # None if the best two are too close to call
-    best_place: str  # its degree among them: "lowest", "middle" or "highest", or else "tie"
+    best_place: Place  # where its degree lies among those shown
     by_training: Chosen
     by_validation: Chosen
-    ratio: float  # of their test errors
-    verdict: str  # whose choice tests better: "validation", "training", "tie" or "same"
+    ratio: float  # the test error of by_training, divided by that of by_validation
+    verdict: Verdict  # whose choice tests better, or "same" if they chose the same degree
     _train: Points
-    _truth: np.ndarray | None  # along LINE, if the script still has true_curve
+    _truth: np.ndarray | None  # the script's true_curve at each of CURVE_X, if it still has one
 
 
 def is_worse(error: float, other: float) -> bool:
+    """Whether `error` is clearly larger than `other`."""
     return error > CLEARLY_WORSE * max(other, NO_ERROR)
 
 
@@ -91,69 +85,91 @@ def errors_of(trial: Trial) -> Errors:
     )
 
 
-def shown_of(trial: Trial, best: Trial) -> Shown:
+def fit_of(trial: Trial, best: Trial) -> Fit:
     """A poor model overfits if it misses only new points, and underfits if it misses them all."""
-    shown = Shown(**errors_of(trial), fit="neither", _curve=trial.model(LINE))
-    if is_worse(trial.validation_error, best.validation_error):
-        if trial.degree > best.degree and trial.training_error <= best.training_error + NO_ERROR:
-            shown["fit"] = "overfits"
-        elif trial.degree < best.degree and trial.training_error > trial.validation_error / 2:
-            shown["fit"] = "underfits"
-    return shown
+    if not is_worse(trial.validation_error, best.validation_error):
+        return "neither"
+    if trial.degree > best.degree and trial.training_error <= best.training_error + NO_ERROR:
+        return "overfits"
+    if trial.degree < best.degree and trial.training_error > trial.validation_error / 2:
+        return "underfits"
+    return "neither"
 
 
-def low_middle_high(trials: Sequence[Trial]) -> list[Trial]:
-    """By their places alone, so that the choice gives no answer away. The middle one is a quarter
-    of the way up, since each further degree changes the curve less."""
-    places = {0, max(len(trials) // 4, 1), len(trials) - 1}
-    return [trial for place, trial in enumerate(trials) if place in places]
+def trials_to_show(trials: Sequence[Trial]) -> list[Trial]:
+    """The trials with the lowest degree, a middle one and the highest.
+
+    Their errors play no part, so that the selection gives no answer away. The middle one is only a
+    quarter of the way up, since each further degree changes the curve less.
+    """
+    middle = max(len(trials) // 4, 1)
+    indices = {0, middle, len(trials) - 1}
+    return [trial for index, trial in enumerate(trials) if index in indices]
 
 
 def clear_best(shown: Sequence[Shown]) -> Shown | None:
-    best, *others = sorted(shown, key=lambda each: each["validation"])
-    clear = all(is_worse(other["validation"], best["validation"]) for other in others)
-    return best if clear else None
+    """The model with the lowest validation error, if every other one is clearly worse."""
+    best, *others = sorted(shown, key=lambda model: model["validation"])
+    if all(is_worse(other["validation"], best["validation"]) for other in others):
+        return best
+    return None
 
 
-def place_of(best: Shown | None, shown: Sequence[Shown]) -> str:
+def place_of(best: Shown | None, shown: Sequence[Shown]) -> Place:
     if best is None:
         return "tie"
     if best is shown[0]:
         return "lowest"
-    return "highest" if best is shown[-1] else "middle"
+    if best is shown[-1]:
+        return "highest"
+    return "middle"
 
 
-def verdict_on(by_training: Chosen, by_validation: Chosen) -> str:
+def verdict_on(by_training: Chosen, by_validation: Chosen) -> Verdict:
     if by_training["degree"] == by_validation["degree"]:
         return "same"
     if is_worse(by_training["test"], by_validation["test"]):
         return "validation"
-    return "training" if is_worse(by_validation["test"], by_training["test"]) else "tie"
+    if is_worse(by_validation["test"], by_training["test"]):
+        return "training"
+    return "tie"
 
 
-def analyse(run: Experiment, script: Script) -> Results:
-    trials = sorted(run.trials, key=lambda trial: trial.degree)
+def true_values(true_curve: Function) -> np.ndarray:
+    """The script's curve at each of CURVE_X. An edited one may return one number for them all."""
+    return true_curve(CURVE_X) + np.zeros_like(CURVE_X)
+
+
+def require_finite_errors(trials: Sequence[Trial]) -> None:
     for trial in trials:
         if not np.isfinite([trial.training_error, trial.validation_error]).all():
             raise LessonError(
                 f"the error at degree {trial.degree} is not a number; true_curve must give a "
                 "number for every x from 0 to 1, and error must return one"
             )
+
+
+def analyse(run: Experiment, script: Script) -> Results:
+    """Turn what the script's experiment returned into the lesson's results."""
+    trials = sorted(run.trials, key=lambda trial: trial.degree)
+    require_finite_errors(trials)
     best = min(trials, key=lambda trial: trial.validation_error)
-    shown = [shown_of(trial, best) for trial in low_middle_high(trials)]
-    by_training, by_validation = (
-        Chosen(**errors_of(choice.trial), test=choice.test_error)
-        for choice in (run.by_training, run.by_validation)
-    )
+    shown = [
+        Shown(**errors_of(trial), fit=fit_of(trial, best), _curve=trial.model(CURVE_X))
+        for trial in trials_to_show(trials)
+    ]
+    best_shown = clear_best(shown)
+    by_training = Chosen(**errors_of(run.by_training.trial), test=run.by_training.test_error)
+    by_validation = Chosen(**errors_of(run.by_validation.trial), test=run.by_validation.test_error)
     return Results(
         curve=[errors_of(trial) for trial in trials],
         shown=shown,
-        best_shown=clear_best(shown),
-        best_place=place_of(clear_best(shown), shown),
+        best_shown=best_shown,
+        best_place=place_of(best_shown, shown),
         by_training=by_training,
         by_validation=by_validation,
         ratio=max(by_training["test"], NO_ERROR) / max(by_validation["test"], NO_ERROR),
         verdict=verdict_on(by_training, by_validation),
         _train=run.train,
-        _truth=script.probe("true_curve(x)", lambda curve: curve(LINE) + 0 * LINE),
+        _truth=script.probe("true_curve(x)", true_values),
     )
