@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from lecture08.chapters.grid_vs_random import faults, figures
-from lecture08.chapters.grid_vs_random.report import judge, report
-from lecture08.chapters.grid_vs_random.results import Duel, Knobs, Method, Score, analyse
+from lecture08.chapters.grid_vs_random.knobs import Knobs
+from lecture08.chapters.grid_vs_random.report import report, verdict_sentence
+from lecture08.chapters.grid_vs_random.results import Duel, Method, Score, analyse
 from lecture08.chapters.grid_vs_random.surface import Surface
 from lecture08.lesson import Lesson, run_chapter
 
@@ -16,7 +17,10 @@ K = TypeVar("K", bound=Knobs)
 def present(
     script_knobs: type[K], experiment: Callable[[K], Sequence[Duel]], *functions: Callable[..., Any]
 ) -> None:
-    """Run the script. `functions` are its objective, grid search and random search."""
+    """Read the flags, check the script's functions, run its experiment and show the report.
+
+    `functions` are the script's objective, grid search and random search, in that order.
+    """
     method = Method(*functions)
 
     def main(lesson: Lesson[K]) -> None:
@@ -24,11 +28,14 @@ def present(
         lesson.faults = faults.find(lesson.running, knobs)
         if knobs.live:
             lesson.warn()
-            return figures.live(knobs, method, judge, lesson.figures).show()
+            figures.live(knobs, method, verdict_sentence, lesson.figures).show()
+            return
+
         surface = Surface(method.objective, knobs.peak, knobs.width)
         duels = experiment(knobs)
-        results = analyse(knobs, method, surface, duels, sound=not lesson.faults)
-        lesson.faults = lesson.faults or faults.impossible(lesson.running, duels, results)
-        lesson.report(results, report(knobs, method, surface, results, sound=not lesson.faults))
+        results = analyse(knobs, method, surface, duels, faulty=bool(lesson.faults))
+        if not lesson.faults:
+            lesson.faults = faults.impossible(lesson.running, duels, results)
+        lesson.report(results, report(knobs, method, surface, results, faulty=bool(lesson.faults)))
 
     run_chapter("01", script_knobs, main)

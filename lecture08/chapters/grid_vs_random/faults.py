@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from lecture08.chapters.grid_vs_random.results import Duel, Knobs, Results
+from lecture08.chapters.grid_vs_random.knobs import Knobs
+from lecture08.chapters.grid_vs_random.results import Duel, Results
 from lecture08.script import Fault, Function, Script
 from lecture08.search import checks, stats
 from lecture08.search.checks import Finding
@@ -10,11 +11,17 @@ from lecture08.search.space import Linear
 
 import numpy as np
 
-BUDGET, SIDE = 1000, 6
+BUDGET = 1000  # The check of random search gives it this many trials.
+SIDE = 6  # The check of grid search gives it this many values of each hyperparameter.
+ADAPTIVE_SHIFT = 0.1  # A search whose mean x moves this far with the peak uses the scores.
+MAX_CORRELATION = 0.9  # Above this, x and y were not drawn separately.
+
+GRID_SEARCH = "grid_search(score, side, low, high)"
+RANDOM_SEARCH = "random_search(score, budget, rng)"
 
 
-class Trials:
-    """A stand-in for `score`, which keeps the points that it is asked for."""
+class RecordingScore:
+    """A stand-in for the script's `score` that records every point and its score."""
 
     def __init__(self, best_x: float) -> None:
         self.best_x = best_x
@@ -22,56 +29,79 @@ class Trials:
         self.scores: list[float] = []
 
     def __call__(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """A search may also ask for whole arrays of points at once."""
+        """Score one point, or whole arrays of points at once."""
         scores = 0.9 - np.abs(x - self.best_x) / 2 - np.abs(y - 0.4) / 4
-        self.points += np.broadcast(x, y)
-        self.scores += np.ravel(scores).tolist()
+        self.points.extend(np.broadcast(x, y))
+        self.scores.extend(np.ravel(scores).tolist())
         return scores
 
-    def judge(self, budget: int, taken: float) -> Finding | None:
-        spending = checks.spends(len(self.scores), budget, "trials")
-        return spending or checks.takes_best(taken, self.scores)
+    def check(self, budget: int, returned: float) -> Finding | None:
+        """The search must have spent exactly its budget, and have returned its best score."""
+        if wrong_count := checks.spends(len(self.scores), budget, "trials"):
+            return wrong_count
+        return checks.takes_best(returned, self.scores)
 
 
-def best_of(function: Function) -> Finding | None:
-    return checks.takes_best(function(checks.VALIDATION.tolist()), checks.VALIDATION)
+def check_best_of(best_of: Function) -> Finding | None:
+    return checks.takes_best(best_of(checks.VALIDATION.tolist()), checks.VALIDATION)
 
 
-def grid_search(function: Function) -> Finding | None:
-    trials = Trials(best_x=0.3)
-    return trials.judge(SIDE**2, function(trials, SIDE, 0.1, 0.9))
+def check_grid_search(grid_search: Function) -> Finding | None:
+    score = RecordingScore(best_x=0.3)
+    returned = grid_search(score, SIDE, 0.1, 0.9)
+    return score.check(SIDE**2, returned)
 
 
-def random_search(function: Function) -> Finding | None:
-    trials, others = Trials(best_x=0.3), Trials(best_x=0.8)
-    found = trials.judge(BUDGET, function(trials, BUDGET, np.random.default_rng(0)))
-    function(others, BUDGET, np.random.default_rng(0))
-    (x, y), (other_x, _) = np.transpose(trials.points), np.transpose(others.points)
-    if found or other_x.mean() - x.mean() > 0.1:  # it follows the scores, so it is not just a draw
-        return found
-    if abs(r := stats.correlation(x, y)) > 0.9:
-        return Finding("draws_together", dict(r=r))
-    square = Linear(0, 1)
-    return checks.draws_on_scale(x, square, "x") or checks.draws_on_scale(y, square, "y")
+def check_random_search(random_search: Function) -> Finding | None:
+    """It must keep to its budget, return its best score, and draw x and y apart and uniformly."""
+    score = RecordingScore(best_x=0.3)
+    returned = random_search(score, BUDGET, np.random.default_rng(0))
+    finding = score.check(BUDGET, returned)
+
+    moved_score = RecordingScore(best_x=0.8)
+    random_search(moved_score, BUDGET, np.random.default_rng(0))
+    x, y = np.transpose(score.points)
+    moved_x, _ = np.transpose(moved_score.points)
+    if finding:
+        return finding
+    if moved_x.mean() - x.mean() > ADAPTIVE_SHIFT:
+        return None  # It has been made into an adaptive search, whose points need not be uniform.
+
+    correlation = stats.correlation(x, y)
+    if abs(correlation) > MAX_CORRELATION:
+        return Finding("draws_together", dict(r=correlation))
+    if finding := checks.draws_on_scale(x, Linear(0, 1), "x"):
+        return finding
+    return checks.draws_on_scale(y, Linear(0, 1), "y")
 
 
-def experiment(function: Function, knobs: Knobs, script: Script) -> Finding | None:
-    """With searches that only return the trials that they were given, the duels show those."""
+def check_experiment(experiment: Function, knobs: Knobs, script: Script) -> Finding | None:
+    """Both searches must get the same budget.
 
-    def grid(score: Function, side: int, low: float, high: float) -> int:
+    The experiment is run with stand-in searches that return their budget in place of a score.
+    """
+
+    def grid_search(score: Function, side: int, low: float, high: float) -> int:
         return side**2
 
-    def random(score: Function, budget: int, rng: np.random.Generator) -> int:
+    def random_search(score: Function, budget: int, rng: np.random.Generator) -> int:
         return budget
 
-    with script.replaced(grid_search=grid, random_search=random):
-        _, first, [second, *_] = function(knobs.but(repeats=10))[-1]
-    unequal = isinstance(first, int) and isinstance(second, int) and first != second
-    return Finding("unequal_budgets", dict(first=first, second=second)) if unequal else None
+    with script.replaced(grid_search=grid_search, random_search=random_search):
+        duels = experiment(knobs.but(repeats=10))
+    _, grid_budget, random_budgets = duels[-1]
+    random_budget, *_ = random_budgets
+    used_stand_ins = isinstance(grid_budget, int) and isinstance(random_budget, int)
+    if used_stand_ins and grid_budget != random_budget:
+        return Finding("unequal_budgets", dict(first=grid_budget, second=random_budget))
+    return None
 
 
 def impossible(script: Script, duels: Sequence[Duel], results: Results) -> list[Fault]:
-    """Where luck matters, as it does to our Sobol searches, the repeats of a search must differ."""
+    """Check the results: if luck matters, the repeats of random search must differ.
+
+    The chapter's own Sobol searches show whether it does. On a flat objective it does not.
+    """
     luck_matters = any(row["sobol_low"] < row["sobol_high"] for row in results["curve"])
     all_alike = all(len(np.unique(duel.random_bests)) == 1 for duel in duels)
     if luck_matters and all_alike:
@@ -80,10 +110,13 @@ def impossible(script: Script, duels: Sequence[Duel], results: Results) -> list[
 
 
 def find(script: Script, knobs: Knobs) -> list[Fault]:
-    faults = script.check("best_of(scores)", best_of)
-    with script.replaced(**({"best_of": np.max} if faults else {})):  # so as to name it only once
-        faults += script.check("grid_search(score, side, low, high)", grid_search)
-        faults += script.check("random_search(score, budget, rng)", random_search)
-    if script.has("grid_search(score, side, low, high)", "random_search(score, budget, rng)"):
-        faults += script.check("experiment(knobs)", experiment, knobs, script)
+    """Try out the script's functions, and return their faults."""
+    faults = script.check("best_of(scores)", check_best_of)
+    # Both searches call best_of. If it is faulty they get a right one, so that they are not blamed.
+    stand_ins = {"best_of": np.max} if faults else {}
+    with script.replaced(**stand_ins):
+        faults += script.check(GRID_SEARCH, check_grid_search)
+        faults += script.check(RANDOM_SEARCH, check_random_search)
+    if script.has(GRID_SEARCH, RANDOM_SEARCH):
+        faults += script.check("experiment(knobs)", check_experiment, knobs, script)
     return faults

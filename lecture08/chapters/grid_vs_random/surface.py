@@ -1,8 +1,8 @@
-"""The script's objective as a whole surface. It may be edited, so its shape is measured."""
+"""The script's objective over the whole square. It may be edited, so its shape is measured."""
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from lecture08.errors import LessonError
 from lecture08.search import stats
@@ -11,11 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Objective = Callable[[Any, Any, Any, float], Any]  # x, y, peak, width -> score
-MINOR = 0.1  # a knob that has a part in less of the score's variance hardly matters
+Matters = Literal["x", "y", "both", "neither"]
+
+TIE = 0.001  # Two scores closer than this are too close to call.
+MINOR = 0.1  # A hyperparameter hardly matters if it has a part in less than this of the variance.
+LATTICE_RANK = 26  # This lattice has 121,393 even points, which give shares without sampling noise.
+AXIS_VALUES = np.linspace(0, 1, 201)  # A scan along x or y tries these values.
 
 
 class Shape(TypedDict):
-    matters: str  # "x", "y", "both" or "neither"
+    matters: Matters
     best_x: float
     best_y: float
     lowest: float
@@ -27,58 +32,79 @@ class Surface:
     """Scores for whole arrays of points. A failed trial counts as the lowest score there is."""
 
     def __init__(self, objective: Objective, peak: float, width: float) -> None:
-        self.peak, self.width = peak, width
-        try:
-            objective(np.array([0.4, 0.6]), np.array([0.4, 0.6]), peak, width)
-            self.objective, self.takes_arrays = objective, True
-        except (TypeError, ValueError):  # it uses the math module, or an `if`
-            self.objective, self.takes_arrays = np.vectorize(objective, otypes=[float]), False
-        scores = self.raw(*stats.lattice(26))  # 121,393 even points, with no sampling noise
+        self.peak = peak
+        self.width = width
+        self.takes_arrays = takes_arrays(objective, peak, width)
+        self.objective = objective if self.takes_arrays else np.vectorize(objective, otypes=[float])
+
+        scores = self.scores_or_nan(*stats.lattice(LATTICE_RANK))
         self.failed = float(np.isnan(scores).mean())
         if self.failed == 1:
             raise LessonError("objective is NaN everywhere; it must return a number somewhere")
         self.lowest = float(np.nanmin(scores))
-        self.unsorted = self.filled(scores)
-        self.scores = np.sort(self.unsorted)
-
-    def raw(self, x: ArrayLike, y: ArrayLike, peak: float | None = None) -> np.ndarray:
-        scores = self.objective(x, y, self.peak if peak is None else peak, self.width)
-        scores = np.broadcast_to(scores, np.broadcast(x, y).shape)
-        return np.where(np.isfinite(scores), scores, np.nan)
-
-    def filled(self, scores: ArrayLike) -> np.ndarray:
-        return np.where(np.isnan(scores), self.lowest, scores)
+        self.lattice_scores = self.without_nan(scores)
+        self.sorted_scores = np.sort(self.lattice_scores)
 
     def __call__(self, x: ArrayLike, y: ArrayLike, peak: float | None = None) -> np.ndarray:
-        return self.filled(self.raw(x, y, peak))
+        """The scores at these points. `peak` moves the peak from where the knobs put it."""
+        return self.without_nan(self.scores_or_nan(x, y, peak))
 
-    def at(self, x: Any, y: Any) -> Any:
-        """One trial, as the script's searches see it. A search may also ask for many at once."""
+    def scores_or_nan(self, x: ArrayLike, y: ArrayLike, peak: float | None = None) -> np.ndarray:
+        if peak is None:
+            peak = self.peak
+        scores = self.objective(x, y, peak, self.width)
+        scores = np.broadcast_to(scores, np.broadcast(x, y).shape)  # An edit may ignore x or y.
+        return np.where(np.isfinite(scores), scores, np.nan)
+
+    def without_nan(self, scores: ArrayLike) -> np.ndarray:
+        """The scores, with the lowest score in place of each NaN."""
+        return np.where(np.isnan(scores), self.lowest, scores)
+
+    def trial(self, x: Any, y: Any) -> Any:
+        """The score as the script's searches see it, NaN included. They may pass arrays."""
         scores = self.objective(x, y, self.peak, self.width)
         return scores if np.ndim(scores) else float(scores)
 
     @cached_property
-    def map(self) -> np.ndarray:
-        """scores[x, y] on an even grid over the square."""
-        line = np.linspace(0, 1, 201)
-        return self(line[:, None], line[None, :])
+    def table(self) -> np.ndarray:
+        """The scores as table[x, y], for every pair of AXIS_VALUES."""
+        return self(AXIS_VALUES[:, None], AXIS_VALUES[None, :])
 
     def best_with(self, name: str, values: np.ndarray) -> float:
         """The highest score with one of these values of "x" or of "y", whatever the other is."""
-        given, others = np.unique(values)[:, None], np.linspace(0, 1, 201)
-        return float((self(given, others) if name == "x" else self(others, given)).max())
+        given = np.unique(values)[:, None]
+        scores = self(given, AXIS_VALUES) if name == "x" else self(AXIS_VALUES, given)
+        return float(scores.max())
+
+    def what_matters(self) -> Matters:
+        """Which hyperparameters clearly change the score while the other is held fixed."""
+        threshold = MINOR * self.table.var() + 1e-20  # A flat surface still has rounding errors.
+        x_matters = self.table.var(axis=0).mean() > threshold
+        y_matters = self.table.var(axis=1).mean() > threshold
+        if x_matters and y_matters:
+            return "both"
+        if x_matters:
+            return "x"
+        if y_matters:
+            return "y"
+        return "neither"
 
     def shape(self) -> Shape:
-        x_matters, y_matters = (
-            self.map.var(axis=along).mean() > MINOR * self.map.var() + 1e-20 for along in (0, 1)
-        )
-        matters = [["neither", "y"], ["x", "both"]][int(x_matters)][int(y_matters)]
-        x, y = stats.lattice(26)[:, self.unsorted.argmax()]
+        best_x, best_y = stats.lattice(LATTICE_RANK)[:, self.lattice_scores.argmax()]
         return Shape(
-            matters=matters,
-            best_x=x,
-            best_y=y,
+            matters=self.what_matters(),
+            best_x=best_x,
+            best_y=best_y,
             lowest=self.lowest,
-            highest=self.scores[-1],
+            highest=self.sorted_scores[-1],
             failed=self.failed,
         )
+
+
+def takes_arrays(objective: Objective, peak: float, width: float) -> bool:
+    """Whether the objective can score many points at once."""
+    try:
+        objective(np.array([0.4, 0.6]), np.array([0.4, 0.6]), peak, width)
+    except (TypeError, ValueError):  # It uses the math module, or an `if`.
+        return False
+    return True
