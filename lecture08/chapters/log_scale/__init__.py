@@ -1,26 +1,33 @@
-"""Lesson 02: the log scale."""
+"""Lesson 02: the log scale.
+
+The script holds the method, and this folder checks it and shows it:
+
+    knobs.py      which values the script's knobs may have
+    results.py    the numbers that follow from the experiment, and the checks of the script
+    report.py     which sentences, tables and figures are shown, and in what order
+    figures.py    the drawing
+    NN.toml       the sentences themselves, in English and Chinese
+"""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from lecture08.chapters.log_scale import figures
-from lecture08.chapters.log_scale.report import judge, report
-from lecture08.chapters.log_scale.results import (
-    Knobs,
-    Results,
-    Sample,
-    analyse,
-    faults_of,
-    impossible,
-)
+from lecture08.chapters.log_scale.knobs import Knobs
+from lecture08.chapters.log_scale.report import report, verdict_sentence
+from lecture08.chapters.log_scale.results import Results, Sample, analyse, faults_of, impossible
 from lecture08.lesson import Lesson, run_chapter
 
+# Lecturers' copies of the script import these names, so none may be removed.
 __all__ = ["Knobs", "Sample", "present"]
+
 K = TypeVar("K", bound=Knobs)
 
 
 def present(script_knobs: type[K], experiment: Callable[[K], Mapping[str, Sample]]) -> None:
-    def run(knobs: K) -> Results:
+    """Read the flags, check the script's functions, run its experiment and show the report."""
+
+    def results_for(knobs: K) -> Results:
         return analyse(knobs, experiment(knobs))
 
     def main(lesson: Lesson[K]) -> None:
@@ -28,9 +35,13 @@ def present(script_knobs: type[K], experiment: Callable[[K], Mapping[str, Sample
         lesson.faults = faults_of(lesson.running, knobs)
         if knobs.live:
             lesson.warn()
-            return figures.live(knobs, run, judge, lesson.figures).show()
-        results = analyse(knobs, experiment(knobs), [fault.function for fault in lesson.faults])
-        lesson.faults = lesson.faults or impossible(lesson.running, knobs, results)
+            figures.live(knobs, results_for, verdict_sentence, lesson.figures).show()
+            return
+
+        faulty_functions = [fault.function for fault in lesson.faults]
+        results = analyse(knobs, experiment(knobs), faulty_functions)
+        if not lesson.faults:
+            lesson.faults = impossible(lesson.running, knobs, results)
         lesson.report(results, report(knobs, results))
 
     run_chapter("02", script_knobs, main)

@@ -1,9 +1,15 @@
-"""What lesson 02 says."""
+"""Choose what the lesson says, and in what order.
+
+Each question is a step: a setting, the question, a figure, the result and why. A string such as
+"two_draws" is the key of a sentence in this folder's .toml file, and the keywords after it fill the
+sentence's fields. In those sentences, `u` is uniform, `g` is log-uniform and `d` counts decimals.
+"""
 
 from functools import partial
 
 from lecture08.chapters.log_scale import figures
-from lecture08.chapters.log_scale.results import Knobs, Results
+from lecture08.chapters.log_scale.knobs import Knobs
+from lecture08.chapters.log_scale.results import Results, both_agree_with_theory
 from lecture08.show.chances import Draws, chance_curves
 from lecture08.show.plotting import BLUE, ORANGE
 from lecture08.show.report import (
@@ -21,68 +27,84 @@ from lecture08.show.report import (
 from lecture08.show.sentences import percent_decimals
 
 
-def judge(results: Results) -> Block:
-    uniform, log = results["uniform"], results["log_uniform"]
-    if not (uniform["as_named"] and log["as_named"]):
-        return say("edited_draws", u=uniform, g=log, verdict=results["verdict"])
-    if uniform["chance"] == log["chance"] == 0:
-        return say("out_of_range")
-    return say(f"verdict_{results['verdict']}", u=uniform, g=log)
+def report(knobs: Knobs, results: Results) -> Report:
+    """The whole lesson: two questions, and then the takeaway."""
+    outcome = outcome_of(results)
+    yield from where_draws_land(knobs, results, outcome)
+    yield from how_many_trials(knobs, results)
+    yield takeaway(say(f"takeaway_{outcome}", u=results["uniform"], g=results["log_uniform"]))
 
 
-def reason_for(results: Results, case: str) -> Block:
-    uniform, log = results["uniform"], results["log_uniform"]
-    if case == "log_uniform" and uniform["above_exact"] > 0.5:
-        return why(
-            "because_uniform_is_large",
-            above=uniform["above_exact"],
-            d=percent_decimals(uniform["above_exact"]),
-        )
-    if case == "uniform" and log["below_exact"] > 0.5:
-        return why(
-            "because_log_is_small", below=log["below_exact"], d=percent_decimals(log["below_exact"])
-        )
-    return why(f"because_{case}")
+def outcome_of(results: Results) -> str:
+    """How the run came out. This is the last part of the key of several sentences.
+
+    It is "measured" if the draws depart from the theory, so that the scale may not explain them,
+    and "out_of_range" if no draw can be good. Otherwise it is the verdict.
+    """
+    uniform, log_uniform = results["uniform"], results["log_uniform"]
+    if not both_agree_with_theory(uniform, log_uniform):
+        return "measured"
+    if uniform["chance"] == log_uniform["chance"] == 0:
+        return "out_of_range"
+    return results["verdict"]
 
 
-def where(knobs: Knobs, results: Results, case: str) -> Report:
-    uniform, log = results["uniform"], results["log_uniform"]
-    rows = [{"method": "uniform", **uniform}, {"method": "log_uniform", **log}]
+def where_draws_land(knobs: Knobs, results: Results, outcome: str) -> Report:
+    """The first question: what share of each kind of draw is a good rate?"""
+    uniform, log_uniform = results["uniform"], results["log_uniform"]
+    rows = [{"method": "uniform", **uniform}, {"method": "log_uniform", **log_uniform}]
+    draw = partial(figures.samples, knobs, results)
+    about = say("about_samples")
     yield setting("two_draws")
     yield ask("where")
-    draw = partial(figures.samples, knobs, results)
-    finding = None if case == "measured" else say(f"found_{case}")
-    yield figure("samples", draw, about=say("about_samples"), finding=finding)
-    if case == "measured":
-        yield from (table("drawn", rows), judge(results))
+
+    if outcome == "measured":  # The theory does not apply, so show the counts and give no reason.
+        yield figure("samples", draw, about=about)
+        yield table("drawn", rows)
+        yield verdict_sentence(results)
         return
-    digits = 0 if case == "out_of_range" else percent_decimals(uniform["chance"], log["chance"])
-    yield say(f"good_{case}", u=uniform["chance"], g=log["chance"], d=digits)
-    yield reason_for(results, case)
-    yield from details(table("drawn", rows), judge(results), table("shares", rows))
+
+    yield figure("samples", draw, about=about, finding=say(f"found_{outcome}"))
+    digits = percent_decimals(uniform["chance"], log_uniform["chance"])
+    yield say(f"good_{outcome}", u=uniform["chance"], g=log_uniform["chance"], d=digits)
+    yield reason_for(results, outcome)
+    yield from details(table("drawn", rows), verdict_sentence(results), table("shares", rows))
 
 
-def how_many(knobs: Knobs, results: Results) -> Report:
-    uniform, log = results["uniform"], results["log_uniform"]
-    if not (uniform["trials_needed"] and log["trials_needed"]):
+def reason_for(results: Results, outcome: str) -> Block:
+    """Why the run came out so. If most of the loser's draws miss on one side, that is quoted."""
+    too_large = results["uniform"]["above_exact"]
+    if outcome == "log_uniform" and too_large > 0.5:
+        return why("because_uniform_is_large", above=too_large, d=percent_decimals(too_large))
+    too_small = results["log_uniform"]["below_exact"]
+    if outcome == "uniform" and too_small > 0.5:
+        return why("because_log_is_small", below=too_small, d=percent_decimals(too_small))
+    return why(f"because_{outcome}")
+
+
+def verdict_sentence(results: Results) -> Block:
+    """Say which kind of draw wins. --live shows this sentence too, above its sliders."""
+    uniform, log_uniform = results["uniform"], results["log_uniform"]
+    outcome = outcome_of(results)
+    if outcome == "measured":
+        return say("edited_draws", u=uniform, g=log_uniform, verdict=results["verdict"])
+    if outcome == "out_of_range":
+        return say("out_of_range")
+    return say(f"verdict_{outcome}", u=uniform, g=log_uniform)
+
+
+def how_many_trials(knobs: Knobs, results: Results) -> Report:
+    """The second question: how many trials does each kind of draw need to find a good rate?"""
+    uniform, log_uniform = results["uniform"], results["log_uniform"]
+    if uniform["trials_needed"] is None or log_uniform["trials_needed"] is None:
         return
-    kinds = [
+    curves = [
         Draws("uniform", BLUE, uniform["chance"], uniform["trials_needed"]),
-        Draws("log_uniform", ORANGE, log["chance"], log["trials_needed"]),
+        Draws("log_uniform", ORANGE, log_uniform["chance"], log_uniform["trials_needed"]),
     ]
+    draw = partial(chance_curves, "chance", curves, knobs.chance)
     yield ask("how_many")
-    draw = partial(chance_curves, "chance", kinds, knobs.chance)
-    yield figure("chance", draw, finding=say("found_needed", u=uniform, g=log))
-    yield say("needed", u=uniform, g=log)
-    if uniform["trials_needed"] != log["trials_needed"]:
+    yield figure("chance", draw, finding=say("found_needed", u=uniform, g=log_uniform))
+    yield say("needed", u=uniform, g=log_uniform)
+    if uniform["trials_needed"] != log_uniform["trials_needed"]:
         yield why("because_more_misses")
-
-
-def report(knobs: Knobs, results: Results) -> Report:
-    uniform, log = results["uniform"], results["log_uniform"]
-    case = results["verdict"] if uniform["chance"] or log["chance"] else "out_of_range"
-    if not (uniform["as_named"] and log["as_named"]):  # then the scale need not be the reason
-        case = "measured"
-    yield from where(knobs, results, case)
-    yield from how_many(knobs, results)
-    yield takeaway(say(f"takeaway_{case}", u=uniform, g=log))

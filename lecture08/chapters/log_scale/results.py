@@ -1,11 +1,13 @@
-"""What lesson 02's knobs allow, its checks, and its samples beside the exact shares."""
+"""Compare the script's draws with the exact theory, and check the functions that drew them.
+
+`Results` is written to the JSON file, except for the keys that start with an underscore.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypedDict
 
-from lecture08.errors import LessonError
-from lecture08.knobs import BaseKnobs, Range
+from lecture08.chapters.log_scale.knobs import Knobs
 from lecture08.script import Fault, Function, Script
 from lecture08.search import checks, stats
 from lecture08.search.checks import Finding
@@ -13,47 +15,19 @@ from lecture08.search.space import Linear, Log, Scale
 
 import numpy as np
 
-DRAWS = 10_000
-TIE = 0.01  # chances within this fraction of each other are too close to call
-
-
-class Knobs(BaseKnobs):
-    low: float
-    high: float
-    good: Range
-    samples: int
-    chance: float
-    live: bool
-
-    LIMITS = dict(low=(1e-30, 1e30), high=(1e-30, 1e30), good=(1e-30, 1e30))
-    LIMITS |= dict(samples=(1, 10_000_000), chance=(0.01, 0.9999))
-    QUICK = dict(samples=10_000)
-
-    def check(self) -> None:
-        if self.low * (1 + 1e-9) >= self.high:
-            raise LessonError(f"--low is {self.low:g}; it must be below --high ({self.high:g})")
-
-
-def draws(function: Function, scale: Scale) -> Finding | None:
-    rates = function(np.random.default_rng(0), scale.low, scale.high, DRAWS)
-    return checks.spends(len(rates), DRAWS, "draws") or checks.draws_on_scale(rates, scale, "lr")
-
-
-def faults_of(script: Script, knobs: Knobs) -> list[Fault]:
-    linear, log = Linear(knobs.low, knobs.high), Log(knobs.low, knobs.high)
-    return [
-        *script.check("uniform(rng, low, high, count)", draws, linear),
-        *script.check("log_uniform(rng, low, high, count)", draws, log),
-    ]
+TIE = 0.01  # Two chances within this fraction of the larger one are too close to call.
+CHECK_DRAWS = 10_000  # A check asks the script's function for this many draws.
 
 
 class Sample(NamedTuple):
+    """What the script's experiment returns for one kind of draw."""
+
     rates: np.ndarray
     good_share: float
 
 
 class Shares(TypedDict):
-    """How much falls below, in and above the good interval."""
+    """The shares of one kind of draw that fall below, among and above the good rates."""
 
     below_exact: float
     good_exact: float
@@ -61,62 +35,104 @@ class Shares(TypedDict):
     below_sampled: float
     good_sampled: float
     above_sampled: float
-    as_named: bool  # whether the draws agree with the exact shares; an edit may change them
-    chance: float  # of a good draw: exact if they agree, and otherwise as sampled
-    trials_needed: int | None
-    _sample: np.ndarray
+    as_named: bool  # whether the draws agree with the exact shares, which an edit may prevent
+    chance: float  # the chance of a good draw: exact if they agree, and otherwise as sampled
+    trials_needed: int | None  # None if no draw is good
+    _sample: np.ndarray  # the rates that were drawn
 
 
 class Results(TypedDict):
     uniform: Shares
     log_uniform: Shares
-    verdict: str
+    verdict: str  # which kind of draw is good more often: "uniform", "log_uniform" or "tie"
 
 
-def impossible(script: Script, knobs: Knobs, results: Results) -> list[Fault]:
-    """Each draw is below, among or above the good rates."""
-    for found in results["uniform"], results["log_uniform"]:
-        total = found["below_sampled"] + found["good_sampled"] + found["above_sampled"]
-        on_an_edge = np.isin(found["_sample"], knobs.good).mean()  # which an edit may not count
-        if not 0.99 - on_an_edge <= total <= 1.01:
-            return script.impossible("shares_do_not_add_up", total=total)
-    return []
-
-
-def shares(
-    knobs: Knobs, sample: Sample, scale: Callable[[np.ndarray], np.ndarray], sound: bool
-) -> Shares:
+def exact_shares(knobs: Knobs, transform: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The shares below, among and above the good rates, if `transform(rate)` is uniform."""
     edges = np.clip([knobs.low, *knobs.good, knobs.high], knobs.low, knobs.high)
-    lengths = np.diff(scale(edges))  # on the scale on which the draws are even
-    exact = lengths / lengths.sum()
+    lengths = np.diff(transform(edges))
+    return lengths / lengths.sum()
+
+
+def compare_with_theory(knobs: Knobs, sample: Sample, exact: np.ndarray, faulty: bool) -> Shares:
+    """Put a sample's shares beside the exact ones, and decide which of them the lesson quotes."""
     rates = np.asarray(sample.rates)
-    below, above = np.mean(rates < knobs.good[0]), np.mean(rates > knobs.good[1])
-    sampled = np.array([below, sample.good_share, above])
-    margin = math.sqrt(10 / len(rates))  # Hoeffding's
-    as_named = sound and bool(np.abs(sampled - exact).max() < margin)
-    chance = exact[1] if as_named else sample.good_share
+    lowest_good, highest_good = knobs.good
+    below_exact, good_exact, above_exact = exact
+    below_sampled = float(np.mean(rates < lowest_good))
+    above_sampled = float(np.mean(rates > highest_good))
+    sampled = np.array([below_sampled, sample.good_share, above_sampled])
+
+    # By Hoeffding's inequality, chance moves a share this far with probability under 2 exp(-20).
+    margin = math.sqrt(10 / len(rates))
+    agrees = not faulty and bool(np.abs(sampled - exact).max() < margin)
+    chance = good_exact if agrees else sample.good_share
     return Shares(
-        below_exact=exact[0],
-        good_exact=exact[1],
-        above_exact=exact[2],
-        below_sampled=sampled[0],
-        good_sampled=sampled[1],
-        above_sampled=sampled[2],
-        as_named=as_named,
+        below_exact=below_exact,
+        good_exact=good_exact,
+        above_exact=above_exact,
+        below_sampled=below_sampled,
+        good_sampled=float(sample.good_share),
+        above_sampled=above_sampled,
+        as_named=agrees,
         chance=chance,
         trials_needed=stats.trials_needed(chance, knobs.chance),
         _sample=rates,
     )
 
 
+def both_agree_with_theory(uniform: Shares, log_uniform: Shares) -> bool:
+    return uniform["as_named"] and log_uniform["as_named"]
+
+
+def better_draw(uniform: Shares, log_uniform: Shares, sample_size: int) -> str:
+    """Which kind of draw is good more often: "uniform", "log_uniform" or "tie"."""
+    larger_chance = max(uniform["chance"], log_uniform["chance"])
+    tolerance = TIE * larger_chance
+    if not both_agree_with_theory(uniform, log_uniform):
+        # A sampled chance is noisy, so the gap must also exceed two standard errors.
+        tolerance += 2 * math.sqrt(2 * larger_chance / sample_size)
+    gap = uniform["chance"] - log_uniform["chance"]
+    return stats.ahead(gap, tolerance, "uniform", "log_uniform")
+
+
 def analyse(knobs: Knobs, samples: Mapping[str, Sample], faulty: Sequence[str] = ()) -> Results:
-    linear = shares(knobs, samples["uniform"], np.asarray, "uniform" not in faulty)
-    log = shares(knobs, samples["log_uniform"], np.log10, "log_uniform" not in faulty)
-    larger = max(linear["chance"], log["chance"])
-    noise = (
-        0 if linear["as_named"] and log["as_named"] else 2 * math.sqrt(2 * larger / knobs.samples)
-    )
-    verdict = stats.ahead(
-        linear["chance"] - log["chance"], TIE * larger + noise, "uniform", "log_uniform"
-    )
-    return Results(uniform=linear, log_uniform=log, verdict=verdict)
+    """Turn the experiment's samples into results. `faulty` names functions that failed a check."""
+
+    def shares_of(name: str, transform: Callable[[np.ndarray], np.ndarray]) -> Shares:
+        exact = exact_shares(knobs, transform)
+        return compare_with_theory(knobs, samples[name], exact, faulty=name in faulty)
+
+    uniform = shares_of("uniform", lambda rates: rates)
+    log_uniform = shares_of("log_uniform", np.log10)
+    verdict = better_draw(uniform, log_uniform, knobs.samples)
+    return Results(uniform=uniform, log_uniform=log_uniform, verdict=verdict)
+
+
+def check_draws(draw: Function, scale: Scale) -> Finding | None:
+    """The function must return as many rates as it is asked for, spread evenly on `scale`."""
+    rates = draw(np.random.default_rng(0), scale.low, scale.high, CHECK_DRAWS)
+    if wrong_count := checks.spends(len(rates), CHECK_DRAWS, "draws"):
+        return wrong_count
+    return checks.draws_on_scale(rates, scale, "lr")
+
+
+def faults_of(script: Script, knobs: Knobs) -> list[Fault]:
+    """Try out the script's functions. One that was renamed or takes other arguments is skipped."""
+    linear = Linear(knobs.low, knobs.high)
+    log = Log(knobs.low, knobs.high)
+    return [
+        *script.check("uniform(rng, low, high, count)", check_draws, linear),
+        *script.check("log_uniform(rng, low, high, count)", check_draws, log),
+    ]
+
+
+def impossible(script: Script, knobs: Knobs, results: Results) -> list[Fault]:
+    """Check the results: the shares below, among and above the good rates must add up to 1."""
+    for shares in (results["uniform"], results["log_uniform"]):
+        total = shares["below_sampled"] + shares["good_sampled"] + shares["above_sampled"]
+        # An edit from <= to < leaves out the draws that equal an end, and that is no mistake.
+        at_an_end = np.isin(shares["_sample"], knobs.good).mean()
+        if not 0.99 - at_an_end <= total <= 1.01:
+            return script.impossible("shares_do_not_add_up", total=total)
+    return []
