@@ -20,12 +20,17 @@ def present(
     random_config: RandomConfig,
     train_one: TrainOne,
 ) -> None:
-    """Run the script. Its `train_one` also retrains the winners, on fresh seeds."""
+    """Read the flags, run the script's experiment, check its functions and show the report.
+
+    `random_config` is called again to learn its ranges. `train_one` also trains the sweep of
+    learning rates, and retrains the winners on fresh seeds.
+    """
 
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
         results = analyse(knobs, experiment(knobs), random_config, train_one)
-        lesson.faults = faults.find(lesson.running, results["trials"][-1]["config"])
+        example_config = results["trials"][-1]["config"]
+        lesson.faults = faults.find(lesson.running, example_config)
         lesson.report(results, report(knobs, results))
 
     run_chapter("03", script_knobs, main)

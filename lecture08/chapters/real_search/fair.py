@@ -8,7 +8,7 @@ draw. That is theory, which describes the script only while its searches behave 
 from collections.abc import Sequence
 from typing import TypedDict
 
-from lecture08.chapters.real_search.knobs import NETWORKS, SMALL, Knobs
+from lecture08.chapters.real_search.knobs import SWEEP_HIDDEN, SWEEP_NETWORKS, Knobs
 from lecture08.engine.gru_plain import TrainOne
 from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.search import stats
@@ -17,24 +17,31 @@ from lecture08.search.stats import Estimate
 
 import numpy as np
 
-CLOSE = 0.05  # a search that ends this near the best network has found a good one
-WORTH_A_WIN = 0.01  # a smaller gap is a tie, however sure we are of it
-RESAMPLES = 400
+CLOSE = 0.05  # A search that ends this near the best network has found a good one.
+WORTH_A_WIN = 0.01  # A smaller gap between the searches is a tie, however sure we are of it.
+PLACEMENT_GAP = 2 * WORTH_A_WIN  # One placement of the grid must differ by this much to count.
+RESAMPLES = 400  # The bootstrap of the gap draws this many samples.
+
+# In a replay these stand in for a validation accuracy, so that neither beats a finished trial.
+DIVERGED = -1
+NOT_TRIED = -2
 
 
 class Fair(TypedDict):
+    """A placement is one position of the grid's evenly spaced rates among those of the sweep."""
+
     rates: list[float]
     networks: int
     grid_rates: int  # how many of the rates a grid tries, each with every network
     budget: int
-    dev: np.ndarray  # [rate, network]
+    dev: np.ndarray  # accuracies, as [rate, network]
     test: np.ndarray
     grid_mean: float  # the winner's test accuracy, on average
     random_mean: float
-    placements: int  # of the grid's evenly spaced rates
-    grid_worst: float  # the winner's test accuracy, for the worst of those
+    placements: int  # how many there are
+    grid_worst: float  # the winner's test accuracy, with the worst placement
     grid_best: float
-    worst_rates: list[float]  # those of the worst placement
+    worst_rates: list[float]  # the rates of the worst placement
     best_rates: list[float]
     grid_good: float  # the share of searches that end CLOSE to the best network
     random_good: float
@@ -44,57 +51,77 @@ class Fair(TypedDict):
 
 
 def placement_matters(fair: Fair) -> bool:
-    return fair["grid_best"] - fair["grid_worst"] > 2 * WORTH_A_WIN
+    return fair["grid_best"] - fair["grid_worst"] > PLACEMENT_GAP
 
 
 def small_networks(draws: Sequence[Config]) -> list[Config]:
-    networks = [dict(config) for config in draws[:NETWORKS]]
+    """The first few random configurations, each cut down to a small hidden size of its own."""
+    networks = [dict(config) for config in draws[:SWEEP_NETWORKS]]
     for i, network in enumerate(networks):
         if isinstance(network.get("hidden"), int):
-            network["hidden"] = min(network["hidden"], SMALL - i)
+            network["hidden"] = min(network["hidden"], SWEEP_HIDDEN - i)
     return networks
 
 
-def placements(rates: int, grid_rates: int) -> np.ndarray:
-    """[placement, line]: which rates an evenly spaced grid tries. 2 of 16 lie 8 apart."""
-    offsets, lines = np.arange(rates)[:, None], np.arange(grid_rates)
-    return np.unique((offsets + lines * rates) // grid_rates, axis=0)
+def placements(sweep_rates: int, grid_rates: int) -> np.ndarray:
+    """Every way to space a grid's rates evenly among the sweep's, as rows of indices.
+
+    For 2 rates among 16, the rows are [0, 8], [1, 9] and so on up to [7, 15].
+    """
+    offsets = np.arange(sweep_rates)[:, None]
+    steps = np.arange(grid_rates) * sweep_rates
+    return np.unique((offsets + steps) // grid_rates, axis=0)
 
 
-def grid_chances(dev: np.ndarray, grid_rates: int) -> np.ndarray:
-    """[placement, rate, network]: the chance of being that grid's winner. A tie goes by lot."""
-    lines = placements(len(dev), grid_rates)
-    tried = (lines[:, :, None] == np.arange(len(dev))).any(axis=1)
-    scores = np.where(tried[:, :, None], np.nan_to_num(dev, nan=-1), -2)
-    tops = scores == scores.max(axis=(1, 2), keepdims=True)
-    return tops / tops.sum(axis=(1, 2), keepdims=True)
+def chances_by_placement(dev: np.ndarray, grid_rates: int) -> np.ndarray:
+    """Each trial's chance of winning, as [placement, rate, network]. Tied trials share it."""
+    rate_indices = placements(len(dev), grid_rates)
+    is_tried = np.zeros((len(rate_indices), len(dev)), dtype=bool)  # [placement, rate]
+    np.put_along_axis(is_tried, rate_indices, True, axis=1)
+    scores = np.where(is_tried[:, :, None], np.nan_to_num(dev, nan=DIVERGED), NOT_TRIED)
+    is_best = scores == scores.max(axis=(1, 2), keepdims=True)
+    return is_best / is_best.sum(axis=(1, 2), keepdims=True)
 
 
-def chances(dev: np.ndarray, grid_rates: int) -> tuple[np.ndarray, np.ndarray]:
+def winning_chances(dev: np.ndarray, grid_rates: int) -> tuple[np.ndarray, np.ndarray]:
     """Each [rate, network]'s chance of winning a grid search, and a random search as large."""
-    random = stats.chances_to_win(dev.ravel(), grid_rates * dev.shape[1]).reshape(dev.shape)
-    return grid_chances(dev, grid_rates).mean(axis=0), random
+    budget = grid_rates * dev.shape[1]
+    grid_chances = chances_by_placement(dev, grid_rates).mean(axis=0)
+    random_chances = stats.chances_to_win(dev.ravel(), budget).reshape(dev.shape)
+    return grid_chances, random_chances
+
+
+def bootstrap_gaps(dev: np.ndarray, correct: np.ndarray, grid_rates: int, seed: int) -> list[float]:
+    """Random search's lead over the grid, for each resample of the networks and test reviews."""
+    rng = np.random.default_rng(seed)
+    _, networks, reviews = correct.shape
+    gaps = []
+    for _ in range(RESAMPLES):
+        drawn_networks = rng.integers(networks, size=networks)
+        drawn_reviews = rng.integers(reviews, size=reviews)
+        weights = np.bincount(drawn_reviews, minlength=reviews) / reviews
+        test = (correct @ weights.astype(np.float32))[:, drawn_networks]
+        grid_chances, random_chances = winning_chances(dev[:, drawn_networks], grid_rates)
+        gaps.append(np.sum((random_chances - grid_chances) * test))
+    return gaps
 
 
 def replay(
     rates: list[float], dev: np.ndarray, correct: np.ndarray, grid_rates: int, seed: int
 ) -> Fair:
-    """From dev[rate, network] and correct[rate, network, test review]."""
-    correct = np.where(np.isnan(dev)[..., None], np.float32(0.5), correct)  # no winner: guessing
+    """Replay both searches on dev[rate, network] and correct[rate, network, test review]."""
+    # A network that diverged is scored as if it guessed.
+    correct = np.where(np.isnan(dev)[..., None], np.float32(0.5), correct)
     test = correct.mean(axis=2, dtype=float)
-    grid, random = chances(dev, grid_rates)
-    rng, gaps = np.random.default_rng(seed), []
-    _, networks, reviews = correct.shape
-    for _ in range(RESAMPLES):  # the networks and the test reviews are only a sample
-        drawn = rng.integers(networks, size=networks)
-        weights = np.bincount(rng.integers(reviews, size=reviews), minlength=reviews) / reviews
-        again = (correct @ weights.astype(np.float32))[:, drawn]
-        grid_again, random_again = chances(dev[:, drawn], grid_rates)
-        gaps.append(np.sum((random_again - grid_again) * again))
-    gap = stats.percentile_interval(float(np.sum((random - grid) * test)), gaps)
-    good = test >= test.max() - CLOSE
-    by_placement = np.sum(grid_chances(dev, grid_rates) * test, axis=(1, 2))
-    tried = np.array(rates)[placements(len(rates), grid_rates)]
+    _, networks = test.shape
+    is_good = test >= test.max() - CLOSE
+
+    grid_chances, random_chances = winning_chances(dev, grid_rates)
+    mean_gap = float(np.sum((random_chances - grid_chances) * test))
+    gap = stats.percentile_interval(mean_gap, bootstrap_gaps(dev, correct, grid_rates, seed))
+
+    test_by_placement = np.sum(chances_by_placement(dev, grid_rates) * test, axis=(1, 2))
+    rates_by_placement = np.array(rates)[placements(len(rates), grid_rates)]
     return Fair(
         rates=rates,
         networks=networks,
@@ -102,15 +129,15 @@ def replay(
         budget=grid_rates * networks,
         dev=dev,
         test=test,
-        grid_mean=float(np.sum(grid * test)),
-        random_mean=float(np.sum(random * test)),
-        placements=len(by_placement),
-        grid_worst=float(by_placement.min()),
-        grid_best=float(by_placement.max()),
-        worst_rates=tried[by_placement.argmin()].tolist(),
-        best_rates=tried[by_placement.argmax()].tolist(),
-        grid_good=float(grid[good].sum()),
-        random_good=float(random[good].sum()),
+        grid_mean=float(np.sum(grid_chances * test)),
+        random_mean=float(np.sum(random_chances * test)),
+        placements=len(test_by_placement),
+        grid_worst=float(test_by_placement.min()),
+        grid_best=float(test_by_placement.max()),
+        worst_rates=rates_by_placement[test_by_placement.argmin()].tolist(),
+        best_rates=rates_by_placement[test_by_placement.argmax()].tolist(),
+        grid_good=float(grid_chances[is_good].sum()),
+        random_good=float(random_chances[is_good].sum()),
         gap=gap,
         verdict=stats.verdict(gap, "random", "grid", least=WORTH_A_WIN),
         as_script=True,
@@ -120,7 +147,7 @@ def replay(
 def sweep(
     knobs: Knobs, trainer: GRUTrainer, train_one: TrainOne, draws: Sequence[Config], grid_rates: int
 ) -> Fair | None:
-    """None if every network diverged."""
+    """Train the small networks at every rate, and replay both searches. None if all diverge."""
     rates = [rounded({"lr": rate})["lr"] for rate in np.geomspace(*knobs.sweep_range, knobs.sweep)]
     networks = small_networks(draws)
     configs = [rounded(network | {"lr": rate}) for rate in rates for network in networks]

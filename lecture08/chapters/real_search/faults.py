@@ -13,32 +13,41 @@ from lecture08.search.space import Config, Log
 
 import numpy as np
 
-RATES = Log(1e-4, 0.1)
+RATES = Log(1e-4, 0.1)  # The check of log_uniform asks it for rates in this range.
+CHECK_DRAWS = 1000
 
 
-def log_uniform(function: Function) -> Finding | None:
+def check_log_uniform(log_uniform: Function) -> Finding | None:
     rng = np.random.default_rng(0)
-    rates = [function(rng, RATES.low, RATES.high) for _ in range(1000)]
+    rates = [log_uniform(rng, RATES.low, RATES.high) for _ in range(CHECK_DRAWS)]
     return checks.draws_on_scale(rates, RATES, "lr")
 
 
-def search(function: Function, config: Config) -> Finding | None:
+def check_search(search: Function, config: Config) -> Finding | None:
+    """It must choose on the validation set, and report the winner's test score."""
     configs = [config | {"lr": 0.001 * (i + 1)} for i in range(len(checks.VALIDATION))]
+    epochs = 3
+    repeat = 0
 
     def choose(validation: np.ndarray, test: np.ndarray) -> Pick:
-        _, best, reported = function(list(configs), MadeUpTrainer(validation, test), 3, 0)
+        _, best, reported = search(list(configs), MadeUpTrainer(validation, test), epochs, repeat)
         return Pick(best["_number"], reported)
 
     return checks.selection(choose)
 
 
-def train_one(function: Function, config: Config, script: Script) -> Finding | None:
-    """Let it get as far as train_classifier, and look at the reviews that it hands over."""
-    data, seen = made_up_data(), []
+def check_train_one(train_one: Function, config: Config, script: Script) -> Finding | None:
+    """It must not hand the test reviews to train_classifier.
+
+    It runs with a stand-in for classifiers.py, which notes the reviews and then stops it.
+    """
+    data = made_up_data()
+    reviews_seen: list[Any] = []
 
     def train_classifier(*arguments: Any, **options: Any) -> None:
         for value in (*arguments, *options.values()):
-            seen.extend(value if isinstance(value, list) else [])
+            if isinstance(value, list):
+                reviews_seen.extend(value)
         raise Enough
 
     model = SimpleNamespace(to=lambda device: None)
@@ -47,19 +56,23 @@ def train_one(function: Function, config: Config, script: Script) -> Finding | N
         GRUClassifier=lambda *sizes, **options: model,
         train_classifier=train_classifier,
     )
+    epochs = 1
+    seed = 0
+    # The script may import the module inside train_one, or the module or its names at its top.
     with (
         replaced(sys.modules, classifiers=classifiers),
         script.replaced(classifiers=classifiers, **vars(classifiers)),
         suppress(Enough),
     ):
-        function(dict(config), data, 1, 0, "cpu")
-    return checks.unseen(seen, data.test)
+        train_one(dict(config), data, epochs, seed, "cpu")
+    return checks.unseen(reviews_seen, data.test)
 
 
 def find(script: Script, config: Config) -> list[Fault]:
-    """`config` is one that the script has trained."""
-    return [
-        *script.check("log_uniform(rng, low, high)", log_uniform),
-        *script.check("train_one(config, data, epochs, seed, device)", train_one, config, script),
-        *script.check("search(configs, trainer, epochs, repeat)", search, config),
-    ]
+    """Try out the script's functions. `config` is one that the script has trained."""
+    faults = script.check("log_uniform(rng, low, high)", check_log_uniform)
+    faults += script.check(
+        "train_one(config, data, epochs, seed, device)", check_train_one, config, script
+    )
+    faults += script.check("search(configs, trainer, epochs, repeat)", check_search, config)
+    return faults

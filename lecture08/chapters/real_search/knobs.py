@@ -1,8 +1,7 @@
-"""What lesson 03 allows. The script gives the knobs their values."""
-
-import math
+"""Which values lesson 03's knobs may have. The script gives them their defaults."""
 
 from lecture08.chapters.reviews.knobs import (
+    MAX_PREDICTIONS,
     RATES,
     FileKnobs,
     SearchKnobs,
@@ -12,12 +11,12 @@ from lecture08.chapters.reviews.knobs import (
 from lecture08.errors import LessonError
 from lecture08.knobs import Planned, Range, at_most
 
-NETWORKS = 8  # at each rate of the sweep; they differ as a grid's cells do
-SMALL = 16  # hidden units at most, which keeps the sweep cheap
+SWEEP_NETWORKS = 8  # The sweep trains this many different networks at each learning rate.
+SWEEP_HIDDEN = 16  # They have at most this many hidden units, which keeps the sweep cheap.
 
 
 class Knobs(FileKnobs):
-    """A hyperparameter's own knobs, grid_NAME and NAME_range, are optional."""
+    """The script may also give any hyperparameter NAME the knobs grid_NAME and NAME_range."""
 
     budget: int
     epochs: int
@@ -37,13 +36,17 @@ class Knobs(FileKnobs):
             raise LessonError(f"--sweep is {self.sweep}; it must be 0, or from 3 to 100")
         trials = (self.cells() + self.budget) * self.repeats
         check_size(trials, self.epochs, self.dev_size, "(the grid's cells + --budget) x --repeats")
-        marks = NETWORKS * self.sweep * self.epochs * self.dev_size
-        at_most(marks, 500_000_000, f"{NETWORKS} x --sweep x --epochs x --dev-size")
+        predictions = SWEEP_NETWORKS * self.sweep * self.epochs * self.dev_size
+        at_most(predictions, MAX_PREDICTIONS, f"{SWEEP_NETWORKS} x --sweep x --epochs x --dev-size")
 
     def cells(self) -> int:
-        axes = [values for name, values in vars(self).items() if name.startswith("grid_")]
-        return math.prod(len(values) for values in axes if isinstance(values, tuple | list))
+        """How many combinations the grid_NAME knobs have."""
+        count = 1
+        for name, values in vars(self).items():
+            if name.startswith("grid_") and isinstance(values, tuple | list):
+                count *= len(values)
+        return count
 
     def planned(self) -> list[Planned]:
-        sweep = Planned(NETWORKS * self.sweep, SMALL, self.epochs)
+        sweep = Planned(SWEEP_NETWORKS * self.sweep, SWEEP_HIDDEN, self.epochs)
         return [*planned_searches(self, self.cells()), sweep]

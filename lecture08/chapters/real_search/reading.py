@@ -1,4 +1,8 @@
-"""Reading lesson 03's searches: were they fair, which knobs mattered, and where to look next."""
+"""Judge lesson 03's searches: were they fair, what mattered, and where should the next one look?
+
+Scripts of commit 71240bd import this module as `lecture08.diagnosis`. Their results lack the key
+"climbing", which is why `where_next` and its helpers take any mapping.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,160 +12,239 @@ from lecture08.chapters.real_search.space import Space
 from lecture08.knobs import BaseKnobs, Range
 from lecture08.search.diagnosis import Influence
 from lecture08.search.next_search import End, edge, next_range, suspect_ends
-from lecture08.search.space import Listed, Scale, is_number
+from lecture08.search.space import Axis, Listed, Scale, is_number
 from lecture08.show.report import Block, Report, Row, command, details, note, say, table
 
 import numpy as np
 
-NARROW = 0.45  # a grid that spans less of the random range than this covers other ground
-MINOR = 0.1  # a knob that explains less of the scores' differences has a small effect
+NARROW = 0.45  # A grid that spans less than this share of random search's range is called narrow.
+MINOR = 0.1  # A hyperparameter that explains less of the scores' variance has a small effect.
+
+
+def are_numbers(values: Sequence[Any]) -> bool:
+    return all(is_number(value) for value in values)
 
 
 def summary(method: str, trials: Sequence[Row]) -> Row:
-    scores = [trial["dev"] for trial in trials if trial["status"] == "ok"] or [math.nan]
+    """One search's row of a table: its size, and its best, median and worst validation score."""
+    scores = [trial["dev"] for trial in trials if trial["status"] == "ok"]
+    if not scores:
+        scores = [math.nan]
     worst, median, best = np.quantile(scores, [0, 0.5, 1])
-    rates = len({trial["lr"] for trial in trials if "lr" in trial}) or None
+    distinct_rates = {trial["lr"] for trial in trials if "lr" in trial}
+    rates = len(distinct_rates) if distinct_rates else None
     return dict(method=method, n=len(trials), rates=rates, best=best, median=median, worst=worst)
 
 
 def inequalities(space: Space, cells: int, budget: int) -> Report:
-    """Say so if the two searches have different budgets, or cover different ground."""
+    """Say so if the two searches have different budgets, hyperparameters or ranges."""
     if cells != budget:
         yield say("unequal_budgets", cells=cells, budget=budget)
     for name in space.names():
-        if name not in space.axes or name not in space.grid:
+        if space.in_both(name):
+            yield from compare_ranges(name, space.axes[name], space.grid[name])
+        else:
             yield say("one_sided", knob=name, method="grid" if name in space.grid else "random")
-            continue
-        axis, values = space.axes[name], space.grid[name]
-        if isinstance(axis, Listed) or not all(map(is_number, values)):
-            continue
-        facts = dict(knob=name, values=values, low=axis.low, high=axis.high)
-        if min(values) < axis.low or max(values) > axis.high:
-            yield say("unequal_ranges", **facts)
-        elif axis.low < axis.high:
-            span = axis.position(max(values)) - axis.position(min(values))
-            if span < NARROW:
-                yield say("narrow_grid", span=span, **facts)
+
+
+def compare_ranges(name: str, axis: Axis, grid_values: Sequence[Any]) -> Report:
+    """Say so if the grid reaches outside random search's range, or covers little of it."""
+    if isinstance(axis, Listed) or not are_numbers(grid_values):
+        return
+    fields = dict(knob=name, values=grid_values, low=axis.low, high=axis.high)
+    if min(grid_values) < axis.low or max(grid_values) > axis.high:
+        yield say("unequal_ranges", **fields)
+    elif axis.low < axis.high:
+        span = axis.position(max(grid_values)) - axis.position(min(grid_values))
+        if span < NARROW:
+            yield say("narrow_grid", span=span, **fields)
 
 
 def divergence(trials: Mapping[str, Sequence[Row]]) -> Report:
-    for method, own in trials.items():
-        if lost := sum(trial["status"] == "diverged" for trial in own):
-            key = "no_winner" if lost == len(own) else "some_diverged"
-            yield say(key, method=method, lost=lost, n=len(own))
+    """Say how many trials of each search diverged, if any did."""
+    for method, search_trials in trials.items():
+        diverged = sum(trial["status"] == "diverged" for trial in search_trials)
+        if diverged:
+            key = "no_winner" if diverged == len(search_trials) else "some_diverged"
+            yield say(key, method=method, lost=diverged, n=len(search_trials))
 
 
 def what_matters(r: Influence) -> Report:
+    """Give each hyperparameter's importance, and say which have a clear, small or unclear effect.
+
+    The argument keeps the name that it had in commit 71240bd.
+    """
+    importance = r["importance"]
+    matters = r["matters"]
     rows = []
-    for name, share in r["importance"].items():
-        verdict = "matters" if name in r["matters"] else "cannot_tell"
+    for name, share in importance.items():
+        verdict = "matters" if name in matters else "cannot_tell"
         rows.append(dict(knob=name, r=r["correlation"][name], importance=share, verdict=verdict))
     yield table("influence", rows)
     yield from details(table("correlations", rows), note("importance_note"))
-    if r["matters"]:
-        yield from details(say("knobs_matter", knobs=r["matters"]))
-    if minor := [name for name in r["matters"][1:] if r["importance"][name] < MINOR]:
-        yield say("knobs_minor", first=r["matters"][0], knobs=minor)
-    if unclear := [name for name in r["importance"] if name not in r["matters"]]:
+
+    if matters:
+        yield from details(say("knobs_matter", knobs=matters))
+    minor = [name for name in matters[1:] if importance[name] < MINOR]
+    if minor:
+        yield say("knobs_minor", first=matters[0], knobs=minor)
+    unclear = [name for name in importance if name not in matters]
+    if unclear:
         yield say("knobs_unclear", knobs=unclear)
 
 
-def bounds_of(knobs: BaseKnobs, name: str, axis: Scale) -> Range:
-    return knobs.limits().get(f"{name}_range", (0 if axis.low >= 0 else -math.inf, math.inf))
+def where_next(knobs: BaseKnobs, space: Space, results: Row, learned: bool = True) -> Report:
+    """Widen a range that may have missed the good values. Only otherwise search more finely.
+
+    `learned` says whether random search's winner beat the baselines.
+    """
+    if not learned:
+        yield say("nothing_learned")
+    yield from random_winner_at_edge(knobs, space, results)
+    yield from grid_winner_at_edge(space, results)
+    wider = wider_ranges(knobs, space, results, learned)
+    if wider:
+        yield from advise_wider(knobs, space, results, wider)
+    elif learned:
+        yield from advise_finer(knobs, space, results)
+    else:
+        yield say("look_elsewhere")
 
 
-def edges(knobs: BaseKnobs, space: Space, results: Row) -> Report:
-    winners = results["winners"]
+def limits_of(knobs: BaseKnobs, name: str, axis: Scale) -> Range:
+    """How far a range may reach. With no limits among the knobs, it may not turn negative."""
+    lowest = 0 if axis.low >= 0 else -math.inf
+    return knobs.limits().get(f"{name}_range", (lowest, math.inf))
+
+
+def random_winner_at_edge(knobs: BaseKnobs, space: Space, results: Row) -> Report:
+    """Name each range at whose edge the winner lies. With no clear effect, that is a detail."""
+    winner = results["winners"]["random"]
     for name, axis in space.scales().items():
-        value = winners["random"].get(name)
-        if edge(axis, value, bounds_of(knobs, name, axis)):
-            facts = dict(knob=name, value=value, low=axis.low, high=axis.high)
+        value = winner.get(name)
+        if edge(axis, value, limits_of(knobs, name, axis)):
+            fields = dict(knob=name, value=value, low=axis.low, high=axis.high)
             if name in results["matters"]:
-                yield say("edge", **facts)
+                yield say("edge", **fields)
             else:
-                yield from details(say("edge_unclear", **facts))
-    if winners["grid"]:
-        tried = {n: v for n, v in space.grid.items() if len(v) > 2 and all(map(is_number, v))}
-        if ends := [n for n, v in tried.items() if winners["grid"].get(n) in (min(v), max(v))]:
-            yield say("grid_edge", knobs=ends)
+                yield from details(say("edge_unclear", **fields))
+
+
+def grid_winner_at_edge(space: Space, results: Row) -> Report:
+    """Name the hyperparameters for which the winner has the grid's lowest or highest value."""
+    winner = results["winners"]["grid"]
+    if not winner:
+        return
+    names = []
+    for name, values in space.grid.items():
+        has_inner_values = len(values) > 2 and are_numbers(values)
+        if has_inner_values and winner.get(name) in (min(values), max(values)):
+            names.append(name)
+    if names:
+        yield say("grid_edge", knobs=names)
 
 
 def wider_ranges(knobs: BaseKnobs, space: Space, results: Row, learned: bool) -> dict[str, Scale]:
-    """Where the score still climbs. If nothing was learned, the learning rate is the suspect."""
+    """New ranges that reach further where the score still climbs.
+
+    If nothing was learned, the learning rate is the likeliest cause, so its range is widened too.
+    """
     scales = space.scales()
     ends: dict[str, list[End]] = {name: [end] for name, end in results.get("climbing", {}).items()}
-    if not learned and isinstance(rates := space.axes.get("lr"), Scale):
-        scales["lr"] = rates
+    rates = space.axes.get("lr")
+    if not learned and isinstance(rates, Scale):
+        scales["lr"] = rates  # It is missing from the scales if it was held fixed.
         ends.setdefault("lr", suspect_ends(rates))
-    return next_ranges(knobs, {name: scales[name] for name in ends}, ends, {})
+
+    ranges = {}
+    for name, short_ends in ends.items():
+        axis = scales[name]
+        new_range = next_range(axis, short_ends, limits=limits_of(knobs, name, axis))
+        if new_range:
+            ranges[name] = new_range
+    return ranges
 
 
-def next_ranges(
-    knobs: BaseKnobs, scales: Mapping[str, Scale], ends: Mapping[str, list[End]], best: Row
-) -> dict[str, Scale]:
-    found = {}
-    for name, axis in scales.items():
-        good, limits = [best[name]] if name in best else [], bounds_of(knobs, name, axis)
-        if new := next_range(axis, ends.get(name, []), good, limits=limits):
-            found[name] = new
-    return found
-
-
-def search_with(knobs: BaseKnobs, space: Space, ranges: Mapping[str, Scale]) -> list[Block]:
-    """The command for these ranges, with the grid spread over them. No flag reaches a range that
-    is written into random_config, so there may be none."""
-    changes: dict[str, Any] = {}
+def advise_wider(
+    knobs: BaseKnobs, space: Space, results: Row, ranges: Mapping[str, Scale]
+) -> Report:
+    climbing = results.get("climbing", {})
     for name, axis in ranges.items():
-        old = space.axes[name]
-        if isinstance(old, Scale) and getattr(knobs, f"{name}_range", None) == (old.low, old.high):
-            changes[f"{name}_range"] = axis.low, axis.high
-            if count := len(space.grid.get(name, ())):
-                changes[f"grid_{name}"] = tuple(axis.at((i + 0.5) / count, 3) for i in range(count))
-    return [command(knobs.flags(**changes, repeats=1))] if changes else []  # one search of each
+        key = f"edge_climbs_{climbing[name]}" if name in climbing else "edge_suspected"
+        yield say(key, knob=name, low=axis.low, high=axis.high)
+    if next_command := command_for(knobs, space, ranges):
+        yield next_command
+
+
+def names_to_narrow(space: Space, results: Row, best: Row) -> list[str]:
+    """The most important hyperparameter, and the second if its effect is clear and large.
+
+    Leaving the others alone also keeps the command short.
+    """
+    importance = results.get("importance", {})
+    matters = results["matters"]
+    names = []
+    for name, axis in space.scales().items():
+        # The grid's winner may have a value, such as 0, that has no place on a log scale.
+        if is_number(best.get(name)) and (best[name] > 0 or axis.low <= 0):
+            names.append(name)
+    # Those with a clear effect come first, and within each group the more important ones.
+    names.sort(key=lambda name: (name not in matters, -importance.get(name, 0)))
+    if len(names) > 1 and names[1] in matters and importance.get(names[1], 0) >= MINOR:
+        return names[:2]
+    return names[:1]
+
+
+def advise_finer(knobs: BaseKnobs, space: Space, results: Row) -> Report:
+    """Propose narrower ranges around the best trial of either search."""
+    winners = [winner for winner in results["winners"].values() if winner]
+    best = max(winners, key=lambda winner: winner["dev"])
+    ranges = {}
+    for name in names_to_narrow(space, results, best):
+        axis = space.scales()[name]
+        limits = limits_of(knobs, name, axis)
+        new_range = next_range(axis, ends=[], good=[best[name]], limits=limits)
+        if new_range:
+            ranges[name] = new_range
+
+    if beyond := past_the_grid(space, best, ranges):
+        yield say("finer_beyond", knobs=beyond)
+    if next_command := command_for(knobs, space, ranges):
+        yield say("finer", method=best["method"])
+        yield next_command
+    elif ranges:
+        yield say("finer_by_hand", knobs=list(ranges))
 
 
 def past_the_grid(space: Space, best: Row, ranges: Mapping[str, Scale]) -> list[str]:
-    """Where the best trial is at an edge of the grid, and the next range reaches beyond it."""
+    """The hyperparameters whose best value is at an edge of the grid that the new range passes."""
     names = []
     for name, axis in ranges.items():
-        tried = space.grid.get(name, ())
-        if best["method"] == "grid" and tried and all(map(is_number, tried)):
-            above = best[name] == max(tried) < axis.high
-            below = best[name] == min(tried) > axis.low
-            if above or below:
+        values = space.grid.get(name, ())
+        if best["method"] == "grid" and values and are_numbers(values):
+            reaches_above = best[name] == max(values) and axis.high > max(values)
+            reaches_below = best[name] == min(values) and axis.low < min(values)
+            if reaches_above or reaches_below:
                 names.append(name)
     return names
 
 
-def where_next(knobs: BaseKnobs, space: Space, results: Row, learned: bool = True) -> Report:
-    """Widen a range that may have missed the good values. Only otherwise search more finely."""
-    if not learned:
-        yield say("nothing_learned")
-    yield from edges(knobs, space, results)
-    if wider := wider_ranges(knobs, space, results, learned):
-        for name, axis in wider.items():
-            end = results.get("climbing", {}).get(name)
-            key = {"low": "edge_climbs_low", "high": "edge_climbs_high", None: "edge_suspected"}[
-                end
-            ]
-            yield say(key, knob=name, low=axis.low, high=axis.high)
-        yield from search_with(knobs, space, wider)
-    elif not learned:
-        yield say("look_elsewhere")
-    else:
-        best = max(filter(None, results["winners"].values()), key=lambda winner: winner["dev"])
-        # Only the knobs with the largest effects, which also keeps the command short.
-        shares, scales = results.get("importance", {}), space.scales()
-        ranked = sorted(scales, key=lambda n: (n not in results["matters"], -shares.get(n, 0)))
-        names = [
-            n for n in ranked if is_number(best.get(n)) and (best[n] > 0 or scales[n].low <= 0)
-        ]
-        large = [n for n in names[1:2] if n in results["matters"] and shares.get(n, 0) >= MINOR]
-        finer = next_ranges(knobs, {name: scales[name] for name in names[:1] + large}, {}, best)
-        if beyond := past_the_grid(space, best, finer):
-            yield say("finer_beyond", knobs=beyond)
-        if line := search_with(knobs, space, finer):
-            yield say("finer", method=best["method"])
-            yield from line
-        elif finer:
-            yield say("finer_by_hand", knobs=list(finer))
+def command_for(knobs: BaseKnobs, space: Space, ranges: Mapping[str, Scale]) -> Block | None:
+    """The command that searches these ranges once, with the grid's values spread over them.
+
+    None if no flag sets any of them, which is so for a range that is written into random_config.
+    """
+    changes: dict[str, Any] = {}
+    for name, axis in ranges.items():
+        old_axis = space.axes[name]
+        knob_range = getattr(knobs, f"{name}_range", None)
+        if not isinstance(old_axis, Scale) or knob_range != (old_axis.low, old_axis.high):
+            continue
+        changes[f"{name}_range"] = (axis.low, axis.high)
+        count = len(space.grid.get(name, ()))
+        if count:
+            centres = [(i + 0.5) / count for i in range(count)]
+            changes[f"grid_{name}"] = tuple(axis.at(centre, digits=3) for centre in centres)
+    if not changes:
+        return None
+    return command(knobs.flags(**changes, repeats=1))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lecture08.chapters.real_search.fair import Fair, placement_matters
-from lecture08.chapters.real_search.results import Results
+from lecture08.chapters.real_search.results import Results, finished, trials_of
 from lecture08.chapters.reviews import baseline
 from lecture08.search.space import is_number
 from lecture08.show.report import Report, Row, why
@@ -12,35 +12,38 @@ from lecture08.show.sentences import percent_decimals
 
 import numpy as np
 
-FAR = 3  # a value this many times all that a search tried is out of its reach
-POOR = 0.05  # trials that score this much less than others have learned less
-SMALL_GAP = 0.02
+FAR = 3  # A value is out of a search's reach if it is this factor beyond all that it tried.
+POOR = 0.05  # Trials whose accuracy is this much below the best ones' have learned less.
+SMALL_GAP = 0.02  # Two winners whose accuracies are closer than this are about equally good.
+EXPLAINED = ("lr", "hidden")  # The chapter has reasons for the effects of these hyperparameters.
 
 
 def is_out_of_reach(value: Any, tried: Sequence[Any]) -> bool:
+    """Whether the value is far above or far below all those that were tried."""
     if not all(map(is_number, [value, *tried])):
         return False
     return value >= FAR * max(tried) or FAR * value <= min(tried)
 
 
 def of_winners(results: Results, verdict: str | None) -> Report:
-    again = results["retrained"]
-    if not (again and verdict):
+    """Explain why the retrained winners tie, or why one search lost."""
+    retrained = results["retrained"]
+    if not retrained or not verdict:
         return
     if verdict == "tie":
         both_good = all(baseline.has_learned(results, method) for method in ("grid", "random"))
-        close = abs(again["gap"]["value"]) < SMALL_GAP
+        close = abs(retrained["gap"]["value"]) < SMALL_GAP
         yield why("because_both_good" if both_good and close else "because_within_noise")
         return
+
+    winner = results["winners"][verdict]
+    assert winner
     loser = "random" if verdict == "grid" else "grid"
-    best = results["winners"][verdict]
-    assert best
-    tried = [trial["config"] for trial in results["trials"] if trial["method"] == loser]
-    missed = [
-        name
-        for name in ("lr", "hidden")
-        if is_out_of_reach(best["config"].get(name), [config.get(name) for config in tried])
-    ]
+    missed = []
+    for name in EXPLAINED:
+        tried = [trial["config"].get(name) for trial in trials_of(results, loser)]
+        if is_out_of_reach(winner["config"].get(name), tried):
+            missed.append(name)
     if missed:
         yield why("because_out_of_reach", names=missed, loser=loser)
 
@@ -55,13 +58,16 @@ def poor_ends(trials: Sequence[Row], name: str) -> tuple[bool, bool]:
 
 
 def of_importance(results: Results) -> Report:
-    trials = [t for t in results["trials"] if t["method"] == "random" and t["status"] == "ok"]
+    """Explain why the most important hyperparameter matters, or why none clearly does."""
+    trials = finished(trials_of(results, "random"))
     if not results["matters"]:
         if results["importance"] and trials:
             yield why("because_too_few_trials")
         return
+
     name = results["matters"][0]
-    if name not in ("lr", "hidden") or not all(is_number(t["config"].get(name)) for t in trials):
+    values = [trial["config"].get(name) for trial in trials]
+    if name not in EXPLAINED or not all(map(is_number, values)):
         return
     low_is_poor, high_is_poor = poor_ends(trials, name)
     if name == "hidden":
@@ -76,6 +82,7 @@ def of_importance(results: Results) -> Report:
 
 
 def of_fair_comparison(fair: Fair) -> Report:
+    """Explain the replays' verdict by whether a badly placed grid misses the good rates."""
     if not fair["as_script"]:
         return
     if fair["verdict"] == "random" and placement_matters(fair):

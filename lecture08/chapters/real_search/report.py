@@ -3,11 +3,10 @@
 from functools import partial
 
 from lecture08.chapters.real_search import figures, reading, reasons
-from lecture08.chapters.real_search.fair import CLOSE, WORTH_A_WIN, Fair, placement_matters
+from lecture08.chapters.real_search.fair import CLOSE, PLACEMENT_GAP, Fair, placement_matters
 from lecture08.chapters.real_search.knobs import Knobs
-from lecture08.chapters.real_search.results import Results
+from lecture08.chapters.real_search.results import Results, retrained_runs, trials_of
 from lecture08.chapters.reviews import baseline, more_data
-from lecture08.engine.gru_trainer import Trial
 from lecture08.search import stats
 from lecture08.search.space import Scale, is_number
 from lecture08.show.report import (
@@ -27,107 +26,123 @@ from lecture08.show.report import (
 )
 from lecture08.show.sentences import percent_decimals
 
-Trials = dict[str, list[Trial]]  # by search
-
 
 def winners_verdict(results: Results) -> str | None:
-    again = results["retrained"]
-    return stats.verdict(again["gap"], "random", "grid") if again else None
+    """Whose winner tests better when retrained: "grid", "random" or "tie". None if none was."""
+    retrained = results["retrained"]
+    if not retrained:
+        return None
+    return stats.verdict(retrained["gap"], "random", "grid")
 
 
 def repeats_verdict(results: Results) -> str:
+    """Which search wins more of the repeats: "grid", "random" or "tie"."""
     return stats.verdict(results["repeats"]["random_win_rate"], "random", "grid", par=0.5)
 
 
-def two_searches(results: Results, trials: Trials) -> Block:
-    """What each search tries, with the learning rate as the example."""
-    space = results["_space"]
-    grid = [setting("the_grid", n=len(trials["grid"]))]
-    random = [setting("the_random_search", n=len(trials["random"]))]
-    rates, drawn = space.grid.get("lr", ()), space.axes.get("lr")
-    if rates and all(map(is_number, rates)) and isinstance(drawn, Scale):
-        grid.append(setting("grid_rates", rates=list(rates)))
-        random.append(setting("random_rates", low=drawn.low, high=drawn.high))
-    return joined("two_searches", *grid, *random)
+def describe_searches(results: Results) -> Block:
+    """Say what each search tries, with the learning rate as the example."""
+    grid_sentences = [setting("the_grid", n=len(trials_of(results, "grid")))]
+    random_sentences = [setting("the_random_search", n=len(trials_of(results, "random")))]
+    grid_rates = results["_space"].grid.get("lr", ())
+    random_rates = results["_space"].axes.get("lr")
+    if grid_rates and all(map(is_number, grid_rates)) and isinstance(random_rates, Scale):
+        grid_sentences.append(setting("grid_rates", rates=list(grid_rates)))
+        low, high = random_rates.low, random_rates.high
+        random_sentences.append(setting("random_rates", low=low, high=high))
+    return joined("two_searches", *grid_sentences, *random_sentences)
 
 
-def retrained(results: Results) -> Report:
-    again = results["retrained"]
-    if not again:
+def compare_winners(results: Results) -> Report:
+    """Give the retrained winners' mean test accuracies, and the reason for the verdict."""
+    retrained = results["retrained"]
+    if not retrained:
         yield say("no_retraining")
         return
     verdict = winners_verdict(results)
-    grid, random = again["grid"].mean(), again["random"].mean()
+    grid = retrained["grid"].mean()
+    random = retrained["random"].mean()
     digits = 0 if verdict == "tie" else percent_decimals(grid, random)
-    spans = {name: (min(runs), max(runs)) for name, runs in figures.retrained_runs(again).items()}
+    spans = {method: (min(runs), max(runs)) for method, runs in retrained_runs(retrained).items()}
     yield say(f"winners_{verdict}", grid=grid, random=random, spans=spans, d=digits)
     yield from reasons.of_winners(results, verdict)
 
 
-def which_search(knobs: Knobs, results: Results, trials: Trials) -> Report:
-    space, again, verdict = results["_space"], results["retrained"], winners_verdict(results)
+def which_search(knobs: Knobs, results: Results) -> Report:
+    """The first question: which search finds the better network?"""
     yield setting("the_hyperparameters")
-    yield two_searches(results, trials)
+    yield describe_searches(results)
     yield setting("how_judged")
     yield ask("which_search")
+    verdict = winners_verdict(results)
     finding = say(f"found_winners_{verdict}") if verdict else None
     draw = partial(figures.progress, results)
     yield figure("progress", draw, about=say("about_progress"), finding=finding)
-    yield from reading.inequalities(space, len(trials["grid"]), len(trials["random"]))
+
+    trials = {method: trials_of(results, method) for method in results["winners"]}
+    yield from reading.inequalities(results["_space"], len(trials["grid"]), len(trials["random"]))
     yield from reading.divergence(trials)
-    yield from retrained(results)
+    yield from compare_winners(results)
     if knobs.repeats > 1:
         yield say("win_rate", **results["repeats"], **results["repeats"]["random_win_rate"])
         yield say(f"repeats_{repeats_verdict(results)}")
-    winners = [winner for winner in results["winners"].values() if winner]
-    if winners:
+    if any(results["winners"].values()):
         yield from baseline.compare_if_unbeaten(results)
     if results["more_data"]:
         yield from more_data.advise(knobs, results["more_data"])
+    yield from details(*search_details(knobs, results))
 
-    yield from details(table("searches", [reading.summary(m, own) for m, own in trials.items()]))
+
+def search_details(knobs: Knobs, results: Results) -> Report:
+    """For --details: tables of the two searches, their winners and the retraining."""
+    rows = [reading.summary(method, trials_of(results, method)) for method in results["winners"]]
+    yield table("searches", rows)
+    winners = [winner for winner in results["winners"].values() if winner]
     if winners:
-        yield from details(table("winners", winners, space.names()))
-    if again:
-        runs = figures.retrained_runs(again)
-        yield from details(
-            say(f"retrained_{verdict}", gap=again["gap"]),
-            table("retrained", [{"method": name, "tests": runs[name]} for name in runs]),
-            note("lead_interval", name="random_minus_grid", gap=again["gap"]),
-        )
+        yield table("winners", winners, results["_space"].names())
+    retrained = results["retrained"]
+    if retrained:
+        runs = retrained_runs(retrained)
+        yield say(f"retrained_{winners_verdict(results)}", gap=retrained["gap"])
+        yield table("retrained", [{"method": method, "tests": runs[method]} for method in runs])
+        yield note("lead_interval", name="random_minus_grid", gap=retrained["gap"])
     if knobs.repeats == 1:
-        yield from details(say("one_search"))
+        yield say("one_search")
 
 
-def which_hyperparameter(results: Results, trials: Trials) -> Report:
+def which_hyperparameter(results: Results) -> Report:
+    """The second question: which hyperparameter matters most?"""
     yield ask("which_knob")
     if results["matters"]:
         name = results["matters"][0]
         finding = say("found_clearest", knob=name)
         result = say("clearest", knob=name, share=results["importance"][name])
     else:
-        finding, result = say("found_no_effect"), say("no_clear_effect")
+        finding = say("found_no_effect")
+        result = say("no_clear_effect")
     draw = partial(figures.against_knobs, results)
     yield figure("knobs", draw, about=say("about_knobs"), finding=finding)
     yield result
     yield from reasons.of_importance(results)
-    by_rate = sorted(trials["random"], key=lambda trial: trial["config"].get("lr", 0))
+    by_rate = sorted(trials_of(results, "random"), key=lambda trial: trial["config"].get("lr", 0))
     yield from details(*reading.what_matters(results))
     yield from details(table("random_trials", by_rate, list(results["_space"].axes)))
 
 
-def placement(fair: Fair) -> Report:
+def best_placement(fair: Fair) -> Report:
+    """Say how the grid compares with random search when its rates are placed best."""
     if placement_matters(fair):
         lead = fair["grid_best"] - fair["random_mean"]
-        best = stats.ahead(lead, 2 * WORTH_A_WIN, "better", "worse")
-        if best == "tie" and lead > 0:
-            best = "as_good"
-        yield say(f"placed_{best}", **fair)
+        verdict = stats.ahead(lead, PLACEMENT_GAP, "better", "worse")
+        if verdict == "tie" and lead > 0:
+            verdict = "as_good"
+        yield say(f"placed_{verdict}", **fair)
     elif fair["placements"] > 1:
         yield say("placed_anywhere", **fair)
 
 
 def fair_question(knobs: Knobs, fair: Fair) -> Report:
+    """The third question: which search wins if neither knows where the good rates are?"""
     ends = dict(low=fair["rates"][0], high=fair["rates"][-1])
     yield setting("knowing_less", **ends, **fair)
     yield ask("fair_question", **ends)
@@ -141,36 +156,43 @@ def fair_question(knobs: Knobs, fair: Fair) -> Report:
     yield from details(
         note("sweep_note", **fair, count=len(fair["rates"])),
         say(f"fair_{fair['verdict']}", **fair),
-        *placement(fair),
+        *best_placement(fair),
         say("fair_good", **fair, close=CLOSE),
         note("lead_interval", name="random_minus_grid", gap=fair["gap"]),
     )
 
 
-def conclude(knobs: Knobs, results: Results) -> Block:
+def outcome_sentence(knobs: Knobs, results: Results) -> Block:
+    """Say which search won, or else what kept the run from showing that."""
     if not any(results["winners"].values()):
-        first = say("takeaway_diverged")
-    elif results["more_data"]:
-        first = say("takeaway_more_data", **results["data"])
-    elif not baseline.any_has_learned(results):
-        first = say("takeaway_nothing_learned")
-    elif knobs.repeats > 1:
-        first = say(f"takeaway_repeats_{repeats_verdict(results)}", **results["repeats"])
-    else:
-        first = say(f"takeaway_winners_{winners_verdict(results) or 'unknown'}")
-    if (fair := results["fair"]) and fair["as_script"]:
-        second = say(f"takeaway_wide_{fair['verdict']}")
+        return say("takeaway_diverged")
+    if results["more_data"]:
+        return say("takeaway_more_data", **results["data"])
+    if not baseline.any_has_learned(results):
+        return say("takeaway_nothing_learned")
+    if knobs.repeats > 1:
+        return say(f"takeaway_repeats_{repeats_verdict(results)}", **results["repeats"])
+    if not results["retrained"]:
+        return say("takeaway_winners_unknown")
+    return say(f"takeaway_winners_{winners_verdict(results)}")
+
+
+def conclude(knobs: Knobs, results: Results) -> Block:
+    """The takeaway: the outcome, and then the fair comparison or else what mattered most."""
+    sentences = [outcome_sentence(knobs, results)]
+    fair = results["fair"]
+    if fair and fair["as_script"]:
+        sentences.append(say(f"takeaway_wide_{fair['verdict']}"))
         if fair["verdict"] == "random" and placement_matters(fair):
-            return takeaway(first, second, why("because_few_rates"))
-        return takeaway(first, second)
-    if results["matters"]:
-        return takeaway(first, say("takeaway_knob", knob=results["matters"][0]))
-    return takeaway(first)
+            sentences.append(why("because_few_rates"))
+    elif results["matters"]:
+        sentences.append(say("takeaway_knob", knob=results["matters"][0]))
+    return takeaway(*sentences)
 
 
 def report(knobs: Knobs, results: Results) -> Report:
+    """The whole lesson."""
     space = results["_space"]
-    trials = {m: [t for t in results["trials"] if t["method"] == m] for m in results["winners"]}
     yield from baseline.describe(results["data"])
     yield from details(training_note(results))
     if results["unused"]:
@@ -178,13 +200,12 @@ def report(knobs: Knobs, results: Results) -> Report:
     for name, value in results["held"].items():
         yield say("held", knob=name, value=value)
 
-    yield from which_search(knobs, results, trials)
-    yield from which_hyperparameter(results, trials)
+    yield from which_search(knobs, results)
+    yield from which_hyperparameter(results)
     if results["fair"]:
         yield from fair_question(knobs, results["fair"])
     elif knobs.sweep:
-        swept = "lr" in space.axes and "lr" in space.grid
-        yield say("sweep_diverged" if swept else "no_sweep")
+        yield say("sweep_diverged" if space.in_both("lr") else "no_sweep")
     if results["winners"]["random"] and not results["more_data"]:
         learned = baseline.has_learned(results, "random")
         yield from details(ask("what_next"), *reading.where_next(knobs, space, results, learned))

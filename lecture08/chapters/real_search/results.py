@@ -20,7 +20,9 @@ from lecture08.search.stats import Estimate
 import numpy as np
 
 RandomConfig = Callable[[Any, np.random.Generator], Config]
-DRAWS = 2000  # of random_config, to learn its ranges and scales
+
+DRAWS = 2000  # random_config is called this many times, to learn its ranges and scales.
+NARROW_FACTOR = 3  # Within this factor, uniform and log-uniform draws look alike.
 
 
 class Search(NamedTuple):
@@ -42,8 +44,8 @@ class Retrained(TypedDict):
 
 
 class Repeats(TypedDict):
-    tests: list[dict[str, float]]
-    wins: int  # of random search
+    tests: list[dict[str, float]]  # for each repeat, each search's test accuracy
+    wins: int  # the repeats that random search won
     ties: int
     losses: int
     random_win_rate: Estimate
@@ -53,109 +55,159 @@ class Results(Tuned, Influence):
     retrained: Retrained | None
     repeats: Repeats
     fair: Fair | None
-    climbing: dict[str, End]  # the knobs whose score still rises at an end of random search's range
+    climbing: dict[str, End]  # the end of each random range at which the score still rises
     unused: list[str]  # hyperparameters that are searched, but that train_one never reads
-    held: Config  # those that it reads, but that a search leaves out
+    held: Config  # the default of each one that it reads, but that a search leaves out
     more_data: MoreData | None
     _space: Space
 
 
+def trials_of(results: Results, method: str) -> list[Trial]:
+    """The trials of the first "grid" search or of the first "random" search."""
+    return [trial for trial in results["trials"] if trial["method"] == method]
+
+
+def finished(trials: Sequence[Trial]) -> list[Trial]:
+    """The trials that did not diverge."""
+    return [trial for trial in trials if trial["status"] == "ok"]
+
+
+def retrained_runs(retrained: Retrained) -> dict[str, list[float]]:
+    """Each search's test accuracies on the fresh seeds."""
+    return {"grid": list(retrained["grid"]), "random": list(retrained["random"])}
+
+
 def gap_on_test(grid: np.ndarray, random: np.ndarray) -> Estimate:
-    """From correct[seed, review]. Both the seeds and the test reviews are only a sample."""
-    by_review = random.mean(axis=0) - grid.mean(axis=0)
-    from_reviews = by_review.var() / len(by_review)
-    return stats.difference_interval(random.mean(axis=1), grid.mean(axis=1), from_reviews)
+    """Random search's lead in test accuracy, from each winner's correct[seed, review].
+
+    Both the seeds and the test reviews are only a sample, so the interval allows for both.
+    """
+    gap_by_review = random.mean(axis=0) - grid.mean(axis=0)
+    variance_from_reviews = gap_by_review.var() / len(gap_by_review)
+    return stats.difference_interval(random.mean(axis=1), grid.mean(axis=1), variance_from_reviews)
 
 
 def retrain(
     knobs: Knobs, trainer: GRUTrainer, train_one: TrainOne, winners: Winners
 ) -> Retrained | None:
-    """Train both winners on fresh seeds. Is their gap more than seeds and test set can cause?"""
-    if not (winners["grid"] and winners["random"]):
+    """Train both winners on fresh seeds. None if a search has no winner, or a run diverges."""
+    if not winners["grid"] or not winners["random"]:
         return None
     configs = [winners["grid"]["config"]] * knobs.retrains
     configs += [winners["random"]["config"]] * knobs.retrains
-    fresh = [("fresh", i) for i in range(len(configs))]
-    again = trainer.map(train_one, configs, knobs.epochs, fresh)
-    if any(trial["status"] == "diverged" for trial in again):
+    seed_streams = [("fresh", i) for i in range(len(configs))]
+    trials = trainer.map(train_one, configs, knobs.epochs, seed_streams)
+    if any(trial["status"] == "diverged" for trial in trials):
         return None
-    grid, random = np.split(trainer.score(again, trainer.data.test), 2)
-    return Retrained(
-        grid=grid.mean(axis=1), random=random.mean(axis=1), gap=gap_on_test(grid, random)
-    )
+    grid, random = np.split(trainer.score(trials, trainer.data.test), 2)
+    gap = gap_on_test(grid, random)
+    return Retrained(grid=grid.mean(axis=1), random=random.mean(axis=1), gap=gap)
 
 
-def tally(grids: Sequence[Search], randoms: Sequence[Search]) -> Repeats:
+def accuracy_or_zero(search: Search) -> float:
+    """A search's test accuracy. One with no winner gets 0, so that it loses to any other."""
+    return 0 if search.test_accuracy is None else search.test_accuracy
+
+
+def tally(grid_searches: Sequence[Search], random_searches: Sequence[Search]) -> Repeats:
+    """Count the repeats that random search wins. In its win rate, a tie counts as half a win."""
     tests = [
-        {"grid": grid.test_accuracy or 0, "random": random.test_accuracy or 0}
-        for grid, random in zip(grids, randoms, strict=True)
+        {"grid": accuracy_or_zero(grid), "random": accuracy_or_zero(random)}
+        for grid, random in zip(grid_searches, random_searches, strict=True)
     ]
-    signs = np.sign([pair["random"] - pair["grid"] for pair in tests])
-    wins, ties, losses = (int(np.sum(signs == sign)) for sign in (1, 0, -1))
+    leads = np.array([pair["random"] - pair["grid"] for pair in tests])
+    wins = int(np.sum(leads > 0))
+    ties = int(np.sum(leads == 0))
+    losses = int(np.sum(leads < 0))
     rate = stats.rate_interval(wins + ties / 2, len(tests))
     return Repeats(tests=tests, wins=wins, ties=ties, losses=losses, random_win_rate=rate)
 
 
 def influence(space: Space, trials: Sequence[Any], seed: int) -> Influence:
-    finished = [trial for trial in trials if trial["status"] == "ok"]
-    return diagnosis.influence(finished, [t["dev"] for t in finished], space.varied(), seed)
+    """Measure how much each hyperparameter affects the validation score of these trials."""
+    rows: Sequence[Any] = finished(trials)
+    return diagnosis.influence(rows, [row["dev"] for row in rows], space.varied(), seed)
 
 
-def climbing(space: Space, trials: Sequence[Trial], found: Influence) -> dict[str, End]:
-    finished = [trial for trial in trials if trial["status"] == "ok"]
-    configs, scores = [t["config"] for t in finished], [t["dev"] for t in finished]
-    return next_search.still_climbing(configs, scores, space.varied(), found)
+def climbing(space: Space, trials: Sequence[Trial], effects: Influence) -> dict[str, End]:
+    """The important hyperparameters whose score still rises at an end of their range."""
+    configs = [trial["config"] for trial in finished(trials)]
+    scores = [trial["dev"] for trial in finished(trials)]
+    return next_search.still_climbing(configs, scores, space.varied(), effects)
 
 
-def is_log(rates: Axis) -> bool:
+def looks_log_uniform(rates: Axis) -> bool:
     """Whether the rates are drawn log-uniformly, or from too narrow a range to tell."""
-    return isinstance(rates, Log) or (isinstance(rates, Linear) and rates.high < 3 * rates.low)
+    if isinstance(rates, Linear):
+        return rates.high < NARROW_FACTOR * rates.low
+    return isinstance(rates, Log)
 
 
 def took_best(search: Search) -> bool:
-    scores = [trial["dev"] for trial in search.trials if trial["status"] == "ok"]
-    return not search.best or search.best["dev"] >= max(scores, default=0)
+    """Whether the search's winner, if it has one, has its highest validation score."""
+    if not search.best:
+        return True
+    scores = [trial["dev"] for trial in finished(search.trials)]
+    return search.best["dev"] >= max(scores, default=0)
+
+
+def winner_of(search: Search, trainer: GRUTrainer) -> Trial | None:
+    """The search's best trial, with its test accuracy and the test reviews that it gets right."""
+    if not search.best or search.test_accuracy is None:
+        return None
+    [correct] = trainer.score([search.best], trainer.data.test)
+    return search.best | {"test": search.test_accuracy, "_test": correct}
+
+
+def held_at_default(space: Space, trainer: GRUTrainer) -> Config:
+    """The hyperparameters that train_one reads but that a search leaves out, with their values."""
+    held = {}
+    for name, default in DEFAULTS.items():
+        if name in trainer.read and not space.in_both(name):
+            held[name] = default
+    return held
 
 
 def analyse(
     knobs: Knobs, experiment: Experiment, random_config: RandomConfig, train_one: TrainOne
 ) -> Results:
-    trainer, grids, randoms = experiment
-    searches = {"grid": grids[0], "random": randoms[0]}
-    winners: Winners = dict.fromkeys(searches)
-    for method, (trials, best, accuracy) in searches.items():
-        for trial in trials:
+    """Turn the script's searches into results. Only the tally looks past the first repeat."""
+    trainer, grid_searches, random_searches = experiment
+    grid, random = grid_searches[0], random_searches[0]
+    winners: Winners = {}
+    for method, search in (("grid", grid), ("random", random)):
+        for trial in search.trials:
             trial["method"] = method
-        if best and accuracy is not None:
-            correct = trainer.score([best], trainer.data.test)[0]
-            winners[method] = best | {"test": accuracy, "_test": correct}
+        winners[method] = winner_of(search, trainer)
 
     rng = np.random.default_rng(knobs.seed)
     draws = [native(random_config(knobs, rng)) for _ in range(DRAWS)]
-    space = space_of(knobs, draws, [trial["config"] for trial in grids[0].trials])
-    unused = [name for name in space.names() if name not in trainer.read]
-    left_out = [name for name in DEFAULTS if name not in space.axes or name not in space.grid]
-    space = space.without(unused)
+    full_space = space_of(knobs, draws, [trial["config"] for trial in grid.trials])
+    unused = [name for name in full_space.names() if name not in trainer.read]
+    space = full_space.without(unused)
+
     fair = None
-    if knobs.sweep and "lr" in space.axes and "lr" in space.grid:
+    if knobs.sweep and space.in_both("lr"):
         fair = sweep(knobs, trainer, train_one, draws, len(space.grid["lr"]))
     if fair:
-        fair["as_script"] = is_log(space.axes["lr"]) and all(map(took_best, searches.values()))
-    found = influence(space, randoms[0].trials, knobs.seed)
+        chose_best = took_best(grid) and took_best(random)
+        fair["as_script"] = looks_log_uniform(space.axes["lr"]) and chose_best
+
+    effects = influence(space, random.trials, knobs.seed)
     results = Results(
         data=trainer.data.facts,
-        trials=grids[0].trials + randoms[0].trials,
+        trials=grid.trials + random.trials,
         winners=winners,
         retrained=retrain(knobs, trainer, train_one, winners),
-        repeats=tally(grids, randoms),
+        repeats=tally(grid_searches, random_searches),
         fair=fair,
-        climbing=climbing(space, randoms[0].trials, found),
+        climbing=climbing(space, random.trials, effects),
         unused=unused,
-        held={name: DEFAULTS[name] for name in left_out if name in trainer.read},
+        held=held_at_default(full_space, trainer),
         more_data=None,
         _space=space,
         **baseline(trainer.data, winners, cached=not knobs.no_cache),
-        **found,
+        **effects,
         **trainer.summary(),
     )
     results["more_data"] = more_data.propose(knobs, trainer, results)
