@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import TypeVar, cast
 
 from lecture08.chapters.winners_curse import faults, figures
-from lecture08.chapters.winners_curse.models import Knobs, train_models
-from lecture08.chapters.winners_curse.report import judge, report
+from lecture08.chapters.winners_curse.knobs import Knobs
+from lecture08.chapters.winners_curse.models import train_models
+from lecture08.chapters.winners_curse.report import curse_sentence, report
 from lecture08.chapters.winners_curse.results import (
     Experiment,
     Optimisms,
@@ -20,14 +21,19 @@ K = TypeVar("K", bound=Knobs)
 
 
 def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> None:
+    """Read the flags, check the script's functions, run its experiment and show the report."""
+
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
         lesson.faults = faults.find(lesson.running, knobs)
         if knobs.live:
             lesson.warn()
-            return figures.live(knobs, judge, lesson.figures).show()
-        # The report and the figures look for the keys that depend on training.
+            figures.live(knobs, curse_sentence, lesson.figures).show()
+            return
+
+        # With no trained models, some keys of Results are missing. The report checks for that.
         results = cast(Results, analyse(knobs, experiment(knobs), lesson.script.parent))
-        lesson.report(results, report(knobs, results, [f.function for f in lesson.faults]))
+        faulty_functions = [fault.function for fault in lesson.faults]
+        lesson.report(results, report(knobs, results, faulty_functions))
 
     run_chapter("04", script_knobs, main)

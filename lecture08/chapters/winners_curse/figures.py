@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from lecture08.chapters.winners_curse.models import Knobs
-from lecture08.chapters.winners_curse.results import Results, Theory, chances_of_scores, exact
+from lecture08.chapters.winners_curse.knobs import Knobs
+from lecture08.chapters.winners_curse.results import (
+    Results,
+    Theory,
+    chances_of_scores,
+    exact_optimism,
+)
 from lecture08.search.space import Linear, Log
 from lecture08.show.plotting import (
     ANSWER,
@@ -27,95 +32,148 @@ import numpy as np
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+NARROWEST_BAR = 0.25  # A histogram's bar is at least this many percentage points wide.
+LIVE_STEP = 25  # In --live the y axis grows by this many points at a time, so that it seldom jumps.
 
-class Hill(NamedTuple):
-    draws: Sequence[float]  # of the optimism
+
+class Style(NamedTuple):
+    """How one distribution is drawn."""
+
     label: str
     color: str
-    gid: str | None
+    gid: str | None = None  # ANSWER if it is hidden while the class guesses
 
 
-def hill(ax: Axes, x: np.ndarray, weights: np.ndarray, mean: float, **look: Any) -> None:
-    """How often each x occurs, and a line at its mean. Every hill is drawn equally high."""
-    ax.fill_between(x, weights / weights.max(), step="mid", alpha=0.25, lw=0, **look)
-    ax.step(x, weights / weights.max(), where="mid", lw=1.5, **look | {"label": None})
-    ax.plot([mean, mean], [0, 1.1], lw=4, **look)
+class Histogram(NamedTuple):
+    optimisms: Sequence[float]  # one for each draw
+    style: Style
 
 
-def frame(ax: Axes, truth: float, truth_label: str, figures: Figures) -> None:
-    """A dashed line at the true accuracy, and a key that names the hills."""
+def draw_distribution(
+    ax: Axes, x: np.ndarray, weights: np.ndarray, mean: float, style: Style
+) -> None:
+    """Draw how often each x occurs, scaled to a height of 1, and a line at the mean."""
+    label, color, gid = style
+    heights = weights / weights.max()
+    ax.fill_between(x, heights, step="mid", alpha=0.25, lw=0, label=label, color=color, gid=gid)
+    ax.step(x, heights, where="mid", lw=1.5, color=color, gid=gid)
+    ax.plot([mean, mean], [0, 1.1], lw=4, label=label, color=color, gid=gid)
+
+
+def draw_truth_and_legend(ax: Axes, truth: float, truth_label: str, figures: Figures) -> None:
+    """Draw a dashed line at the true value, and a legend that names the distributions."""
     ax.axvline(truth, color=BLACK, ls="--", lw=1.5)
     write_at(ax, truth_label, (truth, 1.27), (-8, 0), ha="right")
     ax.set(ylim=(0, 1.36), yticks=[], ylabel=figures.text("how_often"))
-    [mean] = ax.plot([], ls="", label=figures.text("mean_line"))
-    ax.figure.legend(handles=[*ax.collections, mean], loc="outside lower center", ncols=3)
+    # This empty line only puts a note about the means into the legend.
+    [note] = ax.plot([], ls="", label=figures.text("mean_line"))
+    ax.figure.legend(handles=[*ax.collections, note], loc="outside lower center", ncols=3)
 
 
 def theory(accuracy: float, row: Theory, figures: Figures) -> None:
-    """The scores that one model may get, and those that the best of many may get."""
-    ax, text, n = figures.new("theory"), figures.text, row["dev_size"]
-    scores = np.arange(n + 1) / n
-    one, best = (chances_of_scores(accuracy, n, count) for count in (1, row["candidates"]))
-    hill(ax, scores, one, accuracy, label=text("one_model"), color=GREY)
-    label = text("the_winner", count=row["candidates"])
-    hill(ax, scores, best, accuracy + row["exact"], label=label, color=ORANGE, gid=ANSWER)
-    frame(ax, accuracy, text("true_accuracy"), figures)
-    reach = max(0.25, 4 * np.sqrt(accuracy * (1 - accuracy) / n))
-    ax.set(xlim=(max(accuracy - reach, 0), min(accuracy + reach, 1)), xlabel=text("dev_accuracy"))
+    """Draw the scores that one model may get, and those that the best of many may get."""
+    ax = figures.new("theory")
+    text = figures.text
+    dev_size = row["dev_size"]
+    scores = np.arange(dev_size + 1) / dev_size
+
+    one_model = chances_of_scores(accuracy, dev_size, 1)
+    draw_distribution(ax, scores, one_model, accuracy, Style(text("one_model"), GREY))
+    winner = chances_of_scores(accuracy, dev_size, row["candidates"])
+    winner_style = Style(text("the_winner", count=row["candidates"]), ORANGE, ANSWER)
+    draw_distribution(ax, scores, winner, accuracy + row["exact"], winner_style)
+    draw_truth_and_legend(ax, accuracy, text("true_accuracy"), figures)
+
+    standard_error = np.sqrt(accuracy * (1 - accuracy) / dev_size)
+    half_width = max(0.25, 4 * standard_error)
+    ax.set_xlim(max(accuracy - half_width, 0), min(accuracy + half_width, 1))
+    ax.set_xlabel(text("dev_accuracy"))
     percent_x(ax)
 
 
-def optimisms(name: str, hills: Sequence[Hill], n: int, figures: Figures) -> None:
-    """Histograms of the script's own draws, in points. A bar is one review wide."""
-    ax, text = figures.new(name), figures.text
-    width = max(100 / n, 0.25)
-    for draws, label, color, gid in hills:
-        points = 100 * np.asarray(draws)
-        places, counts = np.unique(np.round(points / width).astype(int), return_counts=True)
-        bars = np.arange(places[0] - 1, places[-1] + 2)
-        heights = np.bincount(places - bars[0], counts, len(bars))
-        hill(ax, bars * width, heights, points.mean(), label=label, color=color, gid=gid)
-    frame(ax, 0, text("score_is_right"), figures)
-    reach = 100 * max(np.quantile(np.abs(draws), 0.995) for draws, *_ in hills) + width
-    ax.set(xlim=(-reach, reach), xlabel=text("score_minus_truth"))
+def count_in_bars(values: np.ndarray, bar_width: float) -> tuple[np.ndarray, np.ndarray]:
+    """The bars' centres and how many values each holds, with an empty bar at both ends."""
+    bar_numbers = np.round(values / bar_width).astype(int)
+    bars = np.arange(bar_numbers.min() - 1, bar_numbers.max() + 2)
+    counts = np.bincount(bar_numbers - bars[0], minlength=len(bars))
+    return bars * bar_width, counts
+
+
+def draw_histograms(
+    name: str, histograms: Sequence[Histogram], dev_size: int, figures: Figures
+) -> None:
+    """Make a figure of the script's own draws of the optimism, in percentage points."""
+    ax = figures.new(name)
+    text = figures.text
+    bar_width = max(100 / dev_size, NARROWEST_BAR)  # One review moves a score by 100 / dev_size.
+    for optimisms, style in histograms:
+        points = 100 * np.asarray(optimisms)
+        centres, counts = count_in_bars(points, bar_width)
+        draw_distribution(ax, centres, counts, points.mean(), style)
+    draw_truth_and_legend(ax, 0, text("score_is_right"), figures)
+
+    # The axis leaves out the most extreme draws, which would only squeeze the rest.
+    furthest = max(np.quantile(np.abs(optimisms), 0.995) for optimisms, _ in histograms)
+    half_width = 100 * furthest + bar_width
+    ax.set(xlim=(-half_width, half_width), xlabel=text("score_minus_truth"))
 
 
 def practice(results: Results, figures: Figures) -> None:
-    n, count, text = results["why"]["n"], results["why"]["models"], figures.text
-    by_count = results["_draws"].luck[n]
-    hills = [Hill(by_count[count], text("the_winner", count=count), ORANGE, ANSWER)]
+    """Draw the optimism of one trained network, and that of the best of them all."""
+    text = figures.text
+    dev_size = results["why"]["n"]
+    count = results["why"]["models"]
+    by_count = results["_draws"].luck[dev_size]
+    histograms = []
     if count > 1 and 1 in by_count:
-        hills.insert(0, Hill(by_count[1], text("one_network"), GREY, None))
-    optimisms("practice", hills, n, figures)
+        histograms.append(Histogram(by_count[1], Style(text("one_network"), GREY)))
+    winner_style = Style(text("the_winner", count=count), ORANGE, ANSWER)
+    histograms.append(Histogram(by_count[count], winner_style))
+    draw_histograms("practice", histograms, dev_size, figures)
 
 
 def cure(results: Results, figures: Figures) -> None:
-    n, draws, text = results["why"]["n"], results["_draws"], figures.text
-    hills = [
-        Hill(draws.luck[n][results["why"]["models"]], text("on_validation"), ORANGE, None),
-        Hill(draws.untouched, text("on_test"), BLUE, ANSWER),
+    """Draw the winner's optimism on the validation set, and on an untouched test set."""
+    text = figures.text
+    dev_size = results["why"]["n"]
+    count = results["why"]["models"]
+    draws = results["_draws"]
+    histograms = [
+        Histogram(draws.luck[dev_size][count], Style(text("on_validation"), ORANGE)),
+        Histogram(draws.untouched, Style(text("on_test"), BLUE, ANSWER)),
     ]
-    optimisms("cure", hills, n, figures)
+    draw_histograms("cure", histograms, dev_size, figures)
 
 
-def live(knobs: Knobs, judge: Callable[[float, Theory], Block], figures: Figures) -> Sliders:
+def live(
+    knobs: Knobs, curse_sentence: Callable[[float, Theory], Block], figures: Figures
+) -> Sliders:
+    """Make the window of --live: the exact optimism against the number of candidates."""
+    most = max(1000, knobs.candidates[-1])
+
     def view(axes: Sequence[Axes], candidates: int, n: int, accuracy: float) -> Block:
-        most = max(1000, knobs.candidates[-1])
-        sizes = np.unique([*np.geomspace(1, most, 30).round().astype(int), candidates])
-        luck = exact(accuracy, n, sizes)
-        own = float(luck[np.searchsorted(sizes, candidates)])
-        row = Theory(dev_size=n, candidates=candidates, exact=own, simulated=own)
         [ax] = axes
-        if ax.get_xscale() != "log":
+        if ax.get_xscale() != "log":  # The same axes are drawn on many times, and set up once.
             ax.set(xscale="log", xlabel=figures.text("k_axis"), ylabel=figures.text("optimism"))
             ax.set_xlim(0.9, 1.2 * most)
             log_ticks(ax.xaxis, 0.9, 1.1 * most)
-        ax.plot(sizes, 100 * luck, color=BLUE)
-        ax.plot(candidates, 100 * own, "o", color=BLACK, ms=14)
-        ax.set_ylim(-1, 25 * max(1, np.ceil(luck[-1] / 0.25)))
-        return judge(accuracy, row)
 
-    size, n = (Log(1, 1000, True), knobs.candidates[-1]), (Log(10, 5000, True), knobs.dev_sizes[0])
+        counts = np.unique([*np.geomspace(1, most, 30).round().astype(int), candidates])
+        optimisms = exact_optimism(accuracy, n, counts)
+        at_slider = float(optimisms[np.searchsorted(counts, candidates)])
+        ax.plot(counts, 100 * optimisms, color=BLUE)
+        ax.plot(candidates, 100 * at_slider, "o", color=BLACK, ms=14)
+        steps = max(1, np.ceil(100 * optimisms[-1] / LIVE_STEP))
+        ax.set_ylim(-1, LIVE_STEP * steps)
+
+        row = Theory(dev_size=n, candidates=candidates, exact=at_slider, simulated=at_slider)
+        return curse_sentence(accuracy, row)
+
     return Sliders(
-        figures, view, 1, candidates=size, n=n, accuracy=(Linear(0.5, 1), knobs.accuracy)
+        figures,
+        view,
+        panels=1,
+        candidates=(Log(1, 1000, integer=True), knobs.candidates[-1]),
+        n=(Log(10, 5000, integer=True), knobs.dev_sizes[0]),
+        accuracy=(Linear(0.5, 1), knobs.accuracy),
     )

@@ -5,7 +5,7 @@ from functools import partial
 
 from lecture08.chapters.reviews import baseline
 from lecture08.chapters.winners_curse import figures
-from lecture08.chapters.winners_curse.models import Knobs
+from lecture08.chapters.winners_curse.knobs import Knobs
 from lecture08.chapters.winners_curse.results import Results, Theory
 from lecture08.search import stats
 from lecture08.search.stats import Estimate
@@ -26,105 +26,134 @@ from lecture08.show.report import (
     why,
 )
 
+# The lesson explains the gap if real models have at most this share of the theory's optimism.
+MUCH_LESS = 0.8
+# Luck has less room if the best model's score has under this share of the theory's variance.
+LESS_VARIANCE = 0.7
 
-def judge(accuracy: float, row: Theory, key: str = "curse") -> Block:
+
+def curse_sentence(accuracy: float, row: Theory, key: str = "curse") -> Block:
+    """Say how good the winner seems in theory, or that there is no curse. --live shows this too."""
     if row["exact"] < stats.ROUNDS_TO_NOTHING:
         return say("no_curse")
     return say(key, accuracy=accuracy, seems=accuracy + row["exact"], **row)
 
 
-def models(results: Results) -> Report:
+def describe_models(results: Results) -> Report:
+    """Describe the data and the training, any difference from lesson 03, and any divergence."""
     yield from baseline.describe_if_own(results["data"])
     yield from details(training_note(results))
     if results["lesson_03"]["flags"]:
         yield say("other_knobs", flags=results["lesson_03"]["flags"])
     if results["lesson_03"]["code"]:
         yield say("other_code", names=results["lesson_03"]["code"])
-    if lost := sum(trial["status"] == "diverged" for trial in results["trials"]):
-        yield say("left_out" if "practice" in results else "all_diverged", lost=lost)
+    diverged = sum(trial["status"] == "diverged" for trial in results["trials"])
+    if diverged:
+        yield say("left_out" if "practice" in results else "all_diverged", lost=diverged)
 
 
 def single_split(results: Results) -> Report:
+    """For --details: validation minus test accuracy, on the one split that lesson 03 uses."""
+    verdict = stats.verdict(results["mean_gap"], "above", "below")
     yield ask("in_practice")
     yield table("winners", results["winners"].values())
     yield note("brackets")
-    yield say(
-        f"gap_{stats.verdict(results['mean_gap'], 'above', 'below')}", gap=results["mean_gap"]
-    )
+    yield say(f"gap_{verdict}", gap=results["mean_gap"])
 
 
-def departures(results: Results) -> Report:
-    causes, epochs = results["why"], results["epochs"]
+def effect_of(change: Estimate) -> str:
+    """What dropping an assumption does to the optimism: "raises", "lowers" or "tie"."""
+    return stats.verdict(change, "raises", "lowers")
+
+
+def departures_from_theory(results: Results) -> Report:
+    """For --details: the effect of unequal models, of shared errors and of choosing an epoch."""
+    causes = results["why"]
+    epochs = results["epochs"]
+    epochs_effect = stats.verdict(epochs["extra"], "raise", "lower")
     yield ask("why")
     yield say("theory_says", **causes)
-    yield say(f"unequal_{stats.verdict(causes['inequality'], 'raises', 'lowers')}", **causes)
-    yield say(f"shared_{stats.verdict(causes['sharing'], 'raises', 'lowers')}", **causes)
-    yield say(f"epochs_{stats.verdict(epochs['extra'], 'raise', 'lower')}", **epochs)
+    yield say(f"unequal_{effect_of(causes['inequality'])}", **causes)
+    yield say(f"shared_{effect_of(causes['sharing'])}", **causes)
+    yield say(f"epochs_{epochs_effect}", **epochs)
 
 
-def largest(results: Results) -> Theory:
+def worst_case(results: Results) -> Theory:
     """The case with the most optimism: the most models, on the smallest validation set."""
     return max(results["theory"], key=lambda row: (row["exact"], row["candidates"]))
 
 
-def in_theory(knobs: Knobs, results: Results, key: str) -> Block:
-    """The largest optimism. If the script's simulation departs from the theory, then that."""
+def theory_sentence(knobs: Knobs, results: Results, key: str) -> Block:
+    """Give the worst case's optimism, or say where the script's simulation departs from theory."""
     if results["as_theory"]:
-        return judge(knobs.accuracy, largest(results), key)
+        return curse_sentence(knobs.accuracy, worst_case(results), key)
     furthest = max(results["theory"], key=lambda row: abs(row["simulated"] - row["exact"]))
     return say("not_as_theory", **furthest)
 
 
 def equal_models(knobs: Knobs, results: Results) -> Report:
-    row = largest(results)
-    cursed = row["exact"] >= stats.ROUNDS_TO_NOTHING
+    """The first question: how good does the best of many equal models seem?"""
+    row = worst_case(results)
+    has_curse = row["exact"] >= stats.ROUNDS_TO_NOTHING
     yield setting("equal_models", count=row["candidates"], n=row["dev_size"])
     yield ask("in_theory")
     draw = partial(figures.theory, knobs.accuracy, row)
-    finding = say("found_curse" if cursed else "found_no_curse", **row)
+    finding = say("found_curse" if has_curse else "found_no_curse", **row)
     yield figure("theory", draw, about=say("about_theory", **row), finding=finding)
-    yield in_theory(knobs, results, "curse")
-    both = cross_table("theory", results["theory"], "candidates", "dev_size"), note("theory_note")
+    yield theory_sentence(knobs, results, "curse")
+
+    simulated_table = cross_table("theory", results["theory"], "candidates", "dev_size")
     if not results["as_theory"]:
-        yield from both
+        yield simulated_table
+        yield note("theory_note")
         return
-    if cursed:
+    if has_curse:
         yield why("because_luckiest_wins")
     elif row["candidates"] == 1:
         yield why("because_no_choice")
-    yield from details(cross_table("exact", results["theory"], "candidates", "dev_size"), *both)
+    exact_table = cross_table("exact", results["theory"], "candidates", "dev_size")
+    yield from details(exact_table, simulated_table, note("theory_note"))
 
 
 def less_than_in_theory(knobs: Knobs, results: Results) -> list[Block]:
     """The reasons that the run shows, if real networks have much less optimism than the theory."""
-    causes, row = results["why"], largest(results)
-    if not results["as_theory"] or causes["real"]["high"] > 0.8 * row["exact"]:
+    causes = results["why"]
+    row = worst_case(results)
+    if not results["as_theory"] or causes["real"]["high"] > MUCH_LESS * row["exact"]:
         return []
+
     reasons = []
     if causes["models"] < row["candidates"] / 2:
         reasons.append(why("because_fewer_models"))
-    if stats.verdict(causes["inequality"], "raises", "lowers") == "lowers":
+    if effect_of(causes["inequality"]) == "lowers":
         reasons.append(why("because_weak_models"))
-    variances = [accuracy * (1 - accuracy) for accuracy in (causes["best"], knobs.accuracy)]
-    if causes["best"] > 0.5 and variances[0] < 0.7 * variances[1]:
+    real_variance = causes["best"] * (1 - causes["best"])
+    theory_variance = knobs.accuracy * (1 - knobs.accuracy)
+    if causes["best"] > 0.5 and real_variance < LESS_VARIANCE * theory_variance:
         reasons.append(why("because_less_room"))
-    if stats.verdict(causes["sharing"], "raises", "lowers") == "lowers":
+    if effect_of(causes["sharing"]) == "lowers":
         reasons.append(why("because_shared_luck"))
-    return [why("because_less_than_theory"), *reasons] if reasons else []
+    if not reasons:
+        return []
+    return [why("because_less_than_theory"), *reasons]
 
 
 def trained_models(knobs: Knobs, results: Results, bias: str) -> Report:
+    """The second question: is the winner among trained networks too optimistic as well?"""
     causes = results["why"]
     yield setting("trained_models", count=causes["models"], n=causes["n"])
     yield ask("trained", count=causes["models"])
-    draw, about = partial(figures.practice, results), say("about_practice", **causes)
+    draw = partial(figures.practice, results)
+    about = say("about_practice", **causes)
     yield figure("practice", draw, about=about, finding=say(f"found_bias_{bias}", **causes))
-    yield from models(results)
-    pool = say("held_out_pool" if knobs.data else "fresh_pool", size=results["pool"])
-    yield from [pool] if knobs.data else details(pool)
+    yield from describe_models(results)
+    if knobs.data:
+        yield say("held_out_pool", size=results["pool"])
+    else:
+        yield from details(say("fresh_pool", size=results["pool"]))
     yield say(f"bias_{bias}", **causes)
     if bias == "seen":
-        reasons = why("because_picked_again"), *less_than_in_theory(knobs, results)
+        reasons = [why("because_picked_again"), *less_than_in_theory(knobs, results)]
         yield joined("because_of_real_models", *reasons)
     yield from details(
         cross_table("measured", results["practice"], "candidates", "dev_size"),
@@ -132,19 +161,33 @@ def trained_models(knobs: Knobs, results: Results, bias: str) -> Report:
     )
 
 
-def side_of(gap: Estimate, above: str) -> str:
-    """A little below zero may be noise. Far below it, the script is not picking lucky models."""
-    below = "below" if stats.beyond_noise(gap) else "tie"
-    return stats.verdict(gap, above, below)
+def optimism_verdict(optimism: Estimate, above: str) -> str:
+    """The verdict on a winner's optimism: `above` if it is clearly positive, "below" or "tie".
+
+    Picking the best cannot lower a score on average, so a little below zero counts as a tie. Far
+    below it, the script is not picking the best.
+    """
+    below = "below" if stats.beyond_noise(optimism) else "tie"
+    return stats.verdict(optimism, above, below)
+
+
+def untouched_verdict(optimism: Estimate, faulty: Sequence[str]) -> str:
+    """The verdict on the untouched test score: "faulty", "tie", "off" or "biased".
+
+    "off" means that its interval misses zero, but by so little that chance may be the cause.
+    """
+    if "optimism_on_test" in faulty or "with_a_test_set" in faulty:
+        return "faulty"
+    if stats.verdict(optimism, "above", "below") == "tie":
+        return "tie"
+    return "biased" if stats.beyond_noise(optimism) else "off"
 
 
 def the_cure(results: Results, faulty: Sequence[str]) -> Report:
+    """The third question: does an untouched test set remove the optimism?"""
     cure = results["cure"]
-    untouched = stats.verdict(cure["untouched"], "off", "off")
-    if {"optimism_on_test", "with_a_test_set"}.intersection(faulty):
-        untouched = "faulty"
-    elif untouched == "off" and stats.beyond_noise(cure["untouched"]):
-        untouched = "biased"
+    untouched = untouched_verdict(cure["untouched"], faulty)
+    peeked = optimism_verdict(cure["chosen_on_test"], above="biased")
     yield setting("a_test_set", n=cure["n"])
     yield ask("cure")
     finding = say("found_cured") if untouched == "tie" else say("found_test_bias", **cure)
@@ -152,33 +195,38 @@ def the_cure(results: Results, faulty: Sequence[str]) -> Report:
     yield say(f"untouched_{untouched}", **cure)
     if untouched in ("tie", "off"):
         yield why("because_fresh_luck")
-    yield say(f"peeked_{side_of(cure['chosen_on_test'], 'biased')}", **cure)
+    yield say(f"peeked_{peeked}", **cure)
     yield from details(
         note("lead_interval", name="untouched_bias", gap=cure["untouched"]),
         note("lead_interval", name="peeked_bias", gap=cure["chosen_on_test"]),
     )
 
 
+def conclude(knobs: Knobs, results: Results, bias: str) -> Block:
+    """The takeaway of a run that has trained models."""
+    causes = results["why"]
+    if bias == "seen":
+        return takeaway(say("takeaway_bias", **causes), say("takeaway_test_set"))
+    if bias == "below":
+        return takeaway(say("bias_below", **causes))
+    in_theory = theory_sentence(knobs, results, "takeaway_theory")
+    return takeaway(say("takeaway_no_bias", **causes), in_theory)
+
+
 def report(knobs: Knobs, results: Results, faulty: Sequence[str] = ()) -> Report:
-    """`faulty` names the script's functions that failed a check."""
+    """The whole lesson. `faulty` names the script's functions that failed a check."""
     yield from equal_models(knobs, results)
-    if "practice" not in results:
+    if "practice" not in results:  # The run had --theory-only, or every trial diverged.
         if "trials" in results:
-            yield from models(results)
-        yield takeaway(in_theory(knobs, results, "takeaway_theory"))
+            yield from describe_models(results)
+        yield takeaway(theory_sentence(knobs, results, "takeaway_theory"))
         return
 
-    causes = results["why"]
-    bias = side_of(causes["real"], "seen")
+    bias = optimism_verdict(results["why"]["real"], above="seen")
     yield from trained_models(knobs, results, bias)
     yield from the_cure(results, faulty)
     yield from details(*single_split(results))
-    if results["as_theory"] and not faulty:  # otherwise the edit is why they depart from it
-        yield from details(*departures(results))
-    if bias == "seen":
-        yield takeaway(say("takeaway_bias", **causes), say("takeaway_test_set"))
-    elif bias == "below":
-        yield takeaway(say("bias_below", **causes))
-    else:
-        theory = in_theory(knobs, results, "takeaway_theory")
-        yield takeaway(say("takeaway_no_bias", **causes), theory)
+    # In a script with a mistake, that mistake may be why the models depart from the theory.
+    if results["as_theory"] and not faulty:
+        yield from details(*departures_from_theory(results))
+    yield conclude(knobs, results, bias)
