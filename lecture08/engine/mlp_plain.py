@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from lecture08 import polynomial
 from lecture08.engine.cache import Outcome
-from lecture08.engine.mlp_trainer import MLPTrial
+from lecture08.engine.mlp_trial import MLPTrial
 from lecture08.engine.watch import seeded
 
 import torch

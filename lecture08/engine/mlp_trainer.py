@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict, cast
 from lecture08.engine import fingerprints
 from lecture08.engine.cache import Outcome
 from lecture08.engine.code import module_of
+from lecture08.engine.mlp_trial import MLPTrial
 from lecture08.engine.processes import Portable
 from lecture08.engine.trials import Trainer
 from lecture08.errors import LessonError
@@ -24,15 +25,6 @@ if TYPE_CHECKING:
 Points = tuple[np.ndarray, np.ndarray]  # x, y
 KNOBS = "width", "lr", "batch_size", "epochs"  # a cell's other keys are passed to make_mlp
 BLOWN_UP = 100  # a fit this many times worse than predicting zero has diverged
-
-
-class MLPTrial(NamedTuple):
-    width: int
-    lr: float
-    batch_size: int
-    epochs: int
-    seed: int  # of the initial weights, and then of the batch order
-    others: str = ""  # a digest of any hyperparameters that the script has added
 
 
 class Units(NamedTuple):

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lecture08.engine.cache import Outcome
-from lecture08.engine.mlp_trainer import MLPTrial
+from lecture08.engine.mlp_trial import MLPTrial
 from lecture08.engine.stack import Adam, Layout, Weights
 from lecture08.engine.watch import seeded
 from lecture08.errors import LessonError
