@@ -1,1 +1,4 @@
-"""Running trials: devices, threads, the cache and the stacked trainers. No words, no figures."""
+"""Running trials: devices, helper processes, the cache, and the plain and stacked engines.
+
+Nothing here words a sentence of a report or draws a figure. docs/engine.md is the guide.
+"""

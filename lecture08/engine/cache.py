@@ -1,4 +1,8 @@
-"""Finished trials on disk, one .npz file each. Any failure here only means training again."""
+"""Finished trials on disk, one .npz file each.
+
+The cache raises no error over a missing or damaged file, or a folder that it cannot write. The
+caller then finds no entry, and trains again.
+"""
 
 import hashlib
 import os
@@ -6,73 +10,94 @@ import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 FOLDER = ".lecture08-cache"
 MAX_BYTES = 1_000_000_000
-STRAY = 60  # seconds after which a draft has no writer any more
+# The folder is tidied each time that this share of MAX_BYTES has been written.
+TIDY_AFTER_SHARE = 1 / 20
+# A temporary file that is older than this was left behind by a run that was killed.
+ABANDONED_AFTER_SECONDS = 60
 
-Outcome = dict[str, np.ndarray]  # what is kept of a trial; names that start with "_" are not saved
+# What is kept of a trial. An array whose name starts with "_" stays in memory, and is not saved.
+Outcome = dict[str, np.ndarray]
 
 
 def digest(*parts: object) -> str:
+    """A hash of the parts' repr, as 32 hexadecimal digits."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
+class EntryFile(NamedTuple):
+    """An entry's file. These sort by the time when they were last used."""
+
+    last_used: float
+    size: int
+    path: str
+
+
 class Cache:
-    """`context` is everything besides its key that an entry depends on."""
+    """Stores arrays under a key. `context` is everything else that an entry depends on."""
 
     def __init__(self, context: object, folder: str = FOLDER) -> None:
         self.context = digest(context)
         self.folder = Path(folder)
-        self.written = 0  # bytes since the folder was last tidied
+        self.bytes_since_tidy = 0
 
     def path(self, key: object) -> Path:
         return self.folder / f"{digest(self.context, key)}.npz"
 
     def load(self, key: object) -> Outcome | None:
+        """The arrays that were saved under the key, or None if they are missing or damaged."""
         path = self.path(key)
         try:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as entry:
-                found = {name: entry[name] for name in entry["names"].tolist()}
-        except Exception:  # missing, or damaged in any way: the zip's checksums find that out
+                arrays = {name: entry[name] for name in entry["names"].tolist()}
+        except Exception:  # An .npz file is a zip file, whose checksums reveal any damage.
             return None
         with suppress(OSError):
-            os.utime(path)  # it is in use, so it is not among the oldest
-        return found
+            os.utime(path)  # Mark the entry as just used, so that `tidy` drops it last.
+        return arrays
 
     def save(self, key: object, arrays: Outcome) -> None:
-        """Write under another name and rename, so that no reader sees half an entry."""
+        """Save the arrays under the key.
+
+        They go to a temporary file, which is then renamed, so that no reader sees half an entry.
+        """
         arrays = {name: value for name, value in arrays.items() if not name.startswith("_")}
-        draft = self.folder / f"{uuid.uuid4().hex}.tmp"
+        temporary = self.folder / f"{uuid.uuid4().hex}.tmp"
         try:
             with suppress(OSError):
                 self.folder.mkdir(exist_ok=True)
-                with draft.open("wb") as file:
+                with temporary.open("wb") as file:
                     np.savez(file, names=list(arrays), **arrays)  # type: ignore[arg-type]
-                os.replace(draft, self.path(key))
+                os.replace(temporary, self.path(key))
         finally:
             with suppress(OSError):
-                draft.unlink()
-        self.written += sum(array.nbytes for array in arrays.values())
-        if self.written > MAX_BYTES / 20:
+                temporary.unlink()
+        self.bytes_since_tidy += sum(array.nbytes for array in arrays.values())
+        if self.bytes_since_tidy > MAX_BYTES * TIDY_AFTER_SHARE:
             self.tidy()
 
     def tidy(self) -> None:
-        """Drop stray drafts, and the entries that were used longest ago, down to MAX_BYTES."""
-        self.written, entries = 0, []
+        """Delete abandoned temporary files, and the least recently used entries over MAX_BYTES."""
+        self.bytes_since_tidy = 0
+        abandoned_before = time.time() - ABANDONED_AFTER_SECONDS
+        entries = []
         with suppress(OSError), os.scandir(self.folder) as files:
             for file in files:
-                with suppress(OSError):  # another lesson may be tidying too
-                    facts = file.stat()
+                with suppress(OSError):  # Another lesson may have just deleted the file.
+                    stat = file.stat()
                     if file.name.endswith(".npz"):
-                        entries.append((facts.st_mtime, facts.st_size, file.path))
-                    elif file.name.endswith(".tmp") and facts.st_mtime < time.time() - STRAY:
+                        entries.append(EntryFile(stat.st_mtime, stat.st_size, file.path))
+                    elif file.name.endswith(".tmp") and stat.st_mtime < abandoned_before:
                         os.unlink(file)
-        kept = 0
-        for _, size, path in sorted(entries, reverse=True):
-            kept += size
-            if kept > MAX_BYTES:
+
+        total_bytes = 0
+        for entry in sorted(entries, reverse=True):
+            total_bytes += entry.size
+            if total_bytes > MAX_BYTES:
                 with suppress(OSError):
-                    os.unlink(path)
+                    os.unlink(entry.path)

@@ -1,4 +1,9 @@
-"""Judging the code that trains: is it what the stacked engine mirrors, and what is its key?"""
+"""Finding out whether the training code has been edited, and giving it a cache key.
+
+The training code has two parts: a module (classifiers.py or polynomial.py), and one function of
+the script (`train_one` or `make_mlp`). The stacked engine is a fast copy of both as they were
+shipped, so it must not be used after an edit that it cannot follow.
+"""
 
 import ast
 import importlib
@@ -23,118 +28,165 @@ from lecture08.files import catalogue
 class Code:
     """One version of the training code, and what it has trained in this run."""
 
-    key: str
-    edited: list[str]  # the files whose code is not as shipped
-    stackable: bool  # whether the stacked engine trains just what this code would
-    constants: dict[str, int] = field(default_factory=dict)  # the module's, which it can follow
+    key: str  # stands for this version in the cache
+    edited: list[str]  # the names of the file and the function, where they are not as shipped
+    stackable: bool  # whether the stacked engine would train exactly what this code does
+    # The values of the module's constants that the stacked engine follows, such as BATCH_SIZE.
+    constants: dict[str, int] = field(default_factory=dict)
     function: Callable[..., Any] | None = None  # the script's part of the code
-    own_function: bool = False  # whether that part is not as shipped
-    beyond: list[str] = field(default_factory=list)  # hyperparameters that no stack can follow
-    parts: object = ()  # the edited module and function, which its trials are watched against
-    unknown: str = ""  # what keeps this code from being known, and so from being cached
+    function_edited: bool = False
+    # Hyperparameters that only the plain engine can follow, such as `layers`.
+    unstackable_names: list[str] = field(default_factory=list)
+    # After an edit, the module and the function. A trial must leave them as it found them.
+    watched: object = ()
+    why_uncacheable: str = ""  # names what the code reaches that may hold state, if anything
+    # The outcome of each (trial, task) so far. A task is training, or scoring on some reviews.
     done: dict[tuple[Hashable, str], Outcome] = field(default_factory=dict)
 
 
-def module_of(plain: ModuleType | str) -> ModuleType:
-    return importlib.import_module(plain) if isinstance(plain, str) else plain
+def examine(
+    module: ModuleType | str,
+    module_fingerprints: Collection[str],
+    shipped_constants: Mapping[str, int],
+    function: Callable[..., Any] | None = None,
+    function_fingerprint: str = "",
+) -> Code:
+    """Compare the module and a script's function, as they are loaded now, with those shipped."""
+    edited = []
+    constants = constants_if_unedited(module, module_fingerprints, shipped_constants)
+    if constants is None:
+        edited.append(file_of(module).name)
+        constants = {}
+    function_edited = function is not None and not as_shipped(function, function_fingerprint)
+    if function_edited:
+        edited.append(getattr(function, "__name__", "the training function"))
+
+    code = Code(
+        key=digest(sorted(constants.items())),
+        edited=edited,
+        stackable=not edited,
+        constants=constants,
+        function=function,
+        function_edited=function_edited,
+    )
+    if edited:
+        edited_function = function if function_edited else None
+        code.watched = (module_of(module), edited_function)
+        try:
+            code.key = loaded.Description().digest(code.watched)
+        except loaded.Unknown as unknown:
+            code.key = digest("unknown", id(function))
+            code.why_uncacheable = str(unknown)
+    return code
 
 
-def file_of(plain: ModuleType | str) -> Path:
-    """Where the module is, without importing it."""
-    if not isinstance(plain, str) or plain in sys.modules:
-        return Path(inspect.getfile(module_of(plain)))
-    spec = importlib.util.find_spec(plain)
+def module_of(module: ModuleType | str) -> ModuleType:
+    """The module itself. If only its name is given, it is imported now."""
+    return importlib.import_module(module) if isinstance(module, str) else module
+
+
+def is_imported(module: ModuleType | str) -> bool:
+    return not isinstance(module, str) or module in sys.modules
+
+
+def file_of(module: ModuleType | str) -> Path:
+    """The module's file, found without importing the module."""
+    if is_imported(module):
+        return Path(inspect.getfile(module_of(module)))
+    spec = importlib.util.find_spec(str(module))
     if not spec or not spec.origin:
-        raise LessonError(f"{plain}.py must be beside the script; `lecture08 copy .` puts it there")
+        raise LessonError(
+            f"{module}.py must be beside the script; `lecture08 copy .` puts it there"
+        )
     return Path(spec.origin)
 
 
-def mirrored(
-    plain: ModuleType | str, fingerprints: Collection[str], shipped: Mapping[str, int]
+def constants_if_unedited(
+    module: ModuleType | str, fingerprints: Collection[str], shipped_constants: Mapping[str, int]
 ) -> dict[str, int] | None:
-    """The module's constants, if nothing else differs from the code as shipped. Otherwise None.
+    """The values of the module's constants, or None if anything but those has been edited.
 
-    A module that is not loaded yet stays so where its file settles the question.
+    Importing the module would load torch, so that is avoided where its file gives the answer.
     """
-    path = file_of(plain)
+    path = file_of(module)
     tree = source.parse(path)
-    written = {name: value for name, value in source.constants(tree).items() if name in shipped}
-    source.set_constants(tree, shipped)
+    written = source.constants(tree)
+    source.set_constants(tree, shipped_constants)  # so that their values do not count as an edit
     if digest(source.structure(tree)) not in fingerprints:
         return None
-    if isinstance(plain, str) and plain not in sys.modules and written.keys() == shipped.keys():
-        constants = written
+
+    if not is_imported(module) and all(name in written for name in shipped_constants):
+        constants = {name: written[name] for name in shipped_constants}
     else:
-        live = vars(module_of(plain))
-        constants = {name: live.get(name) for name in shipped}
-        fresh = ModuleType(live["__name__"])
-        exec(compile(tree, path, "exec"), vars(fresh))  # our own code, so this is harmless
-        vars(fresh).update(constants)
-        if not all(alike(live.get(name), ours) for name, ours in loaded.members(fresh).items()):
+        live_module = module_of(module)
+        constants = {name: vars(live_module).get(name) for name in shipped_constants}
+        if is_patched(live_module, tree, path, constants):
             return None
-    usable = all(type(value) is int and value > 0 for value in constants.values())
-    return constants if usable else None
+
+    if all(type(value) is int and value > 0 for value in constants.values()):
+        return constants
+    return None
+
+
+def is_patched(
+    module: ModuleType, shipped_tree: ast.Module, path: Path, constants: Mapping[str, Any]
+) -> bool:
+    """Whether the loaded module differs from its source in more than these constants.
+
+    It does after `classifiers.evaluate = my_evaluate` in a notebook, say.
+    """
+    fresh = ModuleType(module.__name__)
+    # The tree has our own fingerprint, so running it is harmless.
+    exec(compile(shipped_tree, path, "exec"), vars(fresh))
+    vars(fresh).update(constants)
+    for name, shipped_value in loaded.members(fresh).items():
+        if not alike(vars(module).get(name), shipped_value):
+            return True
+    return False
 
 
 def alike(first: object, second: object) -> bool:
+    """Whether two objects are known to hold the same code and values."""
     if first is second:
         return True
-    digests = [loaded.Description().attempt(each) for each in (first, second)]
-    return digests[0] == digests[1] is not None
+    first_digest = loaded.Description().digest_or_none(first)
+    second_digest = loaded.Description().digest_or_none(second)
+    return first_digest is not None and first_digest == second_digest
 
 
-def sources_of(function: Callable[..., Any]) -> Iterator[ast.Module]:
-    """A console keeps no source of what is pasted into it. That may be a lesson's own function."""
+def as_shipped(function: Callable[..., Any], fingerprint: str) -> bool:
+    """Whether the function's source has this fingerprint, and was compiled into what is loaded."""
+    if not isinstance(function, FunctionType) or function.__defaults__:
+        return False
+    for tree in possible_sources(function):
+        if digest(source.structure(tree)) == fingerprint:
+            return compiles_to(tree, function)
+    return False
+
+
+def possible_sources(function: FunctionType) -> Iterator[ast.Module]:
+    """Yield the function's source, or where Python has none, every statement of the lessons.
+
+    An interactive console keeps no source of what is pasted into it, and that may well be a
+    lesson's own function.
+    """
     try:
         yield ast.parse(textwrap.dedent(inspect.getsource(function.__code__)))
     except (OSError, SyntaxError):
         for script in catalogue.scripts().values():
             with suppress(SyntaxError):
-                yield from (ast.Module([node], []) for node in source.parse(script).body)
+                for statement in source.parse(script).body:
+                    yield ast.Module([statement], [])
 
 
-def as_shipped(function: Callable[..., Any], fingerprint: str) -> bool:
-    """Whether the function's source has this fingerprint, and is what is loaded."""
-    if not isinstance(function, FunctionType) or function.__defaults__:
-        return False
-    trees = (tree for tree in sources_of(function) if digest(source.structure(tree)) == fingerprint)
-    if not (tree := next(trees, None)):
-        return False
-    # Python compiles a call on a module differently if the file also imports it at the top.
-    imports = [n for n in ast.walk(tree) if isinstance(n, ast.Import | ast.ImportFrom)]
-    for top in ([], imports):
-        whole = compile(ast.Module([*top, *tree.body], []), "", "exec", dont_inherit=True)
-        codes = [each for each in whole.co_consts if isinstance(each, CodeType)]
-        if loaded.bytecode(codes[-1]) == loaded.bytecode(function.__code__):
+def compiles_to(tree: ast.Module, function: FunctionType) -> bool:
+    """Whether the one function that the tree defines has the bytecode of `function`."""
+    # CPython compiles `module.name()` differently if the file also imports that module at the
+    # top. So try the function alone, and then below a copy of the imports that it contains.
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+    for statements in (tree.body, [*imports, *tree.body]):
+        compiled = compile(ast.Module(statements, []), "", "exec", dont_inherit=True)
+        functions = [value for value in compiled.co_consts if isinstance(value, CodeType)]
+        if loaded.bytecode(functions[-1]) == loaded.bytecode(function.__code__):
             return True
     return False
-
-
-def judge(
-    plain: ModuleType | str,
-    fingerprints: Collection[str],
-    shipped: Mapping[str, int],
-    function: Callable[..., Any] | None = None,
-    function_fingerprint: str = "",
-) -> Code:
-    """The module `plain` and a script's `function`, as they are loaded at this moment."""
-    constants = mirrored(plain, fingerprints, shipped)
-    own_function = function is not None and not as_shipped(function, function_fingerprint)
-    edited = [file_of(plain).name] if constants is None else []
-    if own_function:
-        edited.append(getattr(function, "__name__", "the training function"))
-    code = Code(
-        digest(sorted((constants or {}).items())),
-        edited,
-        not edited,
-        constants or {},
-        function,
-        own_function,
-    )
-    if edited:
-        code.parts = module_of(plain), function if own_function else None
-        try:
-            code.key = loaded.Description().digest(code.parts)
-        except loaded.Unknown as unknown:
-            code.key, code.unknown = digest("unknown", id(function)), str(unknown)
-    return code

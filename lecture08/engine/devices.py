@@ -1,34 +1,48 @@
-"""The device that trains."""
+"""Choosing the device that trains: the CPU, or a CUDA GPU."""
 
 from lecture08.engine import events
 from lecture08.errors import LessonError
 
 
 def cuda_fault() -> str:
-    """Why torch cannot compute on the GPU that it finds, as when it has no kernels for that one."""
+    """Try a small sum on the GPU. Returns the first line of the error, or "" if it works.
+
+    PyTorch may find a GPU that it cannot use, as when it was built without kernels for that model.
+    """
     import torch
 
     try:
         (torch.ones(2, device="cuda") + 1).sum().item()
     except (RuntimeError, AssertionError) as error:
-        return str(error).strip().partition("\n")[0] or type(error).__name__
+        first_line = str(error).strip().partition("\n")[0]
+        return first_line or type(error).__name__
     return ""
 
 
 def pick_device(choice: str) -> str:
+    """Turn --device (auto, cpu or cuda) into "cpu" or "cuda"."""
     import torch
 
-    found = choice != "cpu" and torch.cuda.is_available()
-    fault = cuda_fault() if found else ""
-    if choice == "cuda" and (fault or not found):
-        cause = f"cannot use this GPU ({fault})" if found else "finds no CUDA device"
-        raise LessonError(f"--device is cuda, but PyTorch {cause}; use cpu or auto")
-    if fault:
-        events.listener.notice("gpu_unusable", cause=fault)
-    return "cuda" if found and not fault else "cpu"
+    if choice == "cpu":
+        return "cpu"
+    if not torch.cuda.is_available():
+        if choice == "cuda":
+            raise LessonError("--device is cuda, but PyTorch finds no CUDA device; use cpu or auto")
+        return "cpu"
+
+    fault = cuda_fault()
+    if not fault:
+        return "cuda"
+    if choice == "cuda":
+        raise LessonError(
+            f"--device is cuda, but PyTorch cannot use this GPU ({fault}); use cpu or auto"
+        )
+    events.listener.notice("gpu_unusable", cause=fault)
+    return "cpu"
 
 
 def hardware_of(device: str) -> str:
+    """The GPU's name, or "CPU"."""
     import torch
 
     return torch.cuda.get_device_name() if device == "cuda" else "CPU"

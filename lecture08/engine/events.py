@@ -1,4 +1,8 @@
-"""What the engine reports while it works. Whoever listens puts it into words."""
+"""What the engine reports while it works: its progress, and notices for the user.
+
+The engine calls the methods of `listener`. During a lesson, that is an Announcer from
+show/progress.py, which prints the notices and draws the progress bar.
+"""
 
 import time
 from collections.abc import Iterator
@@ -9,18 +13,22 @@ from pathlib import Path
 
 @dataclass
 class Tally:
-    """How far a job has come. Work is in any unit: only its ratios count."""
+    """The progress of a job that consists of items, such as trials.
 
-    total: int  # things to do
-    work: float  # in all of them
-    later: float = 0  # work that the run expects after this job
-    count: int = 0
-    done: float = 0
-    lanes: int = 1  # processes that share the job. The pace is measured in this one
-    own: float = 0  # work finished in this one
-    running: float = 0  # the size of what it is working on
-    part: float = 0  # and how much of that it has done, if it can tell
-    started: float | None = None
+    Items differ in size, so the time left is estimated from their work. That may be in any unit.
+    """
+
+    total: int  # the number of items
+    work: float  # the work of all the items
+    later: float = 0  # the work that the run expects after this job
+    count: int = 0  # the number of finished items
+    done: float = 0  # the work of the finished items
+    lanes: int = 1  # the number of processes that share the job
+    # The speed is measured in this process alone, from the next three.
+    own: float = 0  # the work that this process has finished
+    running: float = 0  # the work of the items that it is busy with
+    part: float = 0  # how much of `running` it has done, where it can tell
+    started: float | None = None  # by time.monotonic
 
     def start(self) -> None:
         self.started = time.monotonic()
@@ -29,26 +37,31 @@ class Tally:
         return 0 if self.started is None else time.monotonic() - self.started
 
     def seconds_left(self, whole_run: bool = False) -> float | None:
-        """At the pace so far. Until something is done, that is the best pace still possible."""
-        measured = self.own + self.part or self.running
-        if not measured or self.elapsed() < 1:
+        """The time left of the job, or of the whole run. None if it is too early to tell."""
+        measured_work = self.own + self.part
+        if not measured_work:
+            # Nothing is finished yet. At best, the running items are just about to be.
+            measured_work = self.running
+        if not measured_work or self.elapsed() < 1:
             return None
-        left = max(self.work - self.done - self.part, 0) + self.later * whole_run
-        return left * self.elapsed() / (measured * self.lanes)
+        work_left = max(self.work - self.done - self.part, 0)
+        if whole_run:
+            work_left += self.later
+        return work_left * self.elapsed() / (measured_work * self.lanes)
 
 
 class Listener:
-    """This one says nothing."""
+    """Receives the engine's reports. This base class ignores them."""
 
     def watch(self, tally: Tally, label: str) -> AbstractContextManager[None]:
-        """A job runs inside this context, and keeps its tally up to date."""
+        """A context for a job to run in. The job keeps its tally up to date meanwhile."""
         return nullcontext()
 
     def notice(self, key: str, **values: object) -> None:
-        """Something that the user should know now."""
+        """Tell the user something now. `key` names the sentence, and `values` fill its fields."""
 
     def uses(self, file: Path) -> None:
-        """The training depends on this file of the user's."""
+        """Note that the training depends on this file of the user's."""
 
 
 listener = Listener()
@@ -56,9 +69,11 @@ listener = Listener()
 
 @contextmanager
 def heard_by(new: Listener) -> Iterator[None]:
+    """Send the engine's reports to the `new` listener for the length of a `with` block."""
     global listener
-    old, listener = listener, new
+    previous = listener
+    listener = new
     try:
         yield
     finally:
-        listener = old
+        listener = previous

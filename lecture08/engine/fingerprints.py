@@ -1,7 +1,7 @@
-"""The fingerprints of the code as shipped, by which an edit is noticed.
+"""The fingerprints of the code as shipped. Code with another fingerprint has been edited.
 
-`make fingerprints` stores this checkout's in fingerprints.json. For a release, store them under
-its name too, so that students' copies of it stay unedited:
+`make fingerprints` stores this checkout's in fingerprints.json, as the version "current". For a
+release, store them under its name too, so that students' copies of it still count as unedited:
 
     python -m lecture08.engine.fingerprints NAME
 """
@@ -16,14 +16,18 @@ from lecture08.engine.cache import digest
 from lecture08.files import catalogue
 
 FILE = Path(__file__).with_suffix(".json")
-MIRRORED = "classifiers.py", "lecture08/polynomial.py"  # by the stacked engines
-Version = dict[str, dict[str, str]]  # a lesson's number, or "mirrored" -> name -> fingerprint
+# The stacked engine is a fast copy of these files.
+MIRRORED = ("classifiers.py", "lecture08/polynomial.py")
+
+# A version holds two kinds of fingerprint: a script's function, as in version["03"]["train_one"],
+# and a whole file, as in version["mirrored"]["classifiers.py"].
+Version = dict[str, dict[str, str]]
 STORED: dict[str, Version] = json.loads(FILE.read_bytes())
 CURRENT = STORED["current"]
 
 
 def of_functions(tree: ast.Module) -> dict[str, str]:
-    """A script's functions, and its classes other than Knobs."""
+    """The fingerprints of a script's functions, and of its classes other than Knobs, by name."""
     return {
         node.name: digest(source.structure(ast.Module([node], [])))
         for node in tree.body
@@ -32,19 +36,28 @@ def of_functions(tree: ast.Module) -> dict[str, str]:
 
 
 def of_checkout(root: Path) -> Version:
+    """The fingerprints of the scripts and the mirrored files in a folder."""
     scripts = catalogue.scripts(root)
-    found = {number: of_functions(source.parse(path)) for number, path in scripts.items()}
+    version = {number: of_functions(source.parse(path)) for number, path in scripts.items()}
     files = [root / name for name in MIRRORED if (root / name).is_file()]
-    return found | {"mirrored": {file.name: source.fingerprint(file) for file in files}}
+    version["mirrored"] = {file.name: source.fingerprint(file) for file in files}
+    return version
 
 
 def edited(number: str, functions: dict[str, str]) -> list[str]:
-    """The names of those that differ from the lesson, in the version that they are nearest to."""
-    versions = [version[number] for version in STORED.values() if number in version]
-    differing = ([n for n in functions if functions[n] != each.get(n)] for each in versions)
-    return min(differing, key=len, default=[])
+    """The names of the edited functions in a script of lesson `number`, given their fingerprints.
+
+    The script may come from any release, so it is compared with the version that it is nearest to.
+    """
+    differences = []
+    for version in STORED.values():
+        if number in version:
+            shipped = version[number]
+            differences.append([name for name in functions if functions[name] != shipped.get(name)])
+    return min(differences, key=len, default=[])
 
 
 if __name__ == "__main__":
-    name = sys.argv[1] if len(sys.argv) > 1 else "current"
-    FILE.write_text(json.dumps(STORED | {name: of_checkout(catalogue.FOLDER)}, indent=1) + "\n")
+    version_name = sys.argv[1] if len(sys.argv) > 1 else "current"
+    versions = STORED | {version_name: of_checkout(catalogue.FOLDER)}
+    FILE.write_text(json.dumps(versions, indent=1) + "\n")

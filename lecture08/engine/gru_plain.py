@@ -1,4 +1,4 @@
-"""One trial of the review classifier on the plain engine, which runs the user's own code."""
+"""The plain engine for the review classifier: one trial at a time, with the user's own code."""
 
 from __future__ import annotations
 
@@ -22,33 +22,40 @@ import numpy as np
 if TYPE_CHECKING:
     from torch import nn
 
-# What a hyperparameter is held at once it is taken out of a search: the course API's defaults.
+# A hyperparameter that is taken out of a search is held at its default in classifiers.py.
 DEFAULTS: Config = {"lr": 1e-2, "hidden": 64, "dropout": 0.0, "weight_decay": 1e-4}
-GIVEN = {"vocab_size", "model", "data", "vocab", "epochs", "seed", "dev"}  # by the trainer itself
+# The trainer passes these arguments itself, so a configuration cannot set them.
+SET_BY_TRAINER = {"vocab_size", "model", "data", "vocab", "epochs", "seed", "dev"}
 
 
 class Trained(NamedTuple):
     """What a script's train_one returns."""
 
     model: nn.Module
-    history: list[tuple[float, list[bool]]]  # train_classifier's: each epoch's validation score
+    # From train_classifier: each epoch's validation accuracy, and which reviews it got right.
+    history: list[tuple[float, list[bool]]]
 
 
+# train_one(config, data, epochs, seed, device)
 TrainOne = Callable[[Config, Splits, int, int, str], Trained]
 
 
 class Setting(NamedTuple):
     """What all the trials of a search share."""
 
-    classifiers: ModuleType | str
-    train_one: TrainOne | None  # the script's
+    classifiers: ModuleType | str  # the module, or its name
+    train_one: TrainOne | None  # the script's, if it has one
     data: Splits
     device: str
-    edited: bool
+    edited: bool  # whether the module or train_one has been edited
 
 
 class Watched(Config):
-    """A configuration that notes which hyperparameters are read."""
+    """A configuration that notes which hyperparameters are read.
+
+    The lesson warns of any that train_one never reads. One of the DEFAULTS can be read with []
+    even if it has been taken out of the search.
+    """
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         super().__init__(config)
@@ -56,17 +63,22 @@ class Watched(Config):
 
     def __getitem__(self, name: str) -> Any:
         self.read.add(name)
-        return super().__getitem__(name) if name in self or name not in DEFAULTS else DEFAULTS[name]
+        if name not in self and name in DEFAULTS:
+            return DEFAULTS[name]
+        return super().__getitem__(name)
 
     def get(self, name: str, default: Any = None) -> Any:
-        self.read.update({name} & self.keys())
+        if name in self:
+            self.read.add(name)
         return super().get(name, default)
 
     def pop(self, name: str, *default: Any) -> Any:
-        self.read.update({name} & self.keys())
+        if name in self:
+            self.read.add(name)
         return super().pop(name, *default)
 
-    def __iter__(self) -> Iterator[str]:  # this is also how dict(config) and **config read it
+    def __iter__(self) -> Iterator[str]:
+        # Since this is overridden, dict(config) and **config also count as reading every name.
         self.read.update(self.keys())
         return super().__iter__()
 
@@ -78,107 +90,133 @@ class Watched(Config):
 
 
 class Guarded(Splits):
-    """A trial's key leaves out the test set, so a trial that looks at it is not cached."""
+    """Data that notes when a trial looks at the test set.
+
+    The test set is not in a trial's cache key, so such a trial must not be cached.
+    """
 
     def __getattribute__(self, name: str) -> Any:
         if name == "test":
-            watch.saw("data.test")
+            watch.note_dependency("data.test")
         return super().__getattribute__(name)
 
 
-def call(train_one: TrainOne, config: Config, setting: Setting, trial: GRUTrial) -> Trained:
+def train(setting: Setting, config: Config, trial: GRUTrial) -> Outcome:
+    """Train one trial, and return its gru_trial.outcome. After an edit, that may also hold:
+
+    "restored"  whether the model that came back scores what its best epoch did
+    "read"      the names of the hyperparameters that an edited train_one read
+    "_model"    the pickled model of an edited train_one, in place of its weights
+    """
+    with watch.seeded(trial.seed):
+        classifiers = module_of(setting.classifiers)
+        watched_config = Watched(config)
+        if setting.train_one:
+            model, history = call_train_one(setting.train_one, watched_config, setting, trial)
+        else:
+            model, history = train_as_lesson_03(classifiers, setting, trial)
+
+        data = setting.data
+        correct = correct_by_epoch(history, data)
+        finite = np.isfinite([accuracy for accuracy, _ in history])
+        train_one_edited = bool(trial.config)
+        weights = {} if train_one_edited else model.state_dict()
+        kept = outcome(correct, finite, weights)
+
+        # A trial is judged by its best epoch. An edit may no longer restore that epoch's weights.
+        if setting.edited and finite.all() and correct.shape[1] == len(data.dev):
+            correct_now = classifiers.evaluate(model, data.dev, data.vocab)[1]
+            kept["restored"] = np.array(np.sum(correct_now) == correct.sum(axis=1).max())
+
+        if train_one_edited:
+            import cloudpickle
+
+            kept["read"] = np.array(sorted(watched_config.read), dtype=str)
+            # Only train_one knows how to build this model, so its weights alone are of no use.
+            with suppress(pickle.PicklingError, TypeError, RuntimeError):
+                kept["_model"] = np.frombuffer(cloudpickle.dumps(model), np.uint8)
+        return kept
+
+
+def call_train_one(
+    train_one: TrainOne, config: Config, setting: Setting, trial: GRUTrial
+) -> Trained:
+    """Call a script's train_one, and check what it returns."""
     import torch
 
-    torch.manual_seed(trial.seed)  # an edit may have dropped its own seed
+    torch.manual_seed(trial.seed)  # An edit may have dropped train_one's own call of set_seed.
     data = Guarded(**vars(setting.data))
-    return checked(train_one(config, data, trial.epochs, trial.seed, setting.device))
-
-
-def arguments_of(classifiers: ModuleType) -> tuple[set[str], set[str]]:
-    """What a configuration may also give to the model, and to its training."""
-    model, training = (
-        set(inspect.signature(each).parameters) - GIVEN
-        for each in (classifiers.GRUClassifier, classifiers.train_classifier)
-    )
-    return model, training
-
-
-def build(classifiers: ModuleType, trial: GRUTrial, data: Splits, device: str) -> nn.Module:
-    classifiers.set_seed(trial.seed)
-    more = {name: value for name, value in trial.more if name in arguments_of(classifiers)[0]}
-    model = classifiers.GRUClassifier(
-        len(data.vocab), hidden=trial.hidden, dropout=trial.dropout, **more
-    )
-    return model.to(device)
-
-
-def train(setting: Setting, config: Config, trial: GRUTrial) -> Outcome:
-    with watch.seeded(trial.seed):
-        return train_seeded(setting, config, trial)
-
-
-def train_seeded(setting: Setting, config: Config, trial: GRUTrial) -> Outcome:
-    """Train with a script's `train_one`, or where there is none, as lesson 03's would."""
-    plain, train_one, data, device, edited = setting
-    classifiers, watched = module_of(plain), Watched(config)
-    if train_one:
-        model, history = call(train_one, watched, setting, trial)
-    else:
-        model = build(classifiers, trial, data, device)
-        history = classifiers.train_classifier(
-            model,
-            data.train,
-            data.vocab,
-            epochs=trial.epochs,
-            lr=trial.lr,
-            weight_decay=trial.weight_decay,
-            seed=trial.seed + 1,
-            dev=data.dev,
-            warmup=trial.warmup,
-            **{name: value for name, value in trial.more if name in arguments_of(classifiers)[1]},
-        )
-    correct = np.array([row for _, row in history], dtype=bool)
-    # Scores on the test reviews are a mistake too, but one that the lesson goes on to name.
-    if correct.shape[1:] not in [(len(data.dev),), (len(data.test),)]:
-        raise LessonError(
-            "training must return a score on the validation reviews for each epoch: "
-            "pass dev=data.dev to train_classifier, and return its history"
-        )
-    finite = np.isfinite([accuracy for accuracy, _ in history])
-    kept = outcome(correct, finite, {} if trial.config else model.state_dict())
-    # The trial is scored by its best epoch, so the model must be that.
-    if edited and finite.all() and correct.shape[1] == len(data.dev):
-        again = classifiers.evaluate(model, data.dev, data.vocab)[1]
-        kept["restored"] = np.array(np.sum(again) == correct.sum(axis=1).max())
-    if not trial.config:
-        return kept
-    # Only train_one knows how to build this model, so the model itself is kept, in memory only.
-    import cloudpickle
-
-    kept["read"] = np.array(sorted(watched.read), dtype=str)
-    with suppress(pickle.PicklingError, TypeError, RuntimeError):
-        kept["_model"] = np.frombuffer(cloudpickle.dumps(model), np.uint8)
-    return kept
-
-
-def checked(result: Any) -> Trained:
+    result = train_one(config, data, trial.epochs, trial.seed, setting.device)
     if not (isinstance(result, tuple) and len(result) == 2 and hasattr(result[0], "parameters")):
         raise LessonError("train_one must return the model and train_classifier's history")
     return Trained(*result)
 
 
+def train_as_lesson_03(classifiers: ModuleType, setting: Setting, trial: GRUTrial) -> Trained:
+    """Do what lesson 03's train_one does, for a lesson that has none of its own."""
+    data = setting.data
+    model = build(classifiers, trial, data, setting.device)
+    history = classifiers.train_classifier(
+        model,
+        data.train,
+        data.vocab,
+        epochs=trial.epochs,
+        lr=trial.lr,
+        weight_decay=trial.weight_decay,
+        seed=trial.seed + 1,
+        dev=data.dev,
+        warmup=trial.warmup,
+        **extra_arguments(trial, classifiers.train_classifier),
+    )
+    return Trained(model, history)
+
+
+def build(classifiers: ModuleType, trial: GRUTrial, data: Splits, device: str) -> nn.Module:
+    """The trial's model, with its initial weights."""
+    classifiers.set_seed(trial.seed)
+    extra = extra_arguments(trial, classifiers.GRUClassifier)
+    model = classifiers.GRUClassifier(
+        len(data.vocab), hidden=trial.hidden, dropout=trial.dropout, **extra
+    )
+    return model.to(device)
+
+
+def settable_arguments(function: Callable[..., Any]) -> set[str]:
+    """The arguments of GRUClassifier or train_classifier that a configuration may set."""
+    return set(inspect.signature(function).parameters) - SET_BY_TRAINER
+
+
+def extra_arguments(trial: GRUTrial, function: Callable[..., Any]) -> dict[str, Any]:
+    """Those of the trial's other hyperparameters that the function takes."""
+    return {name: value for name, value in trial.more if name in settable_arguments(function)}
+
+
+def correct_by_epoch(history: list[tuple[float, list[bool]]], data: Splits) -> np.ndarray:
+    """correct[epoch, review] from train_classifier's history, which must hold scores."""
+    correct = np.array([by_review for _, by_review in history], dtype=bool)
+    # Scores on the test reviews are a mistake too. They pass here, and the lesson names the fault.
+    if correct.ndim != 2 or correct.shape[1] not in (len(data.dev), len(data.test)):
+        raise LessonError(
+            "training must return a score on the validation reviews for each epoch: "
+            "pass dev=data.dev to train_classifier, and return its history"
+        )
+    return correct
+
+
 def score(
     setting: Setting, config: Config, trial: GRUTrial, kept: Outcome, reviews: Reviews
 ) -> Outcome:
-    """Which of the reviews a finished trial gets right."""
-    plain, train_one, data, device, _ = setting
-    classifiers = module_of(plain)
+    """Which of the reviews a finished trial gets right. `kept` is what `train` returned."""
+    classifiers = module_of(setting.classifiers)
     if "_model" in kept:
-        model = pickle.loads(kept["_model"].tobytes())  # made in this run, never read from disk
-    elif train_one and trial.config:  # it came from the cache: the same seed trains it again
+        # This pickle was made in this run. The cache never saves one.
+        model = pickle.loads(kept["_model"].tobytes())
+    elif setting.train_one and trial.config:
+        # An edited train_one's trial from the cache has no model. The same seed trains it again.
         with watch.seeded(trial.seed):
-            model = call(train_one, Watched(config), setting, trial).model
+            model = call_train_one(setting.train_one, Watched(config), setting, trial).model
     else:
-        model = build(classifiers, trial, data, device)
+        model = build(classifiers, trial, setting.data, setting.device)
         model.load_state_dict(weights_of(kept))
-    return {"correct": np.array(classifiers.evaluate(model, reviews, data.vocab)[1], dtype=bool)}
+    correct = classifiers.evaluate(model, reviews, setting.data.vocab)[1]
+    return {"correct": np.array(correct, dtype=bool)}

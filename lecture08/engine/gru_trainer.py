@@ -1,22 +1,21 @@
-"""Trials of the review classifier, on either engine."""
+"""GRUTrainer, which trains and scores trials of the review classifier on either engine."""
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache as once
-from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict, cast
 
-from lecture08.engine import cache, fingerprints, gru_plain
-from lecture08.engine.cache import Outcome
+from lecture08.engine import fingerprints, gru_plain
+from lecture08.engine.cache import Outcome, digest
 from lecture08.engine.code import Code, module_of
 from lecture08.engine.gru_plain import DEFAULTS, TrainOne
 from lecture08.engine.gru_trial import BATCH_SIZE, EMBEDDING, GRUTrial, padded
-from lecture08.engine.processes import Portable
-from lecture08.engine.trials import Trainer
+from lecture08.engine.processes import RemoteCall
+from lecture08.engine.trials import TRAINING, RemoteWork, Trainer
 from lecture08.errors import LessonError
 from lecture08.files.reviews import Reviews, Splits
 from lecture08.knobs import TrainingKnobs, at_most
@@ -30,9 +29,23 @@ if TYPE_CHECKING:
 
     from torch import nn
 
-MAX_GRUS = 3000  # in one run
-MUCH_MEMORY = 1e9  # bytes of weights, from which a run says what it will need
-RESERVED = "config", "dev", "curve", "status", "method", "test"  # a trial's own keys
+# One run may train at most this many configurations.
+MAX_GRUS = 3000
+# If the trials' weights take more bytes than this, the run says how much memory it will need.
+MUCH_MEMORY = 1e9
+BYTES_PER_WEIGHT = 4
+# A Trial has these keys of its own, so no hyperparameter can have one of these names.
+RESERVED = ("config", "dev", "curve", "status", "method", "test")
+
+# The widths of a stack's trials add up to at most this. On the CPU, wide networks gain little
+# from a stack, and smaller stacks are easier to share out among processes.
+STACK_UNITS_ON_GPU = 8192
+STACK_UNITS_IF_NARROW = 512
+STACK_UNITS_IF_WIDE = 256
+WIDE = 64
+
+# Scoring a word takes about an eighth of the time that training on it does.
+SCORING_SPEEDUP = 8
 
 
 class Trial(TypedDict):
@@ -43,15 +56,15 @@ class Trial(TypedDict):
     dev: float  # the best epoch's validation accuracy; NaN if the trial diverged
     curve: np.ndarray  # the validation accuracy after each epoch
     method: NotRequired[str]  # the search that it belongs to
-    test: NotRequired[float]
+    test: NotRequired[float]  # the test accuracy
     _test: NotRequired[np.ndarray]  # which test reviews it gets right
-    _correct: np.ndarray  # [epoch, validation review]
+    _correct: np.ndarray  # [epoch, review]: which validation reviews it gets right
     _trial: GRUTrial
-    _code: Code
+    _code: Code  # the version of the code that trained it
 
 
 class Scoring(NamedTuple):
-    """One call of `score`."""
+    """One call of GRUTrainer.score."""
 
     trials: list[Trial]
     reviews: Reviews
@@ -59,12 +72,17 @@ class Scoring(NamedTuple):
 
 
 class GRUTrainer(Trainer[GRUTrial]):
-    """`classifiers` is the module, or its name: then it is imported only if it is needed.
+    """Trains review classifiers on `data`, many at once, and remembers them.
 
+    `classifiers` is the module, or its name. Given the name, it is imported only if it is needed.
     With `resumable`, a trial that is given more epochs carries on where it stopped.
+
+    In this class, a `trial` is a GRUTrial, which says what to train. A `record` is a Trial, the
+    dict that the lesson gets back.
     """
 
     MIRRORS = fingerprints.CURRENT["mirrored"]["classifiers.py"]
+    # This is only for copies of classifiers.py from commit 71240bd.
     ALSO_MIRRORS = (fingerprints.STORED["71240bd"]["mirrored"]["classifiers.py"],)
     CONSTANTS = {"EMBEDDING": EMBEDDING, "BATCH_SIZE": BATCH_SIZE}
     FUNCTION = fingerprints.CURRENT["03"]["train_one"]
@@ -72,31 +90,40 @@ class GRUTrainer(Trainer[GRUTrial]):
     def __init__(
         self, k: TrainingKnobs, classifiers: ModuleType | str, data: Splits, resumable: bool = False
     ) -> None:
-        self.encoded = data.encode(data.train), data.encode(data.dev)
-        super().__init__(k, classifiers, (data.train, data.dev, *self.encoded, len(data.vocab)))
-        self.data, self.resumable = data, resumable
+        self.encoded_train = data.encode(data.train)
+        self.encoded_dev = data.encode(data.dev)
+        data_key = (data.train, data.dev, self.encoded_train, self.encoded_dev, len(data.vocab))
+        super().__init__(k, classifiers, data_key)
+        self.data = data
+        self.resumable = resumable
         self.words = self.words_with(len(data.train))
-        self.configs: dict[GRUTrial, Config] = {}
-        self.history: list[list[Trial]] = []  # what each call returned, to count its cost
+        self.configs: dict[GRUTrial, Config] = {}  # the configuration that each trial came from
+        self.engines: dict[str, StackedGRU] = {}  # by the key of the code
+        self.paused: dict[tuple[str, GRUTrial], Paused] = {}  # by `pause_key`
+
+        # The chapters read these three, to see what a script's method has really done.
+        self.history: list[list[Trial]] = []  # what each call of `map` or `train` returned
         self.scorings: list[Scoring] = []
         self.read: set[str] = set()  # the hyperparameters that training has looked at
-        self.engines: dict[str, StackedGRU] = {}
-        self.paused: dict[tuple[str, GRUTrial], Paused] = {}
+
+    # Training.
 
     def map(
         self, train_one: TrainOne, configs: Sequence[Config], epochs: int, repeat: object = 0
     ) -> list[Trial]:
-        """A trial for each configuration, as `train_one` trains it.
+        """Train each configuration as `train_one` does, and return a Trial for each.
 
         A trial's seed comes from --seed, its configuration and `repeat`. To train the same
         configuration several times, give a list with a different `repeat` for each.
         """
-        self.use(self.judge(train_one))
+        self.use(self.examine_code(train_one))
         at_most(len(configs), MAX_GRUS, "the number of configurations")
         configs = [native(config) for config in configs]
         repeats = repeat if isinstance(repeat, list) else [repeat] * len(configs)
-        trials = [self.trial(c, epochs, r) for c, r in zip(configs, repeats, strict=True)]
-        records = self.records(configs, trials)
+        trials = []
+        for config, stream in zip(configs, repeats, strict=True):
+            trials.append(self.make_trial(config, epochs, stream))
+        records = self.train_records(configs, trials)
         for record, config in zip(records, configs, strict=True):
             record["config"] = config
         return records
@@ -104,214 +131,330 @@ class GRUTrainer(Trainer[GRUTrial]):
     def train(
         self, configs: Sequence[Mapping[str, Any]], epochs: int, streams: Sequence[Any] = ()
     ) -> list[Trial]:
-        """`map` for lessons with no train_one of their own.
+        """Like `map`, for lessons that have no train_one of their own.
 
         A configuration may also hold any argument of GRUClassifier or train_classifier, such as
-        `layers`. `streams` names a random stream for each, so that one can be trained twice.
+        `layers`. `streams` has a label for each configuration, which does what `repeat` does in
+        `map`: the same configuration gets another seed under another label.
         """
-        more = [self.beyond_the_usual(config) for config in configs]
-        code = self.judge()
-        if (names := sorted({name for each in more for name in each})) and code.stackable:
-            plain = replace(code, key=f"{code.key} {names}", stackable=False, beyond=names, done={})
-            code = self.codes.setdefault(plain.key, plain)
+        extras = [self.extra_hyperparameters(config) for config in configs]
+        extra_names = sorted({name for extra in extras for name in extra})
+        code = self.examine_code()
+        if extra_names and code.stackable:
+            code = self.on_plain_engine(code, extra_names)
         self.use(code)
+
+        if not streams:
+            streams = [0] * len(configs)
         trials = []
-        for config, own, stream in zip(configs, more, streams or [0] * len(configs), strict=True):
-            usual = {name: config.get(name, value) for name, value in DEFAULTS.items()}
-            trial = self.trial(native(usual) | own, epochs, stream)
-            trials.append(trial._replace(warmup=config.get("warmup", 0), more=tuple(own.items())))
-        return self.records(configs, trials)
+        for config, extra, stream in zip(configs, extras, streams, strict=True):
+            trial = self.make_trial(native(usual_hyperparameters(config)) | extra, epochs, stream)
+            trials.append(trial._replace(warmup=config.get("warmup", 0), more=tuple(extra.items())))
+        return self.train_records(configs, trials)
 
-    def beyond_the_usual(self, config: Mapping[str, Any]) -> Config:
-        """The keys that only the plain code can follow. It warns of any that nothing reads."""
-        others = {
-            name: value
-            for name, value in sorted(native(config).items())
-            if name not in (*DEFAULTS, *RESERVED, "warmup") and not name.startswith("_")
-        }
-        if others.get("layers") == 1 and not self.code.edited:
-            del others["layers"]
-        known = set.union(*gru_plain.arguments_of(self.classifiers)) if others else set()
-        if ignored := [name for name in others if name not in known]:
+    def extra_hyperparameters(self, config: Mapping[str, Any]) -> Config:
+        """The part of a configuration that only the plain engine can follow, such as `layers`.
+
+        A key that neither GRUClassifier nor train_classifier takes is left out, with a warning.
+        """
+        usual_keys = (*DEFAULTS, *RESERVED, "warmup")
+        extra = {}
+        for name, value in sorted(native(config).items()):
+            if name not in usual_keys and not name.startswith("_"):
+                extra[name] = value
+        if extra.get("layers") == 1 and not self.edited:
+            del extra["layers"]  # That is the default, which the stacked engine can train.
+        if not extra:
+            return {}  # without importing classifiers.py, which loads torch
+
+        settable = gru_plain.settable_arguments(self.classifiers.GRUClassifier)
+        settable |= gru_plain.settable_arguments(self.classifiers.train_classifier)
+        ignored = [name for name in extra if name not in settable]
+        if ignored:
             self.notice("keys_ignored", names=ignored)
-        return {name: value for name, value in others.items() if name in known}
+        return {name: value for name, value in extra.items() if name in settable}
 
-    def trial(self, config: Config, epochs: int, stream: object) -> GRUTrial:
-        if taken := [name for name in config if name in RESERVED]:
-            raise LessonError(f"a hyperparameter cannot be called {taken[0]!r}; rename it")
-        usual: Config = {name: config.get(name, value) for name, value in DEFAULTS.items()}
-        others = [(name, label_of(config[name])) for name in sorted(config) if name not in usual]
-        parts = [value if is_number(value) else label_of(value) for value in usual.values()]
-        seed = seed_for(self.k.seed, stream, [*parts, *others])
-        if self.code.own_function:
+    def on_plain_engine(self, code: Code, extra_names: list[str]) -> Code:
+        """The same code as a version of its own, which these hyperparameters keep off stacks."""
+        key = f"{code.key} {extra_names}"
+        plain = replace(code, key=key, stackable=False, unstackable_names=extra_names, done={})
+        return self.code_versions.setdefault(key, plain)
+
+    def make_trial(self, config: Config, epochs: int, stream: object) -> GRUTrial:
+        """Check a configuration, and turn it into a trial with a seed of its own."""
+        for name in config:
+            if name in RESERVED:
+                raise LessonError(f"a hyperparameter cannot be called {name!r}; rename it")
+        usual = usual_hyperparameters(config)
+        usual_values = [value if is_number(value) else label_of(value) for value in usual.values()]
+        extra_names = sorted(name for name in config if name not in usual)
+        extra_labels = [(name, label_of(config[name])) for name in extra_names]
+        seed = seed_for(self.k.seed, stream, [*usual_values, *extra_labels])
+
+        if self.code.function_edited:
+            # An edited train_one may read the configuration in any way, so a digest stands for
+            # all of it. The width serves only to estimate the trial's cost.
             width = int(usual["hidden"]) if is_number(usual["hidden"]) else DEFAULTS["hidden"]
-            trial = GRUTrial(0, max(width, 1), 0, 0, epochs, seed, config=self.identity(config))
+            trial = GRUTrial(
+                lr=0,
+                hidden=max(width, 1),
+                dropout=0,
+                weight_decay=0,
+                epochs=epochs,
+                seed=seed,
+                config=self.config_digest(config),
+            )
         else:
-            check(usual)
+            check_ranges(usual)
             usual["hidden"] = int(usual["hidden"])
             trial = GRUTrial(**usual, epochs=epochs, seed=seed)
         self.configs[trial] = config
         return trial
 
-    def records(self, configs: Sequence[Mapping[str, Any]], trials: list[GRUTrial]) -> list[Trial]:
-        weights = sum(3 * t.hidden**2 + EMBEDDING * len(self.data.vocab) for t in trials)
-        if 4 * weights > MUCH_MEMORY:
-            self.notice("much_memory", gigabytes=4 * weights / 1e9)
+    def train_records(
+        self, configs: Sequence[Mapping[str, Any]], trials: list[GRUTrial]
+    ) -> list[Trial]:
+        """Train the trials, and return a record of each."""
+        self.warn_of_memory(trials)
         records = []
-        for config, trial, kept in zip(configs, trials, self.run(trials), strict=True):
-            if "restored" in kept and not kept["restored"]:
+        for config, trial, outcome in zip(configs, trials, self.run(trials), strict=True):
+            if "restored" in outcome and not outcome["restored"]:
                 self.notice("not_restored")
-            self.read.update(kept["read"].tolist() if "read" in kept else DEFAULTS)
-            curve = kept["correct"].mean(axis=1)
-            curve[kept["sound_epochs"] :] = math.nan
-            # A trial that stops early stays as it is for the rest of its epochs.
-            curve = np.pad(curve, (0, max(trial.epochs - len(curve), 0)), mode="edge")
+            if "read" in outcome:
+                self.read.update(outcome["read"].tolist())
+            else:
+                self.read.update(DEFAULTS)
+            curve = learning_curve(outcome, trial.epochs)
             record = Trial(
                 dev=curve.max(),
                 curve=curve,
                 status="diverged" if np.isnan(curve).any() else "ok",
                 _trial=trial,
-                _correct=kept["correct"],
+                _correct=outcome["correct"],
                 _code=self.code,
             )
             records.append(cast(Trial, {**config, **record}))
         self.history.append(records)
         return records
 
+    def warn_of_memory(self, trials: list[GRUTrial]) -> None:
+        """Give a notice if the trials' weights, which all stay in memory, will take much of it."""
+        embedding_weights = EMBEDDING * len(self.data.vocab)
+        weights = sum(3 * trial.hidden**2 + embedding_weights for trial in trials)
+        size = BYTES_PER_WEIGHT * weights
+        if size > MUCH_MEMORY:
+            self.notice("much_memory", gigabytes=size / 1e9)
+
     def errors_at(self, axes: Mapping[str, Axis], points: np.ndarray, epochs: int) -> np.ndarray:
-        """The validation error at points[repeat, trial, knob] of the unit cube."""
-        configs = [config_at(axes, point) for search in points for point in search]
-        repeats = [repeat for repeat, search in enumerate(points) for _ in search]
+        """The validation errors [repeat, trial] at points[repeat, trial, axis] of the unit cube.
+
+        Only lesson 07's script of commit 71240bd calls this.
+        """
+        configs = []
+        repeats = []
+        for repeat, search in enumerate(points):
+            for point in search:
+                configs.append(config_at(axes, point))
+                repeats.append(repeat)
         return errors_of(self.train(configs, epochs, repeats)).reshape(points.shape[:2])
 
     def diverged(self) -> int:
         """How many of the trials so far diverged."""
-        kept = (each for (_, task), each in self.done.items() if not task)
-        return sum(int(each["sound_epochs"]) < len(each["correct"]) for each in kept)
+        count = 0
+        for (_, task), outcome in self.done.items():
+            if task == TRAINING and int(outcome["sound_epochs"]) < len(outcome["correct"]):
+                count += 1
+        return count
+
+    # Scoring finished trials on other reviews.
 
     def accuracy(self, record: Trial, reviews: Reviews) -> float:
-        """The accuracy of a trial's best epoch on other reviews."""
+        """The accuracy of a trial's best epoch on the reviews."""
         return float(self.score([record], reviews).mean())
 
     def score(self, records: Sequence[Trial], reviews: Reviews) -> np.ndarray:
-        """correct[trial, review] for each trial's best epoch."""
+        """correct[trial, review]: which of the reviews each trial's best epoch gets right."""
         encoded = self.data.encode(reviews)
-        task = cache.digest(reviews, encoded)
+        task = digest(reviews, encoded)
 
-        @once
-        def scorer() -> Scorer:
+        @functools.cache
+        def scorer() -> Scorer:  # This loads torch, so it is made only if the cache lacks a score.
             from lecture08.engine.gru_scoring import Scorer
 
             return Scorer(encoded, self.device)
 
-        def work(stack: list[GRUTrial]) -> list[Outcome]:
-            kept = [self.done[trial, ""] for trial in stack]
-            if self.stacked:
-                return [{"correct": row} for row in self.engine.score(stack, kept, scorer())]
-            config = self.configs.get(stack[0], {})
-            return [gru_plain.score(self.plain_setting(), config, stack[0], kept[0], reviews)]
+        def plain_arguments(stack: list[GRUTrial]) -> tuple[Config, GRUTrial, Outcome, Reviews]:
+            [trial] = stack
+            return self.config_of(trial), trial, self.done[trial, TRAINING], reviews
 
-        def portable() -> Portable[list[GRUTrial], list[Outcome]] | None:
-            if self.stacked:
-                return None
-            return self.plain_job(gru_plain.score, lambda trial: (self.done[trial, ""], reviews))
+        def score_here(stack: list[GRUTrial]) -> list[Outcome]:
+            if not self.stacked:
+                return [gru_plain.score(self.plain_setting(), *plain_arguments(stack))]
+            outcomes = [self.done[trial, TRAINING] for trial in stack]
+            return [{"correct": row} for row in self.engine.score(stack, outcomes, scorer())]
 
-        for code in {record["_code"].key: record["_code"] for record in records}.values():
+        def remote_scoring() -> RemoteWork[GRUTrial] | None:
+            if self.stacked:
+                return None  # Stacks are scored on threads.
+            return self.remote_plain_work(gru_plain.score, plain_arguments)
+
+        # Each trial is scored by the version of the code that trained it.
+        code_versions = {record["_code"].key: record["_code"] for record in records}
+        for code in code_versions.values():
             self.use(code)
             trials = [record["_trial"] for record in records if record["_code"] is code]
-            self.fill(trials, task, work, "scoring", portable=portable)
-        correct = np.array([r["_code"].done[r["_trial"], task]["correct"] for r in records])
-        self.scorings.append(Scoring(list(records), reviews, np.array([c.mean() for c in correct])))
+            self.fill(trials, task, score_here, "scoring", make_remote_work=remote_scoring)
+
+        scores = [record["_code"].done[record["_trial"], task] for record in records]
+        correct = np.array([score["correct"] for score in scores])
+        accuracies = np.array([row.mean() for row in correct])
+        self.scorings.append(Scoring(list(records), reviews, accuracies))
         return correct
+
+    # The plain engine.
 
     @property
     def classifiers(self) -> ModuleType:
         return module_of(self.plain)
 
-    @property
-    def engine(self) -> StackedGRU:
-        from lecture08.engine.stacked_gru import StackedGRU
-
-        if self.code.key not in self.engines:
-            sizes = (self.code.constants[name] for name in ("EMBEDDING", "BATCH_SIZE"))
-            words = len(self.data.vocab)
-            self.engines[self.code.key] = StackedGRU(*self.encoded, words, self.device, *sizes)
-        return self.engines[self.code.key]
-
     def model(self, trial: GRUTrial) -> nn.Module:
+        """The trial's untrained model. No lesson calls this, but commit 71240bd made it public."""
         return gru_plain.build(self.classifiers, trial, self.data, self.device)
+
+    def config_of(self, trial: GRUTrial) -> Config:
+        """The configuration that a script's train_one is given for the trial."""
+        return self.configs.get(trial, {})
 
     def plain_setting(self) -> gru_plain.Setting:
         return gru_plain.Setting(
-            self.plain, self.code.function, self.data, self.device, self.edited
+            classifiers=self.plain,
+            train_one=self.code.function,
+            data=self.data,
+            device=self.device,
+            edited=self.edited,
         )
 
     def train_plain(self, trial: GRUTrial) -> Outcome:
-        return gru_plain.train(self.plain_setting(), self.configs.get(trial, {}), trial)
+        return gru_plain.train(self.plain_setting(), self.config_of(trial), trial)
+
+    # The stacked engine, and the checkpoints from which it resumes trials.
+
+    @property
+    def engine(self) -> StackedGRU:
+        """The stacked engine for the constants of the code in use."""
+        from lecture08.engine.stacked_gru import StackedGRU
+
+        if self.code.key not in self.engines:
+            self.engines[self.code.key] = StackedGRU(
+                self.encoded_train,
+                self.encoded_dev,
+                len(self.data.vocab),
+                self.device,
+                embedding=self.code.constants["EMBEDDING"],
+                batch_size=self.code.constants["BATCH_SIZE"],
+            )
+        return self.engines[self.code.key]
 
     def train_stacked(self, trials: list[GRUTrial]) -> list[Outcome]:
-        return self.keep(
-            trials, self.engine.train(trials, self.stop, self.pauses(trials), self.tick)
-        )
+        pauses = self.engine.train(trials, self.stop, self.pauses_of(trials), self.add_progress)
+        return self.keep_pauses(trials, pauses)
 
-    def portable(self) -> Portable[list[GRUTrial], list[Outcome]]:
+    def pause_key(self, trial: GRUTrial) -> tuple[str, GRUTrial]:
+        """A key that stays the same when the trial is given more epochs."""
+        return self.code.key, trial._replace(epochs=0)
+
+    def pause_of(self, trial: GRUTrial) -> Paused | None:
+        """The checkpoint that the trial can resume from, if there is one."""
+        pause = self.paused.get(self.pause_key(trial))
+        if pause and pause.epochs_done < trial.epochs:
+            return pause
+        return None
+
+    def pauses_of(self, stack: list[GRUTrial]) -> list[Paused]:
+        """The checkpoints of a stack. Because of `shape`, all of its trials have one, or none."""
+        pauses = [self.pause_of(trial) for trial in stack]
+        return [pause for pause in pauses if pause]
+
+    def keep_pauses(self, stack: list[GRUTrial], pauses: list[Paused]) -> list[Outcome]:
+        """Keep a stack's new checkpoints if it may be resumed, and return its outcomes."""
+        if self.resumable:
+            for trial, pause in zip(stack, pauses, strict=False):  # A stopped stack has none.
+                self.paused[self.pause_key(trial)] = pause
+        return [pause.outcome for pause in pauses]
+
+    def shape(self, trial: GRUTrial) -> tuple[int, Hashable]:
+        pause = self.pause_of(trial)
+        resumes_at = pause.epochs_done if pause else None
+        return padded(trial.hidden), (trial.epochs, resumes_at)
+
+    def capacity(self, trial: GRUTrial) -> int:
+        width = padded(trial.hidden)
+        if self.device != "cpu":
+            return STACK_UNITS_ON_GPU // width
+        if width < WIDE:
+            return STACK_UNITS_IF_NARROW // width
+        return STACK_UNITS_IF_WIDE // width
+
+    # Helper processes.
+
+    def remote_training(self) -> RemoteWork[GRUTrial]:
         if self.stacked:
-            return Portable(
-                self.engine.train_elsewhere,
-                lambda trials: (trials, self.pauses(trials), self.resumable),
-                self.keep,
+            return RemoteCall(
+                function=self.engine.train_in_helper,
+                arguments=lambda stack: (stack, self.pauses_of(stack), self.resumable),
+                finish=self.keep_pauses,
             )
-        return self.plain_job(gru_plain.train, lambda trial: ())
 
-    def plain_job(
-        self, function: Callable[..., Outcome], more: Callable[[GRUTrial], tuple[Any, ...]]
-    ) -> Portable[list[GRUTrial], list[Outcome]]:
-        return Portable(
-            partial(function, self.plain_setting()),
-            lambda one: (self.configs.get(one[0], {}), one[0], *more(one[0])),
-            lambda _, outcome: [outcome],
+        def plain_arguments(stack: list[GRUTrial]) -> tuple[Config, GRUTrial]:
+            [trial] = stack
+            return self.config_of(trial), trial
+
+        return self.remote_plain_work(gru_plain.train, plain_arguments)
+
+    def remote_plain_work(
+        self,
+        function: Callable[..., Outcome],
+        arguments: Callable[[list[GRUTrial]], tuple[Any, ...]],
+    ) -> RemoteWork[GRUTrial]:
+        """Have a helper call `function(setting, *arguments(stack))` for a stack of one trial."""
+        return RemoteCall(
+            function=functools.partial(function, self.plain_setting()),
+            arguments=arguments,
+            finish=lambda _, outcome: [outcome],
             code=(self.classifiers, self.code.function),
         )
 
-    def pauses(self, trials: list[GRUTrial]) -> list[Paused]:
-        return [pause for trial in trials if (pause := self.pause_of(trial))]
-
-    def keep(self, trials: list[GRUTrial], finished: list[Paused]) -> list[Outcome]:
-        if self.resumable:
-            for trial, pause in zip(trials, finished, strict=False):
-                self.paused[self.code.key, trial._replace(epochs=0)] = pause
-        return [pause.outcome for pause in finished]
+    # Estimates of time.
 
     def words_with(self, train_size: int) -> float:
-        """The words that an epoch reads. Scoring the validation set is the lighter work."""
-        train, dev = (sum(len(tokens) for tokens, _ in part) for part in self.encoded)
-        return train * train_size / len(self.data.train) + dev / 8
+        """The work of an epoch on `train_size` reviews and its validation, in words trained on."""
+        train_words = sum(len(tokens) for tokens, _ in self.encoded_train)
+        dev_words = sum(len(tokens) for tokens, _ in self.encoded_dev)
+        return train_words * train_size / len(self.data.train) + dev_words / SCORING_SPEEDUP
 
     def cost(self, trial: GRUTrial) -> float:
         return self.seconds_for(padded(trial.hidden), trial.epochs)
 
-    def planned(self) -> float:
-        return sum(n * self.seconds_for(width, epochs) for n, width, epochs in self.k.planned())
+    def planned_cost(self) -> float:
+        return sum(
+            count * self.seconds_for(width, epochs) for count, width, epochs in self.k.planned()
+        )
 
     def seconds_for(self, width: float, epochs: float) -> float:
+        """Roughly how long a trial takes. The numbers are rules of thumb for a slow laptop."""
+        seconds_per_unit = 1e-7
         overhead = 6 if self.stacked else 200
-        return 1e-7 * self.words * epochs * (overhead + width + width**2 / 125)
-
-    def pause_of(self, trial: GRUTrial) -> Paused | None:
-        pause = self.paused.get((self.code.key, trial._replace(epochs=0)))
-        return pause if pause and len(pause.outcome["correct"]) < trial.epochs else None
-
-    def shape(self, trial: GRUTrial) -> tuple[int, Hashable]:
-        pause = self.pause_of(trial)
-        return padded(trial.hidden), (trial.epochs, pause and len(pause.outcome["correct"]))
-
-    def capacity(self, trial: GRUTrial) -> int:
-        width = padded(trial.hidden)  # wide networks gain little from a stack, and share out better
-        return (8192 if self.device != "cpu" else 512 if width < 64 else 256) // width
+        units_per_word = overhead + width + width**2 / 125
+        return seconds_per_unit * self.words * epochs * units_per_word
 
 
-def check(config: Config) -> None:
-    """Refuse what torch would refuse, since the stacked engine would not."""
+def usual_hyperparameters(config: Mapping[str, Any]) -> Config:
+    """The configuration's lr, hidden, dropout and weight_decay, or their DEFAULTS."""
+    return {name: config.get(name, default) for name, default in DEFAULTS.items()}
+
+
+def check_ranges(config: Config) -> None:
+    """Refuse the values that torch would refuse, since the stacked engine would train them."""
     rules = {
         "lr": ("above 0", lambda value: value > 0),
         "hidden": ("of at least 1", lambda value: value >= 1),
@@ -323,6 +466,15 @@ def check(config: Config) -> None:
             raise LessonError(f"a trial has {name} = {config[name]}; it must be a number {allowed}")
 
 
+def learning_curve(outcome: Outcome, epochs: int) -> np.ndarray:
+    """The validation accuracy after each epoch. It is NaN from where the trial diverged."""
+    curve = outcome["correct"].mean(axis=1)
+    curve[outcome["sound_epochs"] :] = math.nan
+    # A trial that stops early keeps its last accuracy for the rest of its epochs.
+    missing_epochs = max(epochs - len(curve), 0)
+    return np.pad(curve, (0, missing_epochs), mode="edge")
+
+
 def errors_of(trials: Sequence[Trial]) -> np.ndarray:
-    """Validation errors. A diverged trial counts as guessing."""
+    """The trials' validation errors. One that diverged counts as guessing, with an error of 0.5."""
     return np.nan_to_num([1 - trial["dev"] for trial in trials], nan=0.5)

@@ -1,4 +1,4 @@
-"""One trial of lesson 05's network on the plain engine, which runs the user's own code."""
+"""The plain engine for lesson 05's network: one trial at a time, with the user's own code."""
 
 from collections.abc import Callable
 
@@ -14,6 +14,10 @@ from torch import Tensor, nn
 def train(
     make: Callable[[], nn.Module], trial: MLPTrial, x: Tensor, y: Tensor, queries: Tensor
 ) -> Outcome:
+    """Train the network that `make` builds on x[point, 1] and y[point, 1].
+
+    Returns its "losses"[epoch], and its "predictions"[query] at queries[query, 1].
+    """
     torch.manual_seed(trial.seed)
     with seeded(trial.seed):
         model = make().to(x.device)

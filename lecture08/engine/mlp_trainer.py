@@ -1,4 +1,8 @@
-"""Trials of lesson 05's network, on either engine."""
+"""MLPTrainer, which trains trials of lesson 05's network on either engine.
+
+A *cell* is one configuration of lesson 05's grid. It is trained once for each seed, and each of
+those runs is a trial.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +13,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict, cast
 
 from lecture08.engine import fingerprints
 from lecture08.engine.cache import Outcome
-from lecture08.engine.code import module_of
+from lecture08.engine.code import Code, module_of
 from lecture08.engine.mlp_trial import MLPTrial
-from lecture08.engine.processes import Portable
-from lecture08.engine.trials import Trainer
+from lecture08.engine.processes import RemoteCall
+from lecture08.engine.trials import TRAINING, RemoteWork, Trainer
 from lecture08.errors import LessonError
 from lecture08.knobs import TrainingKnobs, at_most
 from lecture08.search.space import MAX_CELLS, Config, label_of, native, seed_for
@@ -20,21 +24,39 @@ from lecture08.search.space import MAX_CELLS, Config, label_of, native, seed_for
 import numpy as np
 
 if TYPE_CHECKING:
+    from lecture08.engine.stacked_mlp import Architecture
+
     from torch import Tensor, nn
 
 Points = tuple[np.ndarray, np.ndarray]  # x, y
-KNOBS = "width", "lr", "batch_size", "epochs"  # a cell's other keys are passed to make_mlp
-BLOWN_UP = 100  # a fit this many times worse than predicting zero has diverged
+
+# Every cell has these hyperparameters. Any others are passed to make_mlp.
+KNOBS = ("width", "lr", "batch_size", "epochs")
+# A Cell has these keys of its own, so no hyperparameter can have one of these names.
+RESERVED = ("config", "status", "method")
+# A fit has diverged if its training error is this many times that of predicting zero.
+BLOWN_UP = 100
+# This is added to an error before its logarithm is taken, since a perfect fit has an error of 0.
+TINY_ERROR = 1e-30
+
+# On the CPU, a stack holds at most about this many units and weights in its widest layer, and
+# this many epochs, each summed over its trials. A GPU takes GPU_STACK_FACTOR times as many.
+STACK_UNITS = 4096
+STACK_WEIGHTS = 400_000
+STACK_EPOCHS = 100_000
+GPU_STACK_FACTOR = 16
+# The time left is estimated with this batch size, if the lesson has no knob `batch_sizes`.
+TYPICAL_BATCH_SIZE = 16
 
 
 class Units(NamedTuple):
-    """A network sees (value - centre) / spread."""
+    """How x or y is standardised. The network sees (value - centre) / spread."""
 
     centre: float = 0
     spread: float = 1
 
 
-AS_GIVEN = Units(), Units()
+AS_GIVEN = (Units(), Units())  # neither x nor y is standardised
 
 
 class Cell(TypedDict):
@@ -50,13 +72,17 @@ class Cell(TypedDict):
     val_mse: float
     val_mse_by_seed: np.ndarray
     method: NotRequired[str]  # the search that it belongs to
-    _log_test: np.ndarray  # by seed
-    _losses: list[np.ndarray]  # by seed and epoch
-    _fits: np.ndarray  # by seed, at the validation points
+    _log_test: np.ndarray  # [seed]: the logarithm of the test error
+    _losses: list[np.ndarray]  # [seed][epoch]: the training loss
+    _fits: np.ndarray  # [seed, point]: the predictions at the validation points
 
 
 class MLPTrainer(Trainer[MLPTrial]):
-    """`data` holds the "train", "val" and "test" points. `make_mlp(width)` builds a network."""
+    """Trains networks that fit y to x, many at once, and remembers them.
+
+    `data` holds the "train", "val" and "test" points. `make_mlp(width)` builds a network.
+    The networks train on x and y in `units`, but every result is in the units of `data`.
+    """
 
     MIRRORS = fingerprints.CURRENT["mirrored"]["polynomial.py"]
     FUNCTION = fingerprints.CURRENT["05"]["make_mlp"]
@@ -68,35 +94,50 @@ class MLPTrainer(Trainer[MLPTrial]):
         make_mlp: Callable[..., nn.Module] | None = None,
         units: tuple[Units, Units] = AS_GIVEN,  # of x and y
     ) -> None:
-        (x_centre, x_spread), self.y_units = units
-        seen = {
-            name: ((x - x_centre) / x_spread, (y - self.y_units.centre) / self.y_units.spread)
-            for name, (x, y) in data.items()
-        }
-        points = [part.tolist() for xy in seen.values() for part in xy]
-        super().__init__(k, "lecture08.polynomial", points)
-        self.data, self.make_mlp = data, make_mlp
-        self.seen, self.size = seen, len(data["train"][0])
-        self.others: dict[str, Config] = {"": {}}
-        self.shapes: dict[tuple[int, str], tuple[tuple[int, ...], str] | None] = {}
+        x_units, y_units = units
+        self.scaled_data: dict[str, Points] = {}
+        data_key = []
+        for name, (x, y) in data.items():
+            scaled_x = (x - x_units.centre) / x_units.spread
+            scaled_y = (y - y_units.centre) / y_units.spread
+            self.scaled_data[name] = (scaled_x, scaled_y)
+            data_key += [scaled_x.tolist(), scaled_y.tolist()]
+        super().__init__(k, "lecture08.polynomial", data_key)
+
+        self.data = data
+        self.y_units = y_units
+        self.make_mlp = make_mlp
+        train_x, _ = data["train"]
+        self.train_size = len(train_x)
+        # The hyperparameters that the script has added, by their digest in MLPTrial.others.
+        self.extras: dict[str, Config] = {"": {}}
+        # What make_mlp builds, by the trial's `width` and `others`.
+        self.architectures: dict[tuple[int, str], Architecture | None] = {}
+
+    # The data as tensors. Each is made on first use, since a run from the cache loads no torch.
 
     @cached_property
     def x(self) -> Tensor:
-        """Made when first needed, as are the next two, since a cached run loads no torch."""
-        return self.column(self.seen["train"][0])
+        x, _ = self.scaled_data["train"]
+        return self.column(x)
 
     @cached_property
     def y(self) -> Tensor:
-        return self.column(self.seen["train"][1])
+        _, y = self.scaled_data["train"]
+        return self.column(y)
 
     @cached_property
     def queries(self) -> Tensor:
-        return self.column(np.concatenate([x for x, _ in self.seen.values()]))
+        """Where each trained network predicts: the x of every part of the data, in order."""
+        return self.column(np.concatenate([x for x, _ in self.scaled_data.values()]))
 
     def column(self, values: np.ndarray) -> Tensor:
+        """The values as a tensor [point, 1] on the device."""
         import torch
 
         return torch.tensor(values[:, None], dtype=torch.get_default_dtype(), device=self.device)
+
+    # Training.
 
     def map(
         self,
@@ -104,11 +145,16 @@ class MLPTrainer(Trainer[MLPTrial]):
         seeds: Sequence[object],
         watch: Callable[[Cell], None] | None = None,
     ) -> list[Cell]:
-        """Train each configuration once for each seed. `watch` sees each as it is completed."""
+        """Train each configuration once for each seed. `watch` gets each cell as it is finished."""
         at_most(len(configs) * len(seeds), MAX_CELLS, "the number of cells x --seeds")
-        if taken := [name for c in configs for name in c if name in ("config", "status", "method")]:
-            raise LessonError(f"a hyperparameter cannot be called {taken[0]!r}; rename it")
-        return self.train([c | {"config": c} for c in map(native, configs)], seeds, watch)
+        cells = []
+        for config in configs:
+            for name in config:
+                if name in RESERVED:
+                    raise LessonError(f"a hyperparameter cannot be called {name!r}; rename it")
+            hyperparameters = native(config)
+            cells.append(hyperparameters | {"config": hyperparameters})
+        return self.train(cells, seeds, watch)
 
     def train(
         self,
@@ -116,77 +162,120 @@ class MLPTrainer(Trainer[MLPTrial]):
         seeds: Sequence[object],
         watch: Callable[[Cell], None] | None = None,
     ) -> list[Cell]:
-        """Like `map`, for finished cells or anything else that has the four KNOBS."""
-        cells = [[self.trial(config, seed) for seed in seeds] for config in configs]
-        owner = {trial: i for i, cell in enumerate(cells) for trial in cell}
-        waiting = [len(set(cell)) for cell in cells]
-        code = self.judge(self.make_mlp)
-        # An edit to the network alone is no obstacle, if the engine can read its layers.
-        self.shapes.clear()
-        if code.own_function:
-            code.stackable = len(code.edited) == 1 and all(map(self.layout, owner))
-        self.use(code)
+        """Like `map`, but for finished cells, or any other mappings that have the four KNOBS.
 
-        def each(trial: MLPTrial) -> None:
-            i = owner[trial]
-            waiting[i] -= 1
-            if watch and not waiting[i]:
-                watch(self.record(configs[i], cells[i]))
+        Further hyperparameters count only if they are also listed under the key "config".
+        """
+        trials_by_cell = []
+        cell_of_trial = {}
+        for cell, config in enumerate(configs):
+            trials = [self.make_trial(config, seed) for seed in seeds]
+            trials_by_cell.append(trials)
+            for trial in trials:
+                cell_of_trial[trial] = cell
+        all_trials = list(cell_of_trial)
+        self.use(self.code_for(all_trials))
 
-        self.run(list(owner), each)
-        return list(map(self.record, configs, cells))
+        unfinished_by_cell = [len(set(trials)) for trials in trials_by_cell]
 
-    def trial(self, config: Mapping[str, Any], seed: object) -> MLPTrial:
-        if missing := [name for name in KNOBS if name not in config]:
-            raise LessonError(f"a cell needs a {missing[0]!r}; to hold it fixed, give one value")
-        usual = [config[name] for name in KNOBS]
-        others = {
-            name: config[name] for name in sorted(config.get("config", ())) if name not in KNOBS
-        }
-        key = self.identity(others) if others else ""
-        self.others[key] = others
-        labels = [(name, label_of(value)) for name, value in others.items()]
-        return MLPTrial._make([*usual, seed_for(self.k.seed, seed, [*usual, *labels]), key])
+        def on_finished(trial: MLPTrial) -> None:
+            cell = cell_of_trial[trial]
+            unfinished_by_cell[cell] -= 1
+            if watch and unfinished_by_cell[cell] == 0:
+                watch(self.record(configs[cell], trials_by_cell[cell]))
+
+        self.run(all_trials, on_finished)
+        return [
+            self.record(config, trials)
+            for config, trials in zip(configs, trials_by_cell, strict=True)
+        ]
+
+    def make_trial(self, config: Mapping[str, Any], seed: object) -> MLPTrial:
+        """Check a configuration, and turn it into a trial with a seed of its own."""
+        for name in KNOBS:
+            if name not in config:
+                raise LessonError(f"a cell needs a {name!r}; to hold it fixed, give one value")
+        usual = {name: config[name] for name in KNOBS}
+        all_names = sorted(config.get("config", ()))
+        extra = {name: config[name] for name in all_names if name not in KNOBS}
+        extra_digest = self.config_digest(extra) if extra else ""
+        self.extras[extra_digest] = extra
+
+        extra_labels = [(name, label_of(value)) for name, value in extra.items()]
+        trial_seed = seed_for(self.k.seed, seed, [*usual.values(), *extra_labels])
+        return MLPTrial(**usual, seed=trial_seed, others=extra_digest)
+
+    def code_for(self, trials: list[MLPTrial]) -> Code:
+        """The training code as it is loaded now, and whether it can train these trials in stacks.
+
+        It can even after an edit to make_mlp, if the stacked engine can read all the networks.
+        """
+        code = self.examine_code(self.make_mlp)
+        self.architectures.clear()
+        if code.function_edited:
+            nothing_else_edited = len(code.edited) == 1
+            code.stackable = nothing_else_edited and all(
+                self.architecture(trial) is not None for trial in trials
+            )
+        return code
 
     def record(self, config: Mapping[str, Any], cell: list[MLPTrial]) -> Cell:
-        """A cell's errors, by seed and as geometric means. One diverged seed rules it out."""
-        outcomes = [self.done[trial, ""] for trial in cell]
-        predictions = np.array([each["predictions"] for each in outcomes], dtype=float)
-        predictions = predictions * self.y_units.spread + self.y_units.centre
-        ends = np.cumsum([len(x) for x, _ in self.data.values()])[:-1]
-        fits = dict(zip(self.data, np.split(predictions, ends, axis=1), strict=True))
-        mse = {name: ((fits[name] - y) ** 2).mean(axis=1) for name, (_, y) in self.data.items()}
-        limit = BLOWN_UP * (1 + np.mean(self.data["train"][1] ** 2))
-        sound = np.isfinite(predictions).all(axis=1) & (mse["train"] < limit)
-        logs = {name: np.where(sound, np.log(mse[name] + 1e-30), math.nan) for name in mse}
+        """The Cell of a configuration, given its finished trials, one for each seed."""
+        outcomes = [self.done[trial, TRAINING] for trial in cell]
+        centre, spread = self.y_units
+        scaled = np.array([outcome["predictions"] for outcome in outcomes], dtype=float)
+        predictions = scaled * spread + centre  # [seed, query]
+
+        fits = {}  # for each part of the data, [seed, point]
+        mse = {}  # for each part of the data, [seed]
+        start = 0
+        for name, (x, y) in self.data.items():
+            fits[name] = predictions[:, start : start + len(x)]
+            mse[name] = ((fits[name] - y) ** 2).mean(axis=1)
+            start += len(x)
+
+        _, train_y = self.data["train"]
+        limit = BLOWN_UP * (1 + np.mean(train_y**2))
+        ok = np.isfinite(predictions).all(axis=1) & (mse["train"] < limit)  # [seed]
+        # One seed that diverged makes the means NaN, which rules the cell out.
+        log_mse = {name: np.where(ok, np.log(mse[name] + TINY_ERROR), math.nan) for name in mse}
         scores = {
-            "train_mse": np.exp(logs["train"].mean()),
-            "val_mse": np.exp(logs["val"].mean()),
-            "val_mse_by_seed": np.exp(logs["val"]),
-            "status": "ok" if sound.all() else "diverged",
-            "_log_test": logs["test"],
-            "_losses": [each["losses"].astype(float) * self.y_units.spread**2 for each in outcomes],
+            "train_mse": np.exp(log_mse["train"].mean()),
+            "val_mse": np.exp(log_mse["val"].mean()),
+            "val_mse_by_seed": np.exp(log_mse["val"]),
+            "status": "ok" if ok.all() else "diverged",
+            "_log_test": log_mse["test"],
+            "_losses": [outcome["losses"].astype(float) * spread**2 for outcome in outcomes],
             "_fits": fits["val"],
         }
         return cast(Cell, {**config, **scores})
 
-    def maker(self, trial: MLPTrial) -> Callable[[], nn.Module]:
-        # A script from before make_mlp moved into it finds that at its old place.
-        make_mlp = self.make_mlp or module_of(self.plain).make_mlp
-        return partial(make_mlp, trial.width, **self.others[trial.others])
+    # The two engines.
 
-    def layout(self, trial: MLPTrial) -> tuple[tuple[int, ...], str] | None:
-        """The padded widths and the activations of the trial's network, if it can be stacked."""
+    def maker(self, trial: MLPTrial) -> Callable[[], nn.Module]:
+        """A function without arguments that builds the trial's network."""
+        make_mlp = self.make_mlp
+        if make_mlp is None:
+            # This is only for scripts of commit 71240bd, whose make_mlp was in polynomial.py.
+            make_mlp = module_of(self.plain).make_mlp
+        return partial(make_mlp, trial.width, **self.extras[trial.others])
+
+    def makers(self, stack: list[MLPTrial]) -> list[Callable[[], nn.Module]]:
+        return [self.maker(trial) for trial in stack]
+
+    def architecture(self, trial: MLPTrial) -> Architecture | None:
+        """The architecture of the trial's network, or None if the network cannot be stacked."""
         from lecture08.engine.stacked_mlp import layers_of
 
         import torch
 
-        key = trial.width, trial.others
-        if key not in self.shapes:
-            with torch.random.fork_rng(devices=[]):  # looking must not use up random numbers
-                layers = layers_of(self.maker(trial)())
-            self.shapes[key] = layers and layers.shape()
-        return self.shapes[key]
+        key = (trial.width, trial.others)
+        if key not in self.architectures:
+            make = self.maker(trial)
+            with torch.random.fork_rng(devices=[]):  # This look must not use up random numbers.
+                layers = layers_of(make())
+            self.architectures[key] = layers.architecture() if layers else None
+        return self.architectures[key]
 
     def train_plain(self, trial: MLPTrial) -> Outcome:
         from lecture08.engine import mlp_plain
@@ -196,41 +285,60 @@ class MLPTrainer(Trainer[MLPTrial]):
     def train_stacked(self, trials: list[MLPTrial]) -> list[Outcome]:
         from lecture08.engine.stacked_mlp import train_networks
 
-        makers = list(map(self.maker, trials))
-        return train_networks(trials, makers, self.x, self.y, self.queries, self.stop, self.tick)
+        return train_networks(
+            trials, self.makers(trials), self.x, self.y, self.queries, self.stop, self.add_progress
+        )
 
-    def portable(self) -> Portable[list[MLPTrial], list[Outcome]]:
+    def remote_training(self) -> RemoteWork[MLPTrial]:
         from lecture08 import polynomial
         from lecture08.engine import mlp_plain, stacked_mlp
 
-        points: dict[str, Any] = {"x": self.x, "y": self.y, "queries": self.queries}
-        code = polynomial, self.make_mlp, self.others
+        tensors: dict[str, Any] = {"x": self.x, "y": self.y, "queries": self.queries}
+        code = (polynomial, self.make_mlp, self.extras)
         if self.stacked:
-            run = partial(stacked_mlp.train_networks, **points)
-            return Portable(
-                run, lambda s: (s, list(map(self.maker, s))), lambda _, found: found, code
+            return RemoteCall(
+                function=partial(stacked_mlp.train_networks, **tensors),
+                arguments=lambda stack: (stack, self.makers(stack)),
+                finish=lambda _, outcomes: outcomes,
+                code=code,
             )
-        return Portable(
-            partial(mlp_plain.train, **points),
-            lambda one: (self.maker(one[0]), one[0]),
-            lambda _, outcome: [outcome],
-            code,
+        return RemoteCall(  # Here each stack holds one trial.
+            function=partial(mlp_plain.train, **tensors),
+            arguments=lambda stack: (self.maker(stack[0]), stack[0]),
+            finish=lambda _, outcome: [outcome],
+            code=code,
         )
 
-    def cost(self, trial: MLPTrial) -> float:
-        return self.seconds_for(trial.width, trial.epochs * math.ceil(self.size / trial.batch_size))
-
-    def planned(self) -> float:
-        steps = math.ceil(self.size / min(getattr(self.k, "batch_sizes", [16])))
-        return sum(n * self.seconds_for(w, epochs * steps) for n, w, epochs in self.k.planned())
-
-    def seconds_for(self, width: float, steps: float) -> float:
-        return steps * ((1e-5 if self.stacked else 1e-3) + 1.5e-8 * width**2)
-
     def shape(self, trial: MLPTrial) -> tuple[int, Hashable]:
-        layout = self.layout(trial)
-        return max(layout[0]) if layout else trial.width, (trial.batch_size, trial.epochs, layout)
+        architecture = self.architecture(trial)
+        width = max(architecture.widths) if architecture else trial.width
+        return width, (trial.batch_size, trial.epochs, architecture)
 
     def capacity(self, trial: MLPTrial) -> int:
-        width, scale = self.shape(trial)[0], 1 if self.device == "cpu" else 16
-        return scale * min(4096 // width, 400_000 // width**2 + 1, 100_000 // trial.epochs)
+        width, _ = self.shape(trial)
+        on_cpu = min(
+            STACK_UNITS // width,
+            STACK_WEIGHTS // width**2 + 1,
+            STACK_EPOCHS // trial.epochs,
+        )
+        return on_cpu if self.device == "cpu" else GPU_STACK_FACTOR * on_cpu
+
+    # Estimates of time.
+
+    def cost(self, trial: MLPTrial) -> float:
+        steps_per_epoch = math.ceil(self.train_size / trial.batch_size)
+        return self.seconds_for(trial.width, trial.epochs * steps_per_epoch)
+
+    def planned_cost(self) -> float:
+        batch_size = min(getattr(self.k, "batch_sizes", [TYPICAL_BATCH_SIZE]))
+        steps_per_epoch = math.ceil(self.train_size / batch_size)
+        return sum(
+            count * self.seconds_for(width, epochs * steps_per_epoch)
+            for count, width, epochs in self.k.planned()
+        )
+
+    def seconds_for(self, width: float, steps: float) -> float:
+        """Roughly how long a trial takes. The numbers are rules of thumb for a slow laptop."""
+        overhead_per_step = 1e-5 if self.stacked else 1e-3
+        seconds_per_weight = 1.5e-8
+        return steps * (overhead_per_step + seconds_per_weight * width**2)

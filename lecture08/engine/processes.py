@@ -1,10 +1,10 @@
-"""Sharing jobs between the lesson's own process and helper processes.
+"""Sharing jobs between the lesson's own process and helper processes, which run worker.py.
 
-Threads would take turns at Python's lock, and plain code draws from torch's one global random
-stream. Helpers are started afresh, as on Windows and macOS, and never import the script.
+Threads would not do: they would take turns at the GIL, and the plain engine draws from torch's one
+global random generator. On every system, a helper is a new Python that never imports the script.
 
-The lesson's process works too. So nothing waits for a helper to start, and whatever fails in a
-helper is done again where the user can see its traceback.
+The lesson's process does jobs too. So nothing waits for a helper to start, and a job that fails in
+a helper is done again in the lesson's process, where the user can see its traceback.
 """
 
 import os
@@ -22,89 +22,147 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from lecture08.engine import loaded, worker
 
-J = TypeVar("J")
-R = TypeVar("R")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# On Windows, Ctrl-C cannot interrupt a wait on a queue, so no wait lasts longer than this.
+POLL_SECONDS = 0.2
 
 
-class Portable(NamedTuple, Generic[J, R]):
-    """How a helper does a job: result(job, run(*arguments(job)))."""
+class RemoteCall(NamedTuple, Generic[Job, Result]):
+    """How a job is done in a helper. Its result is `finish(job, function(*arguments(job)))`."""
 
-    run: Callable[..., Any]  # is sent once to each helper
-    arguments: Callable[[J], tuple[Any, ...]]
-    result: Callable[[J, Any], R]
-    code: object = ()  # the user's code in `run`, which must be the same there as it is here
+    function: Callable[..., Any]  # is sent once to each helper, and runs there
+    arguments: Callable[[Job], tuple[Any, ...]]  # runs in the lesson's process
+    finish: Callable[[Job, Any], Result]  # runs in the lesson's process
+    code: object = ()  # the user's code that `function` runs, which must be the same in a helper
 
 
-class Failed(Exception):
+class Reply(NamedTuple):
+    """What a function returned in a helper, and what it printed."""
+
+    value: Any
+    stdout: str
+    stderr: str
+
+
+class HelperFailed(Exception):
     """A helper could not do what it was asked."""
 
 
 class Helper:
+    """One helper process."""
+
     def __init__(self) -> None:
-        path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
+        python_path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
         self.process = subprocess.Popen(
+            # -P keeps the current folder off the path, so that the helper has the lesson's path.
             [sys.executable, "-P", "-m", worker.__name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": path, "OMP_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C goes to the lesson alone, which then ends its helpers
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            env=os.environ | {"PYTHONPATH": python_path, "OMP_NUM_THREADS": "1"},
+            # Ctrl-C must go to the lesson alone, which then ends its helpers.
+            start_new_session=True,  # on Linux and macOS
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows
         )
-        self.talking = threading.Lock()
-        self.stop = weakref.finalize(self, end, self.process)
-        running.add(self)
+        self.pipe_lock = threading.Lock()
+        # The process is ended by `stop()`, or when this object is collected, or when Python exits.
+        self.stop = weakref.finalize(self, kill, self.process)
+        all_helpers.add(self)
 
-    def ask(self, request: bytes) -> tuple[Any, str, str]:
-        """The result, and what was printed to standard output and standard error."""
+    @property
+    def alive(self) -> bool:
+        """Whether the helper has not been stopped. Its process may still have died."""
+        return self.stop.alive
+
+    def ask(self, request: bytes) -> Reply:
+        """Have the helper call a pickled function, and wait for its reply."""
         assert self.process.stdin and self.process.stdout
         try:
             pickle.dump(request, self.process.stdin)
             self.process.stdin.flush()
-            worked, result, out, err = pickle.load(self.process.stdout)
-        except Exception:  # it has died, or has been stopped
-            raise Failed from None
-        if not worked:
-            raise Failed
-        return result, out, err
+            reply = pickle.load(self.process.stdout)
+        except Exception:  # The process has died, or has been stopped.
+            raise HelperFailed from None
+        if reply is None:
+            raise HelperFailed
+        return Reply(*reply)
 
 
-running: weakref.WeakSet[Helper] = weakref.WeakSet()
+all_helpers: weakref.WeakSet[Helper] = weakref.WeakSet()
 
 
-def end(process: "subprocess.Popen[bytes]") -> None:
+def kill(process: "subprocess.Popen[bytes]") -> None:
     process.kill()
-    with suppress(OSError, ValueError), process:  # closes the pipes, and waits
+    # Leaving a `with` block on the process closes its pipes, and waits for it to end.
+    with suppress(OSError, ValueError), process:
         pass
 
 
 def stop_all() -> None:
-    for helper in list(running):
+    for helper in list(all_helpers):
         helper.stop()
 
 
-def assignment(portable: Portable[Any, Any], stacked: bool) -> bytes | None:
+def setup_request(call: RemoteCall[Any, Any], stacked: bool) -> bytes | None:
     """The request that sets a helper up. None if the code cannot be sent, or cannot be checked."""
     import cloudpickle
     import torch
 
     try:
         description = loaded.Description()
-        digest = description.digest(portable.code)
-        values = {name: loaded.members(module) for name, module in description.modules.items()}
-        setting = stacked, torch.get_default_dtype(), values, portable.code, digest
-        return cloudpickle.dumps(partial(worker.assign, portable.run, *setting))
+        code_digest = description.digest(call.code)
+        members = {name: loaded.members(module) for name, module in description.modules.items()}
+        setup = worker.Setup(
+            function=call.function,
+            stacked=stacked,
+            default_dtype=torch.get_default_dtype(),
+            module_members=members,
+            code=call.code,
+            code_digest=code_digest,
+        )
+        return cloudpickle.dumps(partial(worker.set_up, setup))
     except Exception:
         return None
 
 
+class JobQueue(Generic[Job]):
+    """The jobs that the lesson's process and its helpers are working through together."""
+
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        self.waiting = deque(jobs)
+        # The jobs that are back from the helpers, each with its reply, or None if it failed.
+        self.returned: queue.Queue[tuple[Job, Reply | None]] = queue.Queue()
+
+    def take(self) -> Job | None:
+        """The next job that nobody has begun, or None if there is none. Any thread may ask."""
+        try:
+            return self.waiting.popleft()
+        except IndexError:
+            return None
+
+    def next_for_lesson(self) -> tuple[Job, Reply | None]:
+        """A job with a helper's reply, or with None if the lesson's process is to do it."""
+        while True:
+            if self.returned.empty():
+                job = self.take()
+                if job is not None:
+                    return job, None
+            with suppress(queue.Empty):
+                return self.returned.get(timeout=POLL_SECONDS)
+
+
 class Pool:
+    """The helpers of one trainer."""
+
     def __init__(self) -> None:
         self.helpers: list[Helper] = []
-        self.failed = False  # whether a helper could not take part
+        self.failed = False  # whether the code could not be set up in a helper
 
     def start(self, count: int) -> None:
-        self.helpers = [helper for helper in self.helpers if helper.stop.alive]
-        with suppress(OSError):  # then there are fewer
+        """Start helpers until there are `count`, or as many as the system allows."""
+        self.helpers = [helper for helper in self.helpers if helper.alive]
+        with suppress(OSError):
             while len(self.helpers) < count and not self.failed:
                 self.helpers.append(Helper())
 
@@ -114,59 +172,57 @@ class Pool:
         self.helpers = []
 
     def share(
-        self, jobs: Sequence[J], here: Callable[[J], R], portable: Portable[J, R], stacked: bool
-    ) -> Iterator[tuple[J, R]]:
-        """Yields each job with its result, as it finishes. `here` does a job in this process."""
-        import cloudpickle
+        self,
+        jobs: Sequence[Job],
+        do_here: Callable[[Job], Result],
+        call: RemoteCall[Job, Result],
+        stacked: bool,
+    ) -> Iterator[tuple[Job, Result]]:
+        """Yield each job with its result, as it finishes here or in a helper."""
+        job_queue = JobQueue(jobs)
+        setup = setup_request(call, stacked)
+        if setup is None:
+            self.failed = True
+        else:
+            for helper in self.helpers:
+                feed = partial(self.feed, helper, setup, call, job_queue)
+                threading.Thread(target=feed, daemon=True).start()
 
-        waiting = deque(jobs)
-        finished: queue.Queue[tuple[J, tuple[Any, str, str] | None]] = queue.Queue()
-        setup = assignment(portable, stacked)
-
-        def feed(helper: Helper, setup: bytes) -> None:
-            with helper.talking:  # an earlier job's feeder may still be waiting for it to start
-                try:
-                    if waiting:
-                        helper.ask(setup)
-                except Failed:
-                    self.failed = self.failed or helper.stop.alive
-                    return
-                while taken := take(waiting):
-                    try:
-                        request = partial(worker.do, *portable.arguments(taken[0]))
-                        finished.put((taken[0], helper.ask(cloudpickle.dumps(request))))
-                    except Exception:
-                        finished.put((taken[0], None))
-                        return
-
-        self.failed = self.failed or not setup
-        for helper in self.helpers if setup else []:
-            threading.Thread(target=feed, args=(helper, setup), daemon=True).start()
-        left = len(jobs)
         try:
-            while left:
-                if finished.empty() and (taken := take(waiting)):
-                    job, reply = taken[0], None
-                else:
-                    try:
-                        job, reply = finished.get(timeout=0.2)  # Windows cannot interrupt a wait
-                    except queue.Empty:
-                        continue
-                left -= 1
+            for _ in range(len(jobs)):
+                job, reply = job_queue.next_for_lesson()
                 if reply is None:
-                    yield job, here(job)
+                    yield job, do_here(job)
                 else:
-                    print(reply[1], end="", flush=True)
-                    print(reply[2], end="", file=sys.stderr, flush=True)
-                    yield job, portable.result(job, reply[0])
-        except BaseException:
-            waiting.clear()
+                    print(reply.stdout, end="", flush=True)
+                    print(reply.stderr, end="", file=sys.stderr, flush=True)
+                    yield job, call.finish(job, reply.value)
+        except BaseException:  # such as Ctrl-C, or an error in the user's code
+            job_queue.waiting.clear()
             self.stop()
             raise
 
+    def feed(
+        self, helper: Helper, setup: bytes, call: RemoteCall[Job, Any], job_queue: JobQueue[Job]
+    ) -> None:
+        """Set a helper up, and hand it jobs until none is left or one fails. Runs on a thread."""
+        import cloudpickle
 
-def take(waiting: deque[J]) -> tuple[J] | None:
-    try:
-        return (waiting.popleft(),)
-    except IndexError:
-        return None
+        # The thread of an earlier `share` may still be waiting for this helper to start.
+        with helper.pipe_lock:
+            try:
+                if job_queue.waiting:
+                    helper.ask(setup)
+            except HelperFailed:
+                if helper.alive:  # It is no failure if we have stopped the helper ourselves.
+                    self.failed = True
+                return
+
+            while (job := job_queue.take()) is not None:
+                try:
+                    request = cloudpickle.dumps(partial(worker.do_job, *call.arguments(job)))
+                    reply = helper.ask(request)
+                except Exception:
+                    job_queue.returned.put((job, None))
+                    return
+                job_queue.returned.put((job, reply))

@@ -1,4 +1,9 @@
-"""Running trials: which engine trains them, in which stacks, and what the cache already holds."""
+"""Running trials: which engine trains them, in which stacks, and what the cache already holds.
+
+The plain engine runs the user's own code, one trial at a time. The stacked engine is a fast copy
+of that code as it was shipped. It trains a *stack*, a list of similar trials, all at once. On the
+plain engine, every stack holds one trial.
+"""
 
 import math
 import platform
@@ -15,144 +20,101 @@ from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar, Generic, TypedDict, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypedDict, TypeVar
 
 from lecture08.engine import events, loaded, worker
 from lecture08.engine.cache import Cache, Outcome, digest
-from lecture08.engine.code import Code, file_of, judge
+from lecture08.engine.code import Code, examine, file_of
 from lecture08.engine.devices import hardware_of, pick_device
 from lecture08.engine.events import Tally
-from lecture08.engine.processes import Pool, Portable
+from lecture08.engine.processes import Pool, RemoteCall
 from lecture08.errors import LessonError
 from lecture08.knobs import CORES, TrainingKnobs
 
 import numpy as np
 
-T = TypeVar("T", bound=Hashable)
-Work = Callable[[list[T]], list[Outcome]]
-Finished = Generator[tuple[list[T], list[Outcome]], None, None]
-WORTH_HELP = 5  # seconds of work, by `cost`, from which helper processes repay their start
+T = TypeVar("T", bound=Hashable)  # a trial, such as a GRUTrial
+Work = Callable[[list[T]], list[Outcome]]  # trains or scores a stack in this process
+RemoteWork = RemoteCall[list[T], list[Outcome]]  # does the same in a helper process
+Finished = Generator[tuple[list[T], list[Outcome]], None, None]  # each stack with its outcomes
+
+# Helper processes take time to start. That pays only for more than this many seconds of work.
+WORTH_HELP = 5
+# Outcomes are stored by trial and task. The task is this for training, and for scoring it is a
+# digest of the reviews that are scored.
+TRAINING = ""
 
 
 class Training(TypedDict):
-    """How the training went."""
+    """How the training went. These keys go into a lesson's results."""
 
     device: str
     hardware: str
-    engine: str  # "stacked" or "plain"
-    edited: str | None  # the code that is not as shipped
+    engine: Literal["stacked", "plain"]
+    edited: str | None  # the names of the file and the function that are not as shipped
     trained: int
-    reused: int
+    reused: int  # the number of trials that came from the cache
     seconds: float
 
 
 def engine_sources() -> list[Path]:
-    """The package's code that trains. An edit to any of it makes the cache start afresh."""
+    """The files of the engine. An edit to any of them makes the cache start afresh."""
     return sorted(Path(__file__).parent.glob("*.py"))
 
 
 class Trainer(ABC, Generic[T]):
-    """Trains each trial once. `plain` is the module that students edit, or its name."""
+    """Trains each trial once, and takes from the cache what an earlier run has trained.
 
-    MIRRORS: str  # source.fingerprint of the plain code that the stacked engine reproduces
-    ALSO_MIRRORS: tuple[str, ...] = ()
-    CONSTANTS: ClassVar[dict[str, int]] = {}  # as shipped; the stacked engine follows any value
-    FUNCTION = ""  # the fingerprint of the script's part of that code
+    `plain` is the module of training code that students edit, or its name. `data` is whatever the
+    trials are trained and validated on, and serves only as a part of their cache key.
+    """
+
+    MIRRORS: str  # the fingerprint of the module that the stacked engine is a copy of
+    ALSO_MIRRORS: tuple[str, ...] = ()  # those of its released versions that train the same way
+    # The module's constants that the stacked engine follows at any value, with those as shipped.
+    CONSTANTS: ClassVar[dict[str, int]] = {}
+    FUNCTION = ""  # the fingerprint of the script's function that the stacked engine copies
 
     def __init__(self, k: TrainingKnobs, plain: ModuleType | str, data: object) -> None:
-        self.k, self.plain = k, plain
-        self.hardware = "CPU"  # until torch is loaded to say otherwise; the cache may spare us that
+        self.k = k
+        self.plain = plain
+
+        # Choosing the device loads torch, which a run from the cache never needs. So the CPU is
+        # assumed until something has to be trained, unless torch is loaded or CUDA is demanded.
+        self.hardware = "CPU"
         if "torch" in sys.modules or k.device == "cuda":
-            _ = self.device
-        versions = version("torch"), np.__version__, platform.machine()
+            _ = self.device  # This also sets self.hardware.
+
+        versions = (version("torch"), np.__version__, platform.machine())
         self.context = digest(data, versions, [path.read_bytes() for path in engine_sources()])
-        self.codes: dict[str, Code] = {}
-        self.noticed: set[str] = set()
-        self.unsafe = False  # whether results depend on something that is not in their key
-        self.stop = threading.Event()
-        self.trained = self.reused = 0
-        self.seconds = 0.0
-        self.busy = 0.0  # those of them that went into training, and not into loading torch
+        self.uncacheable = False  # whether results depend on something that is not in their key
+        self.code_versions: dict[str, Code] = {}  # by their key
+        self.notices_given: set[str] = set()
+
         self.pool = Pool()
-        self.asked = 0.0  # the work in every trial that has been asked for so far
-        self.tally = Tally(0, 0)
+        self.stop = threading.Event()  # tells a stack to give up at its next step
+        self.tally = Tally(total=0, work=0)
+
+        self.trained = 0
+        self.reused = 0
+        self.seconds = 0.0  # the time spent in `run`
+        self.training_seconds = 0.0  # the same, without loading torch or looking in the cache
+        self.requested_cost = 0.0  # of all the trials that have been asked for so far
+
         events.listener.uses(file_of(plain))
-        self.use(self.judge())
+        self.use(self.examine_code())
         if cache := self.cache:
             cache.tidy()
 
-    @cached_property
-    def device(self) -> str:
-        device = pick_device(self.k.device)
-        self.hardware = hardware_of(device)
-        return device
-
-    def judge(self, function: Callable[..., Any] | None = None) -> Code:
-        """The code as it is loaded now, which need not be what it was a moment ago."""
-        mirrors = self.MIRRORS, *self.ALSO_MIRRORS
-        code = judge(self.plain, mirrors, self.CONSTANTS, function, self.FUNCTION)
-        known = self.codes.setdefault(code.key, code)
-        known.function = function
-        return known
-
-    def use(self, code: Code) -> None:
-        self.code = code
-        edited = " and ".join(code.edited)
-        if not code.stackable and self.k.engine == "stacked":
-            ignored = f"the edits to {edited}" if edited else " and ".join(code.beyond)
-            raise LessonError(f"--engine stacked would ignore {ignored}; use auto or plain")
-        if edited:
-            self.notice("edited", file=code.edited)
-        elif code.beyond:
-            self.notice("beyond_stacks", names=code.beyond)
-        if code.unknown:
-            self.distrust(code.unknown)
-
-    def distrust(self, cause: str) -> None:
-        """From now on, train everything afresh and in this process."""
-        if not self.unsafe:
-            self.notice("not_cached", cause=cause)
-        self.unsafe = True
-
-    def identity(self, config: Mapping[str, object]) -> str:
-        """A digest of a configuration, whose values may be any objects, such as classes."""
-        try:
-            return loaded.Description().digest(sorted(config.items()))
-        except loaded.Unknown as unknown:
-            self.distrust(str(unknown))
-            return digest([(name, repr(value), id(value)) for name, value in config.items()])
-
-    def notice(self, key: str, **values: object) -> None:
-        """Say it once."""
-        if repr((key, values)) not in self.noticed:
-            self.noticed.add(repr((key, values)))
-            events.listener.notice(key, **values)
-
-    @property
-    def done(self) -> dict[tuple[Hashable, str], Outcome]:
-        return self.code.done
-
-    @property
-    def edited(self) -> bool:
-        return bool(self.code.edited)
-
-    @property
-    def stacked(self) -> bool:
-        return self.code.stackable and self.k.engine != "plain"
-
-    @property
-    def cache(self) -> Cache | None:
-        if self.k.no_cache or self.unsafe:
-            return None
-        torch = sys.modules.get("torch")
-        precision = str(torch.get_default_dtype()) if torch else "torch.float32"
-        return Cache((self.context, self.code.key, self.hardware, self.stacked, precision))
+    # What a subclass supplies.
 
     @abstractmethod
-    def train_plain(self, trial: T) -> Outcome: ...
+    def train_plain(self, trial: T) -> Outcome:
+        """Train one trial with the user's own code."""
 
     @abstractmethod
-    def train_stacked(self, trials: list[T]) -> list[Outcome]: ...
+    def train_stacked(self, trials: list[T]) -> list[Outcome]:
+        """Train one stack on the stacked engine."""
 
     @abstractmethod
     def shape(self, trial: T) -> tuple[int, Hashable]:
@@ -160,49 +122,157 @@ class Trainer(ABC, Generic[T]):
 
     @abstractmethod
     def capacity(self, trial: T) -> int:
-        """How many such trials make a stack."""
+        """How many such trials a stack may hold."""
 
     def cost(self, trial: T) -> float:
-        """Roughly, the seconds that the trial takes on one core of a slow laptop."""
+        """Roughly how many seconds the trial takes on one core of a slow laptop."""
         return 1
 
-    def planned(self) -> float:
-        """The `cost` of all the trials that the lesson will ask for, where its knobs tell."""
+    def planned_cost(self) -> float:
+        """The `cost` of all the trials that the lesson will ask for, as far as its knobs tell."""
         return 0
 
-    def portable(self) -> Portable[list[T], list[Outcome]] | None:
-        """How a helper process can train a stack, if it can."""
+    def remote_training(self) -> RemoteWork[T] | None:
+        """How a helper process trains a stack, or None if it cannot."""
         return None
 
-    def run(self, trials: Sequence[T], each: Callable[[T], None] | None = None) -> list[Outcome]:
-        """The trials' outcomes, in order. `each` is told of every trial as it finishes."""
-        work = self.train_stacked if self.stacked else lambda one: [self.train_plain(*one)]
-        started, known = time.perf_counter(), len(self.done)
-        asked = sum(map(self.cost, trials))
-        self.asked += asked
-        later = max(self.planned() - self.asked, 0) / (asked or 1)
-        computed = self.fill(trials, "", work, "training", each, self.portable, later)
-        reused = len(self.done) - known - computed
-        if reused and self.edited:
-            self.notice("edit_cached")
-        self.trained += computed
-        self.busy += self.tally.elapsed() if computed else 0
-        self.reused += reused
-        self.seconds += time.perf_counter() - started
-        return [self.done[trial, ""] for trial in trials]
+    # Which code trains, on which device and engine.
 
-    def look_up(self, trials: Iterable[T], task: str, each: Callable[[T], None] | None) -> list[T]:
-        """Take what the cache has of the trials. Returns the others."""
-        missing, cache = [], self.cache
+    @cached_property
+    def device(self) -> str:
+        """The device, "cpu" or "cuda". It is chosen on first use, which loads torch."""
+        device = pick_device(self.k.device)
+        self.hardware = hardware_of(device)
+        return device
+
+    @property
+    def device_chosen(self) -> bool:
+        return "device" in vars(self)  # A cached_property keeps its value there.
+
+    @property
+    def edited(self) -> bool:
+        return bool(self.code.edited)
+
+    @property
+    def stacked(self) -> bool:
+        """Whether the stacked engine is in use."""
+        return self.code.stackable and self.k.engine != "plain"
+
+    def examine_code(self, function: Callable[..., Any] | None = None) -> Code:
+        """The training code as it is loaded now. A notebook can change it between two calls.
+
+        A version that was met before is returned again, with the trials that it has finished.
+        """
+        fingerprints = (self.MIRRORS, *self.ALSO_MIRRORS)
+        code = examine(self.plain, fingerprints, self.CONSTANTS, function, self.FUNCTION)
+        code = self.code_versions.setdefault(code.key, code)
+        code.function = function
+        return code
+
+    def use(self, code: Code) -> None:
+        """Work with this version of the code from now on, and tell the user what that means."""
+        self.code = code
+        if self.k.engine == "stacked" and not code.stackable:
+            if code.edited:
+                ignored = "the edits to " + " and ".join(code.edited)
+            else:
+                ignored = " and ".join(code.unstackable_names)
+            raise LessonError(f"--engine stacked would ignore {ignored}; use auto or plain")
+        if code.edited:
+            self.notice("edited", file=code.edited)
+        elif code.unstackable_names:
+            self.notice("beyond_stacks", names=code.unstackable_names)
+        if code.why_uncacheable:
+            self.stop_caching(code.why_uncacheable)
+
+    def notice(self, key: str, **values: object) -> None:
+        """Give the user a notice, unless this trainer has given the same one before."""
+        notice = repr((key, values))
+        if notice not in self.notices_given:
+            self.notices_given.add(notice)
+            events.listener.notice(key, **values)
+
+    # The cache.
+
+    @property
+    def done(self) -> dict[tuple[Hashable, str], Outcome]:
+        """The outcomes that the code in use has in memory, by (trial, task)."""
+        return self.code.done
+
+    @property
+    def cache(self) -> Cache | None:
+        """The cache for the code, hardware and engine in use, or None if none may be used."""
+        if self.k.no_cache or self.uncacheable:
+            return None
+        torch = sys.modules.get("torch")  # Only a loaded torch can have another default dtype.
+        dtype = str(torch.get_default_dtype()) if torch else "torch.float32"
+        return Cache((self.context, self.code.key, self.hardware, self.stacked, dtype))
+
+    def stop_caching(self, cause: str) -> None:
+        """From now on, train everything afresh and in this process."""
+        if not self.uncacheable:
+            self.notice("not_cached", cause=cause)
+        self.uncacheable = True
+
+    def config_digest(self, config: Mapping[str, object]) -> str:
+        """A digest of a configuration, whose values may be any objects, such as classes.
+
+        A value that may hold state turns the cache off. The digest then holds for this run only.
+        """
+        try:
+            return loaded.Description().digest(sorted(config.items()))
+        except loaded.Unknown as unknown:
+            self.stop_caching(str(unknown))
+            return digest([(name, repr(value), id(value)) for name, value in config.items()])
+
+    def load_cached(
+        self, trials: Iterable[T], task: str, each: Callable[[T], None] | None
+    ) -> list[T]:
+        """Put the trials' cached outcomes into `done`. Returns the trials that still have none."""
+        cache = self.cache
+        missing = []
         for trial in trials:
-            key = trial, task
-            if key not in self.done and cache and (found := cache.load(key)):
-                self.done[key] = found
+            key = (trial, task)
+            if cache and key not in self.done:
+                outcome = cache.load(key)
+                if outcome:
+                    self.done[key] = outcome
             if key not in self.done:
                 missing.append(trial)
             elif each:
                 each(trial)
         return missing
+
+    # Running trials.
+
+    def run(self, trials: Sequence[T], each: Callable[[T], None] | None = None) -> list[Outcome]:
+        """Train the trials, and return their outcomes in order. `each` is called as each ends."""
+        started = time.perf_counter()
+        done_before = len(self.done)
+
+        cost = sum(map(self.cost, trials))
+        self.requested_cost += cost
+        later_cost = max(self.planned_cost() - self.requested_cost, 0)
+        later_ratio = later_cost / cost if cost else later_cost
+        trained = self.fill(
+            trials, TRAINING, self.train_here, "training", each, self.remote_training, later_ratio
+        )
+
+        reused = len(self.done) - done_before - trained
+        if reused and self.edited:
+            self.notice("edit_cached")
+        if trained:
+            self.training_seconds += self.tally.elapsed()
+        self.trained += trained
+        self.reused += reused
+        self.seconds += time.perf_counter() - started
+        return [self.done[trial, TRAINING] for trial in trials]
+
+    def train_here(self, stack: list[T]) -> list[Outcome]:
+        if self.stacked:
+            return self.train_stacked(stack)
+        [trial] = stack
+        return [self.train_plain(trial)]
 
     def fill(
         self,
@@ -211,33 +281,41 @@ class Trainer(ABC, Generic[T]):
         work: Work[T],
         label: str,
         each: Callable[[T], None] | None = None,
-        portable: Callable[[], Portable[list[T], list[Outcome]] | None] | None = None,
-        later: float = 0,
+        make_remote_work: Callable[[], RemoteWork[T] | None] | None = None,
+        later_ratio: float = 0,
     ) -> int:
-        """Put `done[trial, task]` in place for every trial. Returns how many took `work`.
+        """Put `done[trial, task]` in place for every trial, from the cache or else by `work`.
 
-        `later` is the work that the run expects afterwards, as a multiple of this.
+        Returns the number of trials that needed `work`. `label` is the progress bar's.
+        `make_remote_work` may load torch, so it is called only if there is work to do.
+        `later_ratio` is the work that the run expects after this call, as a multiple of this one's.
         """
-        missing = self.look_up(dict.fromkeys(trials), task, each)
+        distinct_trials = dict.fromkeys(trials)
+        missing = self.load_cached(distinct_trials, task, each)
         if not missing:
             return 0
+
         cost = sum(map(self.cost, missing))
-        self.tally = tally = Tally(len(missing), cost, cost * later)
+        tally = Tally(total=len(missing), work=cost, later=cost * later_ratio)
+        self.tally = tally
         with events.listener.watch(tally, label):
-            worth_help = self.hardware == "CPU" and cost * (1 + later) > WORTH_HELP
-            if portable and worth_help and not (task or self.unsafe):
-                self.pool.start(min(self.k.jobs, len(missing) + round(later)) - 1)
-            if "device" not in vars(self) and self.device != "cpu":  # this loads torch
+            # The helpers start first, so that they load torch while this process does.
+            if make_remote_work and task == TRAINING:
+                self.start_helpers(len(missing), cost, later_ratio)
+            if not self.device_chosen and self.device != "cpu":
+                # The CPU was assumed so far. A GPU needs no helpers, and has other cache keys.
                 self.pool.stop()
-                missing = self.look_up(missing, task, each)
+                missing = self.load_cached(missing, task, each)
             worker.warm_up(self.stacked)
+
             cache = self.cache
             tally.start()
-            with closing(self.finished(missing, work, portable and portable())) as finished:
-                for stack, outcomes in finished:
+            remote_work = make_remote_work() if make_remote_work else None
+            with closing(self.finished(missing, work, remote_work)) as finished_stacks:
+                for stack, outcomes in finished_stacks:
                     for trial, outcome in zip(stack, outcomes, strict=True):
                         self.done[trial, task] = outcome
-                        if cache and not self.unsafe:
+                        if cache and not self.uncacheable:  # This very trial may have ruled it out.
                             cache.save((trial, task), outcome)
                         tally.count += 1
                         tally.done += self.cost(trial)
@@ -245,93 +323,127 @@ class Trainer(ABC, Generic[T]):
                             each(trial)
         return len(missing)
 
+    def start_helpers(self, trial_count: int, cost: float, later_ratio: float) -> None:
+        """Start helper processes, if they may be used and the run has enough work for them."""
+        if self.hardware != "CPU" or self.uncacheable:
+            return
+        if cost * (1 + later_ratio) > WORTH_HELP:
+            processes = min(self.k.jobs, trial_count + round(later_ratio))
+            self.pool.start(processes - 1)  # This process is one of them.
+
     def stacks(self, trials: Sequence[T]) -> list[list[T]]:
-        """Trials of one shape together, the most work first. A GPU prefers one wide stack, so
-        there a trial's rounding errors do depend on its neighbours."""
-        alike = defaultdict(list)
-        for trial in sorted(trials, key=lambda trial: -self.shape(trial)[0]):
-            width, rest = self.shape(trial)
-            alike[width if self.device == "cpu" else 0, rest].append(trial)
+        """Group trials of the same shape into stacks. The costliest stack comes first.
+
+        A GPU is fastest with few large stacks, so there trials of all widths go together. A
+        trial's rounding errors then depend on the others in its stack.
+        """
+        groups = defaultdict(list)
+        widest_first = sorted(trials, key=lambda trial: self.shape(trial)[0], reverse=True)
+        for trial in widest_first:
+            width, rest_of_shape = self.shape(trial)
+            if self.device != "cpu":
+                width = 0
+            groups[width, rest_of_shape].append(trial)
+
         stacks = []
-        for group in alike.values():
-            count = math.ceil(len(group) / max(1, self.capacity(group[0])))
-            ends = [len(group) * i // count for i in range(count + 1)]
-            stacks += [group[start:end] for start, end in pairwise(ends)]
-        return sorted(stacks, key=lambda stack: -sum(map(self.cost, stack)))
+        for group in groups.values():
+            # Split the group evenly into as few stacks as will hold it.
+            capacity = max(1, self.capacity(group[0]))
+            stack_count = math.ceil(len(group) / capacity)
+            bounds = [len(group) * i // stack_count for i in range(stack_count + 1)]
+            stacks += [group[start:end] for start, end in pairwise(bounds)]
+        return sorted(stacks, key=self.cost_of_stack, reverse=True)
+
+    def cost_of_stack(self, stack: list[T]) -> float:
+        return sum(map(self.cost, stack))
 
     def finished(
-        self,
-        trials: list[T],
-        work: Work[T],
-        portable: Portable[list[T], list[Outcome]] | None = None,
+        self, trials: list[T], work: Work[T], remote_work: RemoteWork[T] | None = None
     ) -> Finished[T]:
-        """Yields each stack with its outcomes, as it finishes."""
+        """Do the work on the trials, and yield each stack with its outcomes as it finishes."""
+        self.stop.clear()
+        if self.stacked:
+            stacks = self.stacks(trials)
+        else:
+            stacks = [[trial] for trial in sorted(trials, key=self.cost, reverse=True)]
+        helpers = [helper for helper in self.pool.helpers if helper.alive] if remote_work else []
+        processes = min(1 + len(helpers), len(stacks), CORES)
+        watched_code = self.code.watched if remote_work else ()
         tally = self.tally
 
-        def here(stack: list[T]) -> list[Outcome]:
-            tally.running = cost = sum(map(self.cost, stack))
-            tally.lanes = 1 if self.pool.failed else lanes
-            with worker.conditions(self.stacked, self.code.parts if portable else ()) as causes:
+        def work_here(stack: list[T]) -> list[Outcome]:
+            cost = self.cost_of_stack(stack)
+            tally.running = cost
+            tally.lanes = 1 if self.pool.failed else processes
+            with worker.trial_conditions(self.stacked, watched_code) as dependencies:
                 outcomes = work(stack)
-            if causes:
-                self.distrust(causes[0])
-            tally.own, tally.part = tally.own + cost, max(tally.part - cost, 0)
+            if dependencies:
+                self.stop_caching(dependencies[0])
+            tally.own += cost
+            tally.part = max(tally.part - cost, 0)
             return outcomes
 
-        self.stop.clear()
-        costliest_first = ([t] for t in sorted(trials, key=self.cost, reverse=True))
-        stacks = self.stacks(trials) if self.stacked else list(costliest_first)
-        helpers = sum(helper.stop.alive for helper in self.pool.helpers) if portable else 0
-        lanes = min(1 + helpers, len(stacks), CORES)
-        if portable and self.edited and stacks and not self.done:
-            first = stacks.pop(0)  # alone, to see whether the others may be shared out
-            yield first, here(first)
-        if portable and helpers and len(stacks) > 1 and not self.unsafe:
-            yield from self.pool.share(stacks, here, portable, self.stacked)
+        if remote_work and self.edited and stacks and not self.done:
+            # The first stack of edited code runs alone, to see whether the rest may be shared out.
+            first = stacks.pop(0)
+            yield first, work_here(first)
+
+        if remote_work and helpers and len(stacks) > 1 and not self.uncacheable:
+            yield from self.pool.share(stacks, work_here, remote_work, self.stacked)
             if self.pool.failed:
                 self.notice("one_process")
-        elif self.stacked and not portable:
-            yield from self.on_threads(stacks, here)
+        elif self.stacked and not remote_work:
+            yield from self.on_threads(stacks, work_here)
         else:
-            yield from ((stack, here(stack)) for stack in stacks)
+            for stack in stacks:
+                yield stack, work_here(stack)
 
     def on_threads(self, stacks: list[list[T]], work: Work[T]) -> Finished[T]:
-        """For scoring, whose few large operations leave Python's lock free."""
+        """Do the work on threads. That suits scoring, whose few large operations free the GIL."""
         import torch
 
-        threads = torch.get_num_threads()
+        torch_threads = torch.get_num_threads()
         torch.set_num_threads(1)
-        pool = ThreadPoolExecutor(self.k.jobs if self.device == "cpu" else 1)
+        executor = ThreadPoolExecutor(self.k.jobs if self.device == "cpu" else 1)
         try:
-            jobs = {pool.submit(work, stack): stack for stack in stacks}
-            for future in as_completed(jobs):
-                yield jobs[future], future.result()
-        finally:  # after Ctrl-C the threads give up at their next step
-            self.stop.set()
-            pool.shutdown(cancel_futures=True)
-            torch.set_num_threads(threads)
+            stack_by_future = {executor.submit(work, stack): stack for stack in stacks}
+            for future in as_completed(stack_by_future):
+                yield stack_by_future[future], future.result()
+        finally:
+            self.stop.set()  # After Ctrl-C, this makes the threads give up at their next step.
+            executor.shutdown(cancel_futures=True)
+            torch.set_num_threads(torch_threads)
 
-    def tick(self, share: float) -> None:
-        """The stack in hand has done this share more of its work."""
+    # Reporting.
+
+    def add_progress(self, share: float) -> None:
+        """Note that the stack in this process has done another `share` of its work."""
         self.tally.part += share * self.tally.running
 
     def time_from_scratch(self) -> float:
-        """Seconds to train all that has been asked for: as measured, if it ever was."""
-        cache, key = self.cache, ("seconds", f"{self.asked:.6g}", self.k.jobs)
+        """The seconds that all the trials so far would take to train without the cache.
+
+        A run that trained most of them measures this, and saves it in the cache for later runs.
+        Without any measurement, it is estimated from the trials' `cost`.
+        """
+        cache = self.cache
+        key = ("seconds", f"{self.requested_cost:.6g}", self.k.jobs)
         if self.trained > self.reused:
-            seconds = self.busy * (self.trained + self.reused) / self.trained
+            seconds = self.training_seconds * (self.trained + self.reused) / self.trained
             if cache:
                 cache.save(key, {"seconds": np.array(seconds)})
             return seconds
-        kept = cache.load(key) if cache else None
-        return float(kept["seconds"]) if kept else self.asked / min(self.k.jobs, CORES)
+        measured = cache.load(key) if cache else None
+        if measured:
+            return float(measured["seconds"])
+        return self.requested_cost / min(self.k.jobs, CORES)
 
     def summary(self) -> Training:
         return {
-            "device": vars(self).get("device", "cpu"),
+            "device": self.device if self.device_chosen else "cpu",
             "hardware": self.hardware,
             "engine": "stacked" if self.stacked else "plain",
-            "edited": ", ".join(self.code.edited) or None,
+            "edited": ", ".join(self.code.edited) if self.edited else None,
             "trained": self.trained,
             "reused": self.reused,
             "seconds": self.seconds,

@@ -1,7 +1,7 @@
-"""Running one trial of edited code so that its result is known to depend on its key alone.
+"""Watching a trial of edited code, to see whether its result depends on its cache key alone.
 
-Nothing is proved beforehand. The trial runs, and its result may be kept, or come from another
-process, only if it opened no file and left everything that it can reach as it found it.
+Nothing is proved beforehand. The trial runs, and its result may be cached, or come from a helper
+process, only if it opened no file and left every value that it can reach as it found it.
 """
 
 import os
@@ -17,67 +17,77 @@ from lecture08.engine import loaded
 
 import numpy as np
 
-SYSTEM = "/proc/", "/sys/", "/dev/"  # where libraries ask about the machine
-watchers: list[list[str]] = []  # what each trial that is running has been seen to use
+# On Linux, libraries read these folders to learn about the machine.
+SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/")
+
+# For each trial that is being watched now, the names of what it has used besides its own code.
+dependency_lists: list[list[str]] = []
 
 
-def saw(cause: str) -> None:
-    for causes in watchers:
-        causes.append(cause)
+def note_dependency(name: str) -> None:
+    """Note that the running trial has used something that is not in its cache key."""
+    for dependencies in dependency_lists:
+        dependencies.append(name)
+
+
+def note_opened_file(event: str, arguments: tuple[Any, ...]) -> None:
+    """An audit hook that notes the files which a trial opens through Python or NumPy."""
+    if not dependency_lists or event != "open":
+        return
+    if isinstance(arguments[0], int):  # the descriptor of a file that is already open
+        return
+    file = os.fsdecode(arguments[0])
+    opened_by = sys._getframe(1).f_code.co_filename
+    # Python itself reads source files, to import them or to quote a line in a warning.
+    if "<frozen importlib" in opened_by or opened_by == tokenize.__file__:
+        return
+    if not file.startswith(SYSTEM_FOLDERS) and loaded.is_local(os.path.abspath(file)):
+        note_dependency(file)
 
 
 @cache
-def listen() -> None:
-    """Python reports each file that it or NumPy opens. A hook cannot be removed, so add it once.
-
-    Python's own reading of source does not count: an import, or a line that a warning quotes.
-    """
-
-    def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if watchers and event == "open" and not isinstance(arguments[0], int):
-            opener, file = sys._getframe(1).f_code.co_filename, os.fsdecode(arguments[0])
-            by_python = "<frozen importlib" in opener or opener == tokenize.__file__
-            if not (by_python or file.startswith(SYSTEM)) and loaded.is_local(
-                os.path.abspath(file)
-            ):
-                saw(file)
-
-    sys.addaudithook(hook)
+def install_audit_hook() -> None:
+    """Install the hook on the first call only, since Python cannot remove one."""
+    sys.addaudithook(note_opened_file)
 
 
 @contextmanager
 def watching(code: object) -> Iterator[list[str]]:
-    """Yields a list, which afterwards names what the trial used besides `code` as it was.
+    """Watch the trial in the `with` block. `code` holds the edited module and function, if any.
 
-    A trial may set a constant in one of the user's modules, but the next does not inherit that.
+    Yields a list. After the block, it names whatever else the trial depended on.
+
+    A trial may set a global variable in one of the user's modules. That is undone afterwards, so
+    that the next trial does not inherit it.
     """
-    if not code:  # nothing is edited
+    if not code:
         yield []
         return
-    listen()
+    install_audit_hook()
     description = loaded.Description()
-    used: list[str] = []
-    before = description.attempt(code)
-    constants = [(module, dict(vars(module))) for module in description.modules.values()]
-    watchers.append(used)
+    digest_before = description.digest_or_none(code)
+    globals_before = [(module, dict(vars(module))) for module in description.modules.values()]
+    dependencies: list[str] = []
+    dependency_lists.append(dependencies)
     try:
-        yield used
+        yield dependencies
     finally:
-        watchers.pop()
-        for module, values in constants:
+        dependency_lists.pop()
+        for module, values in globals_before:
             vars(module).update(values)
-    if loaded.Description().attempt(code) != before:
-        used.append("a variable that a trial changes")
+    if loaded.Description().digest_or_none(code) != digest_before:
+        dependencies.append("a variable that a trial changes")
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Start Python's and NumPy's own generators from the trial's seed, whatever ran before."""
-    python, numpy = random.getstate(), np.random.get_state()
+    """Seed Python's and NumPy's global generators for a `with` block, and restore them after."""
+    python_state = random.getstate()
+    numpy_state = np.random.get_state()
     random.seed(seed)
     np.random.seed(seed)
     try:
         yield
     finally:
-        random.setstate(python)
-        np.random.set_state(numpy)
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)

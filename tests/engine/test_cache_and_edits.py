@@ -37,7 +37,7 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 
 
 def entries():
-    """The cached trials, and no figure or baseline."""
+    """The cache's files that hold trials, without those that hold a figure or a baseline."""
     files = sorted(Path(cache.FOLDER).glob("*.npz"))
     return [file for file in files if {"losses", "correct"} & set(np.load(file))]
 
@@ -60,12 +60,12 @@ def test_lesson_04_reuses_lesson_03_and_a_larger_budget_trains_only_the_new(less
 
 
 def test_lessons_03_and_04_run_the_same_searches_by_default(lesson):
-    ours, shared = script("03")["Knobs"](), vars(SearchKnobs())
-    assert {name: getattr(ours, name) for name in shared} == shared
+    knobs_of_03 = script("03")["Knobs"]()
+    shared = vars(SearchKnobs())
+    assert {name: getattr(knobs_of_03, name) for name in shared} == shared
     first, second = (lesson(number, "--quick")["results"] for number in ("03", "04"))
-    assert [t | {"config": 0} for t in first["trials"]] == [
-        t | {"config": 0} for t in second["trials"]
-    ]
+    for in_03, in_04 in zip(first["trials"], second["trials"], strict=True):
+        assert in_03 | {"config": None} == in_04 | {"config": None}  # equal but for that key
     assert second["lesson_03"] == {"flags": "", "code": []}
 
 
@@ -95,11 +95,11 @@ def test_other_training_is_not_reused(lesson, change):
 
 def test_the_key_covers_the_validation_reviews_themselves():
     knobs = SearchKnobs(train_size=32, dev_size=20, test_size=10, jobs=1, device="cpu")
-    data, config = reviews.load(knobs, toy_reviews), knobs.configs()[0]
+    data = reviews.load(knobs, toy_reviews)
+    config = knobs.configs()[0]
     flipped = dataclasses.replace(data, dev=[(text, 1 - label) for text, label in data.dev])
-    first, second = (
-        GRUTrainer(knobs, "classifiers", d).train([config], 1)[0] for d in (data, flipped)
-    )
+    [first] = GRUTrainer(knobs, "classifiers", data).train([config], 1)
+    [second] = GRUTrainer(knobs, "classifiers", flipped).train([config], 1)
     assert first["dev"] == pytest.approx(1 - second["dev"])
     assert (first["_correct"] != second["_correct"]).all()
 
@@ -153,9 +153,9 @@ def test_an_edited_classifier_is_what_gets_trained(tmp_path, lesson):
     assert (edited["engine"], edited["reused"]) == ("plain", 0)
     assert edited["trials"] != original["trials"]
     stored = [np.load(path) for path in entries()]
-    assert (32, 8) in [
-        e["weights.gru.weight_hh_l0"].shape for e in stored if "weights.output.bias" in e
-    ]
+    from_plain_engine = [entry for entry in stored if "weights.output.bias" in entry]
+    lstm_shape = (4 * 8, 8)  # An LSTM has four gates, and a GRU has three.
+    assert lstm_shape in [entry["weights.gru.weight_hh_l0"].shape for entry in from_plain_engine]
     forced = spawn("03", f"{TINY_03} --engine stacked", tmp_path, root=tmp_path)
     assert forced.returncode == 2 and "would ignore the edits" in forced.stderr
 
@@ -163,9 +163,9 @@ def test_an_edited_classifier_is_what_gets_trained(tmp_path, lesson):
 def test_an_edited_mlp_is_what_gets_trained(tmp_path):
     edit(copy_project(tmp_path) / "lecture08" / "polynomial.py", "lr=lr", "lr=0")
     spawn("05", "--quick --seeds 1 --epochs 5", tmp_path, root=tmp_path)
-    r = record(tmp_path, "05")["results"]
-    assert r["engine"] == "plain"
-    assert min(trial["train_mse"] for trial in r["trials"]) > 3.2e7  # the mean of y squared
+    results = record(tmp_path, "05")["results"]
+    assert results["engine"] == "plain"
+    assert min(trial["train_mse"] for trial in results["trials"]) > 3.2e7  # the mean of y squared
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_the_key_follows_imports_to_a_students_helpers(tmp_path):
     assert {path.name for path in found} == {"a.py", "b.py", "c.py", "d.py"}
 
 
-def test_the_cache_drops_its_least_recently_used_entries_and_stray_drafts(monkeypatch):
+def test_the_cache_drops_its_least_recently_used_entries_and_abandoned_files(monkeypatch):
     store = cache.Cache("context")
     for key in range(5):
         store.save(key, {"x": np.zeros(1000)})
@@ -228,9 +228,10 @@ print(sorted({{"torch", "sklearn"}} & sys.modules.keys()))"""
     env = ENV | {"PYTHONPATH": str(ROOT), "CUDA_VISIBLE_DEVICES": ""}
 
     def pictures():
-        found = {path.name: path.read_bytes() for path in Path("out").glob("*.png")}
+        """Read the figures that the runs have saved, and delete them."""
+        contents = {path.name: path.read_bytes() for path in Path("out").glob("*.png")}
         shutil.rmtree("out")
-        return found
+        return contents
 
     def libraries_loaded():
         out = subprocess.check_output([sys.executable, "-c", program], env=env, encoding="utf-8")

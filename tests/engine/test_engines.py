@@ -4,6 +4,7 @@ import random
 import threading
 import warnings
 from functools import partial
+from itertools import pairwise
 
 import classifiers
 import toy_reviews
@@ -13,8 +14,9 @@ from lecture08.engine import code, source, stacked_gru
 from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.engine.gru_trial import GRUTrial
 from lecture08.engine.mlp_trainer import MLPTrainer
+from lecture08.engine.mlp_trial import MLPTrial
 from lecture08.engine.stack import Adam
-from lecture08.engine.stacked_mlp import MLPTrial, layers_of
+from lecture08.engine.stacked_mlp import layers_of
 from lecture08.files import reviews
 from lecture08.knobs import TrainingKnobs
 
@@ -64,15 +66,14 @@ def mlp(make_mlp=None, **knobs):
     return MLPTrainer(k, script("05")["make_data"](k), make_mlp or script("05")["make_mlp"])
 
 
-def same(first, second):
-    assert len(first) == len(second)
-    for a, b in zip(first, second, strict=True):
-        assert a.keys() == b.keys()
-        assert all(np.array_equal(a[name], b[name]) for name in a)
+def assert_same_outcomes(first, second):
+    for outcome, other in zip(first, second, strict=True):
+        assert outcome.keys() == other.keys()
+        assert all(np.array_equal(outcome[name], other[name]) for name in outcome)
 
 
 def test_the_stacked_engine_mirrors_the_code_as_shipped():
-    """After a change to the plain code: make the tests below pass, then update MIRRORS."""
+    """After a change to the plain code: mirror it, and then run `make fingerprints`."""
     assert source.fingerprint(ROOT / "classifiers.py") == GRUTrainer.MIRRORS
     assert source.fingerprint(ROOT / "lecture08" / "polynomial.py") == MLPTrainer.MIRRORS
     assert code.as_shipped(script("03")["train_one"], GRUTrainer.FUNCTION)
@@ -80,7 +81,8 @@ def test_the_stacked_engine_mirrors_the_code_as_shipped():
 
 
 def test_the_stacked_engine_equals_a_plain_loop_over_lesson_03s_train_one(float64):
-    train_one, data = script("03")["train_one"], toy()
+    train_one = script("03")["train_one"]
+    data = toy()
     configs = [
         dict(lr=0.02, hidden=7, dropout=0.3, weight_decay=0.1),
         dict(lr=0.005, hidden=20, dropout=0.0, weight_decay=0.0),
@@ -89,10 +91,8 @@ def test_the_stacked_engine_equals_a_plain_loop_over_lesson_03s_train_one(float6
     for config, trial in zip(configs, trainer.map(train_one, configs, 4), strict=True):
         model, history = train_one(config, data, 4, trial["_trial"].seed, "cpu")
         assert list(trial["curve"]) == [accuracy for accuracy, _ in history]
-        assert (
-            trainer.accuracy(trial, data.test)
-            == classifiers.evaluate(model, data.test, data.vocab)[0]
-        )
+        test_accuracy, _ = classifiers.evaluate(model, data.test, data.vocab)
+        assert trainer.accuracy(trial, data.test) == test_accuracy
     assert trainer.stacked
 
 
@@ -101,11 +101,9 @@ def layered(*makers):
 
     def make_mlp(width):
         sizes = [1, *(width + 3 * i for i in reversed(range(len(makers))))]
-        layers = [
-            part
-            for a, b, make in zip(sizes, sizes[1:], makers, strict=False)
-            for part in (nn.Linear(a, b), make())
-        ]
+        layers = []
+        for (inputs, outputs), make_activation in zip(pairwise(sizes), makers, strict=True):
+            layers += [nn.Linear(inputs, outputs), make_activation()]
         nn.init.zeros_(layers[0].bias)
         return nn.Sequential(*layers, nn.Linear(sizes[-1], 1))
 
@@ -125,14 +123,16 @@ def layered(*makers):
 )
 def test_any_activations_and_layers_are_stacked_as_the_same_training(float64, makers, device):
     configs = [dict(width=width, lr=0.01, batch_size=16, epochs=8) for width in (3, 5, 16)]
-    ours, theirs = mlp(layered(*makers), device=device), mlp(layered(*makers), engine="plain")
-    for a, b in zip(ours.map(configs, [0, 1]), theirs.map(configs, [0, 1]), strict=True):
-        np.testing.assert_allclose(a["_losses"], b["_losses"], rtol=1e-8)
-        np.testing.assert_allclose(a["_fits"], b["_fits"], rtol=1e-7, atol=1e-7)
-    assert ours.stacked and not theirs.stacked
+    stacked = mlp(layered(*makers), device=device)
+    plain = mlp(layered(*makers), engine="plain")
+    for ours, theirs in zip(stacked.map(configs, [0, 1]), plain.map(configs, [0, 1]), strict=True):
+        np.testing.assert_allclose(ours["_losses"], theirs["_losses"], rtol=1e-8)
+        np.testing.assert_allclose(ours["_fits"], theirs["_fits"], rtol=1e-7, atol=1e-7)
+    assert stacked.stacked and not plain.stacked
 
 
 def changed(change):
+    """Lesson 05's network, after `change` has been applied to it."""
     network = script("05")["make_mlp"](4)
     change(network)
     return network
@@ -162,20 +162,30 @@ def test_stacked_grus_are_the_same_training(float64, data, device):
     plain = gru(data(), engine="plain").run(GRUS)
     for ours, theirs in zip(gru(data(), device=device).train_stacked(GRUS), plain, strict=True):
         assert np.array_equal(ours["correct"], theirs["correct"])
-        pairs = (stacked_gru.weights_of(each).values() for each in (ours, theirs))
-        for a, b in zip(*pairs, strict=True):
+        our_weights = stacked_gru.weights_of(ours).values()
+        their_weights = stacked_gru.weights_of(theirs).values()
+        for a, b in zip(our_weights, their_weights, strict=True):
             torch.testing.assert_close(a.flatten(), b.flatten(), rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_the_last_epochs_weights_are_the_same_too(float64, device):
-    trainer, data = gru(device=device), toy()
+    trainer = gru(device=device)
+    data = toy()
     for trial, pause in zip(GRUS, trainer.engine.train(GRUS, threading.Event()), strict=True):
-        net, rates = gru().model(trial), (trial.lr, trial.weight_decay)
+        model = gru().model(trial)
         classifiers.train_classifier(
-            net, data.train, data.vocab, trial.epochs, *rates, trial.seed + 1, warmup=trial.warmup
+            model,
+            data.train,
+            data.vocab,
+            epochs=trial.epochs,
+            lr=trial.lr,
+            weight_decay=trial.weight_decay,
+            seed=trial.seed + 1,
+            warmup=trial.warmup,
         )
-        for a, b in zip(pause.adam[0].values(), net.parameters(), strict=True):
+        last_weights, _, _ = pause.adam
+        for a, b in zip(last_weights.values(), model.parameters(), strict=True):
             torch.testing.assert_close(a.flatten(), b.detach().flatten(), rtol=0, atol=1e-9)
 
 
@@ -205,17 +215,19 @@ def test_a_diverging_trial_leaves_its_neighbours_untouched(device):
     trainer = gru(device=device)
     calm, wild = (trainer.train_stacked([*GRUS, GRUS[0]._replace(lr=lr)]) for lr in (0.1, 1e30))
     assert wild[-1]["sound_epochs"] == 0
-    same(calm[:-1], wild[:-1])
+    assert_same_outcomes(calm[:-1], wild[:-1])
     trainer = mlp(device=device)
     calm, wild = (trainer.train_stacked([*MLPS, MLPS[2]._replace(lr=lr)]) for lr in (0.1, 1e30))
     assert not np.isfinite(wild[-1]["predictions"]).all()
-    same(calm[:-1], wild[:-1])
+    assert_same_outcomes(calm[:-1], wild[:-1])
 
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_the_numbers_do_not_depend_on_jobs(device):
     for make, trials in ((gru, GRUS), (mlp, MLPS)):
-        same(make(jobs=1, device=device).run(trials), make(jobs=3, device=device).run(trials))
+        assert_same_outcomes(
+            make(jobs=1, device=device).run(trials), make(jobs=3, device=device).run(trials)
+        )
 
 
 def test_a_trial_does_not_depend_on_its_neighbours(float64):
@@ -234,22 +246,33 @@ def test_each_trial_has_a_stream_of_its_own():
 @pytest.mark.parametrize("device", DEVICES)
 def test_survivors_carry_on_from_their_weights_and_optimiser(float64, monkeypatch, device):
     whole = gru(device=device).run(GRUS[1:])
-    trainer, epochs = gru(resumable=True, device=device), []
-    epoch = trainer.engine.epoch
-    monkeypatch.setattr(
-        trainer.engine, "epoch", lambda t, *a: epochs.append(len(t)) or epoch(t, *a)
-    )
+    trainer = gru(resumable=True, device=device)
+    real_epoch = trainer.engine.epoch
+    trials_by_epoch = []
+
+    def counted_epoch(trials, *arguments):
+        trials_by_epoch.append(len(trials))
+        return real_epoch(trials, *arguments)
+
+    monkeypatch.setattr(trainer.engine, "epoch", counted_epoch)
     trainer.run([trial._replace(epochs=3) for trial in GRUS])
     for a, b in zip(trainer.run(GRUS[1:]), whole, strict=True):
         for name in a:
             np.testing.assert_allclose(a[name], b[name], atol=1e-11)
-    assert sum(epochs) == 3 * 3 + 2 * 5
+    # Three trials train for 3 epochs, and two of them for 5 more.
+    assert sum(trials_by_epoch) == 3 * 3 + 2 * 5
 
 
 def test_no_step_reads_a_value_back_from_its_device(monkeypatch):
     """Tensors on the "meta" device hold no values, so only the final copy to the CPU may fail."""
-    steps, step = [], Adam.step
-    monkeypatch.setattr(Adam, "step", lambda adam: steps.append(step(adam)))
+    steps = []
+    real_step = Adam.step
+
+    def counted_step(adam):
+        real_step(adam)
+        steps.append(adam.steps)
+
+    monkeypatch.setattr(Adam, "step", counted_step)
     monkeypatch.setattr("lecture08.engine.trials.pick_device", lambda _: "meta")
     for trainer, trials, per_epoch in ((gru(wordy()), GRUS, 3), (mlp(), MLPS, 2)):
         steps.clear()

@@ -20,8 +20,8 @@ pytestmark = pytest.mark.usefixtures("no_figures")
 SMALL = f"{TINY} --jobs 1 --draws 10 --pool 100"
 
 
-def curves(found):
-    return [trial["curve"] for trial in found["results"]["trials"]]
+def curves(record):
+    return [trial["curve"] for trial in record["results"]["trials"]]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,9 @@ def test_a_constant_set_by_hand_is_trained_fast_and_as_the_plain_loop_would(
         torch.set_default_dtype(torch.float32)
     assert f"classifiers.{name} = {value}" in capsys.readouterr().out
     assert (stacked["results"]["engine"], plain["results"]["reused"]) == ("stacked", 0)
-    assert curves(stacked) == curves(plain) != curves(usual) == curves(again)
+    assert curves(stacked) == curves(plain)
+    assert curves(plain) != curves(usual)
+    assert curves(usual) == curves(again)
 
 
 def test_a_function_replaced_by_hand_is_trained_under_a_key_of_its_own(lesson, monkeypatch, capsys):
@@ -76,7 +78,7 @@ def test_a_helper_module_is_reloaded_and_a_value_set_by_hand_stays(session):
     edit(Path("mine.py"), "1.0", "1e33")
     edit(Path("toy_reviews.py"), "NEGATION = 0.25", "NEGATION = 0.250")
     second = session()
-    assert [each["results"]["data"]["ceiling"] for each in (first, second)] == [0.6, 0.6]
+    assert [run["results"]["data"]["ceiling"] for run in (first, second)] == [0.6, 0.6]
     assert "all_diverged" in ids(second) and "all_diverged" not in ids(first)
     assert second["since_last_run"]["files"] == ["mine.py"]
     edit(Path("mine.py"), "1e33", "1.0")
@@ -105,9 +107,12 @@ def test_early_stopping_works_in_lesson_06(session, capsys):
         "            if accuracy > best",
         stop + "            if accuracy > best",
     )
-    r = session("06", "--quick --jobs 1 --recorded 9 --configs 9")["results"]
-    assert {len(trial["curve"]) for trial in r["trials"]} == {9} and r["replay"]
-    assert any(t["curve"][-1] == t["curve"][-4] < t["dev"] for t in r["trials"])
+    results = session("06", "--quick --jobs 1 --recorded 9 --configs 9")["results"]
+    assert {len(trial["curve"]) for trial in results["trials"]} == {9} and results["replay"]
+    # Some trial stopped after a worse epoch, and its curve stays level from there.
+    assert any(
+        trial["curve"][-1] == trial["curve"][-4] < trial["dev"] for trial in results["trials"]
+    )
     assert "best epoch" not in capsys.readouterr().out
 
 
@@ -119,6 +124,7 @@ def test_an_edit_that_loses_the_best_epoch_is_noticed_once_a_run(session, capsys
 
 
 def digest_of(text):
+    """The digest of the function `f` that the text defines, as if typed into a notebook."""
     namespace = {"__name__": "__main__", "torch": torch}
     exec(text, namespace)
     return loaded.Description().digest(namespace["f"])
@@ -127,22 +133,22 @@ def digest_of(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "N = @\ndef f(): return N",
-        "def f(n=@): return n",
-        "def g(): return @\ndef f(): return g()",
-        "def make(n):\n    return lambda: n\nf = make(@)",
-        "class C:\n    @staticmethod\n    def m(): return @\ndef f(): return C".replace(
-            "@s", "AT_s"
-        ),
-        "T = {'a': [(@.0,)]}\ndef f(): return T",
-        "def f(): return f.n\nf.n = @",
-        "import functools\ng = functools.partial(max, @)\ndef f(): return g",
-        "def g(): return @\nh = torch.no_grad()(g)\ndef f(): return h()",
+        "N = VALUE\ndef f(): return N",
+        "def f(n=VALUE): return n",
+        "def g(): return VALUE\ndef f(): return g()",
+        "def make(n):\n    return lambda: n\nf = make(VALUE)",
+        "class C:\n    @staticmethod\n    def m(): return VALUE\ndef f(): return C",
+        "T = {'a': [(VALUE.0,)]}\ndef f(): return T",
+        "def f(): return f.n\nf.n = VALUE",
+        "import functools\ng = functools.partial(max, VALUE)\ndef f(): return g",
+        "def g(): return VALUE\nh = torch.no_grad()(g)\ndef f(): return h()",
     ],
 )
 def test_whatever_code_can_reach_is_in_its_digest(text):
-    one, again, two = (digest_of(text.replace("@", n).replace("AT_", "@")) for n in "112")
-    assert one == again != two
+    with_one = text.replace("VALUE", "1")
+    with_two = text.replace("VALUE", "2")
+    assert digest_of(with_one) == digest_of(with_one)
+    assert digest_of(with_one) != digest_of(with_two)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +169,10 @@ def test_whatever_may_hold_state_is_unknown(text):
         digest_of(f"{text}\ndef f(): return x")
 
 
-RATE, TOP, BODY = 'lr=config["lr"]', "import numpy as np\n", "    classifiers.set_seed(seed)"
+# The tests below edit lesson 03's script at these three places.
+RATE = 'lr=config["lr"]'
+TOP = "import numpy as np\n"
+BODY = "    classifiers.set_seed(seed)"
 SMALL_03 = f"{TINY_03} --retrains 2 --grid-lr 0.01 --budget 1 --epochs 1"
 
 
@@ -178,8 +187,10 @@ SMALL_03 = f"{TINY_03} --retrains 2 --grid-lr 0.01 --budget 1 --epochs 1"
 def test_a_trial_that_opens_a_file_is_never_reused(edited, capsys, scale):
     for value, status in (("1", "ok"), ("1e33", "diverged")):
         Path("scale.txt").write_text(value)
-        r = edited("03", SMALL_03, (RATE, f"{RATE} * {scale}"))["results"]
-        assert r["reused"] == 0 and {trial["status"] for trial in r["trials"]} == {status}
+        results = edited("03", SMALL_03, (RATE, f"{RATE} * {scale}"))["results"]
+        assert results["reused"] == 0 and {trial["status"] for trial in results["trials"]} == {
+            status
+        }
         assert len(re.findall("cache is not used.*scale.txt", capsys.readouterr().out)) == 1
 
 
@@ -192,23 +203,24 @@ def test_a_trial_that_opens_a_file_is_never_reused(edited, capsys, scale):
         ("", "", "len(data.test) / 200"),
     ],
 )
-def test_so_is_one_that_depends_on_other_trials_or_on_the_test_set(
+def test_a_trial_that_depends_on_other_trials_or_on_the_test_set_is_never_reused(
     edited, monkeypatch, capsys, top, body, scale
 ):
+    helper = SimpleNamespace(alive=True, stop=lambda: None)
     monkeypatch.setattr(trials, "WORTH_HELP", 0)
     monkeypatch.setattr(processes.Pool, "start", lambda pool, count: pool.helpers.append(helper))
     monkeypatch.setattr(processes.Pool, "share", lambda *_: pytest.fail("it was shared out"))
-    helper = SimpleNamespace(stop=lambda: None)
-    helper.stop.alive = True
     changes = (TOP, f"{TOP}{top}\n"), (BODY, body + BODY), (RATE, f"{RATE} * {scale}")
-    first, again = (edited("03", f"{SMALL_03} --jobs {n}", *changes)["results"] for n in (1, 2))
+    first = edited("03", f"{SMALL_03} --jobs 1", *changes)["results"]
+    again = edited("03", f"{SMALL_03} --jobs 2", *changes)["results"]
     assert again["reused"] == 0 and first["trials"] == again["trials"]
     assert capsys.readouterr().out.count("The cache is not used") == 2
 
 
 def test_the_libraries_own_generators_start_from_the_trials_seed(edited):
     changes = (BODY, ""), (RATE, f"{RATE} * np.random.uniform(1, 9)")
-    few, more = (edited("03", f"{SMALL_03} --no-cache {f}", *changes) for f in ("", "--budget 3"))
+    few = edited("03", f"{SMALL_03} --no-cache", *changes)
+    more = edited("03", f"{SMALL_03} --no-cache --budget 3", *changes)
     assert few["results"]["trials"] == more["results"]["trials"][:2]
 
 

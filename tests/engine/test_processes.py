@@ -29,24 +29,30 @@ CONFIGS = [
 
 @pytest.fixture
 def helped(monkeypatch):
-    """However small the job, a helper takes part: this process waits for its first answer."""
-    answers, ask, take = [], processes.Helper.ask, processes.take
+    """Make a helper take part, however small the job.
 
-    def counted(helper, request):
+    The lesson's process takes no job until the helpers have sent `helped.replies_needed` replies.
+    """
+    # The first reply is to the setup, and the second is to a job.
+    helped = types.SimpleNamespace(replies=0, replies_needed=2)
+    real_ask = processes.Helper.ask
+    real_take = processes.JobQueue.take
+
+    def ask_and_count(helper, request):
         try:
-            return ask(helper, request)
+            return real_ask(helper, request)
         finally:
-            answers.append(helper)
+            helped.replies += 1
 
-    def polite(waiting):
-        while threading.current_thread() is threading.main_thread() and len(answers) < helped.needs:
-            time.sleep(0.05)
-        return take(waiting)
+    def take_after_the_helper(job_queue):
+        if threading.current_thread() is threading.main_thread():
+            while helped.replies < helped.replies_needed:
+                time.sleep(0.05)
+        return real_take(job_queue)
 
-    helped = types.SimpleNamespace(needs=2, answers=answers)  # its assignment, and one job
     monkeypatch.setattr(trials, "WORTH_HELP", 0)
-    monkeypatch.setattr(processes.Helper, "ask", counted)
-    monkeypatch.setattr(processes, "take", polite)
+    monkeypatch.setattr(processes.Helper, "ask", ask_and_count)
+    monkeypatch.setattr(processes.JobQueue, "take", take_after_the_helper)
     yield helped
     processes.stop_all()
 
@@ -58,35 +64,36 @@ def gru(jobs, **options):
     return GRUTrainer(knobs, "classifiers", reviews.load(knobs, toy_reviews), **options)
 
 
-def same(first, second):
-    for a, b in zip(first, second, strict=True):
-        assert np.array_equal(a["_correct"], b["_correct"])
+def assert_same_answers(first, second):
+    for trial, other in zip(first, second, strict=True):
+        assert np.array_equal(trial["_correct"], other["_correct"])
 
 
 def test_stacks_and_their_pauses_give_the_same_numbers(helped):
     shared, alone = gru(2, resumable=True), gru(1)
     shared.train(CONFIGS, 1)
-    helped.needs = len(helped.answers) + 2
-    same(shared.train(CONFIGS, 3), alone.train(CONFIGS, 3))
+    helped.replies_needed = helped.replies + 2
+    assert_same_answers(shared.train(CONFIGS, 3), alone.train(CONFIGS, 3))
     assert not shared.pool.failed
 
 
 @pytest.mark.parametrize("engine", ["auto", "plain"])
-def test_so_do_networks_that_a_script_defines(helped, engine):
+def test_networks_that_a_script_defines_give_the_same_numbers(helped, engine):
     def make_mlp(width):
         return nn.Sequential(nn.Linear(1, width), nn.SiLU(), nn.Linear(width, 1))
 
-    cells, found = [dict(width=w, lr=0.01, batch_size=16, epochs=3) for w in (4, 12, 20)], []
+    cells = [dict(width=width, lr=0.01, batch_size=16, epochs=3) for width in (4, 12, 20)]
+    errors_by_jobs = {}
     for jobs in (2, 1):
         knobs = script("05")["Knobs"](jobs=jobs, no_cache=True, engine=engine, device="cpu")
         trainer = MLPTrainer(knobs, script("05")["make_data"](knobs), make_mlp)
-        found.append([cell["val_mse"] for cell in trainer.map(cells, [0])])
+        errors_by_jobs[jobs] = [cell["val_mse"] for cell in trainer.map(cells, [0])]
         assert not trainer.pool.failed
-    assert found[0] == found[1]
+    assert errors_by_jobs[2] == errors_by_jobs[1]
 
 
 def printing_train_one(hidden='config["hidden"]'):
-    """As a notebook would define it: in no module that a helper could import."""
+    """A train_one that prints its process id. As in a notebook, no helper could import it."""
     namespace = {"__name__": "__main__", "os": os, "classifiers": classifiers}
     source = f"""
 def train_one(config, data, epochs, seed, device):
@@ -102,24 +109,26 @@ def train_one(config, data, epochs, seed, device):
 
 def test_edited_code_runs_in_helpers_with_this_processs_values(helped, monkeypatch, capsys):
     monkeypatch.setattr(classifiers, "BATCH_SIZE", 3)
-    shared, alone, train_one = gru(2), gru(1), printing_train_one()
-    ours = shared.map(train_one, CONFIGS, 2)
+    shared, alone = gru(2), gru(1)
+    train_one = printing_train_one()
+    shared_trials = shared.map(train_one, CONFIGS, 2)
     pids = re.findall(r"process (\d+)", capsys.readouterr().out)
     assert len(pids) == 4 and set(pids) - {str(os.getpid())}
-    theirs = alone.map(train_one, CONFIGS, 2)
-    same(ours, theirs)
-    helped.needs = len(helped.answers) + 2
+    alone_trials = alone.map(train_one, CONFIGS, 2)
+    assert_same_answers(shared_trials, alone_trials)
+    helped.replies_needed = helped.replies + 2
     assert np.array_equal(
-        shared.score(ours, shared.data.test), alone.score(theirs, alone.data.test)
+        shared.score(shared_trials, shared.data.test), alone.score(alone_trials, alone.data.test)
     )
 
 
 def test_code_that_a_helper_cannot_have_is_trained_here(helped, monkeypatch):
-    forward, notices = classifiers.GRUClassifier.forward, []
+    forward = classifiers.GRUClassifier.forward
+    notices = []
     monkeypatch.setattr(classifiers.GRUClassifier, "forward", lambda *a: -forward(*a))
     monkeypatch.setattr(events.listener, "notice", lambda key, **_: notices.append(key))
-    helped.needs = 1
-    same(gru(2).train(CONFIGS, 2), gru(1).train(CONFIGS, 2))
+    helped.replies_needed = 1
+    assert_same_answers(gru(2).train(CONFIGS, 2), gru(1).train(CONFIGS, 2))
     assert notices.count("one_process") == 1
 
 
@@ -128,10 +137,11 @@ def test_an_error_in_a_helper_is_raised_at_the_users_own_line(helped):
     with pytest.raises(KeyError, match="hidden") as error:
         gru(2).map(train_one, [{"hidden": 99}, {"a": 1}, {"a": 2}], 1)
     assert error.traceback[-1].name == "train_one"
-    assert not any(helper.stop.alive for helper in processes.running)
+    assert not any(helper.alive for helper in processes.all_helpers)
 
 
 def is_alive(pid):
+    """Whether the process exists, and is not a zombie."""
     state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
     return state.strip()[:1] not in ("", "Z")
 
@@ -141,10 +151,10 @@ def is_alive(pid):
 def test_no_helper_outlives_its_lesson(tmp_path, ending):
     report = '    import os; print("process", os.getpid(), flush=True)\n    set_seed(seed)\n'
     edit(copy_project(tmp_path) / "classifiers.py", "    set_seed(seed)\n", report)
-    line = command("03", f"{TINY_03} --budget 500 --jobs 2 --epochs 10", root=tmp_path)
+    arguments = command("03", f"{TINY_03} --budget 500 --jobs 2 --epochs 10", root=tmp_path)
     pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
-    with subprocess.Popen(line, env=ENV, start_new_session=True, **pipes) as run:
-        pids = (each.split()[1] for each in run.stdout if each.startswith("process"))
+    with subprocess.Popen(arguments, env=ENV, start_new_session=True, **pipes) as run:
+        pids = (line.split()[1] for line in run.stdout if line.startswith("process"))
         helper = next(pid for pid in pids if pid != str(run.pid))
         os.killpg(run.pid, getattr(signal, ending))
         errors = run.communicate(timeout=60)[1]
