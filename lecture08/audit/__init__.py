@@ -10,8 +10,9 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from lecture08.audit.knobs import AuditKnobs
 from lecture08.audit.report import report
-from lecture08.audit.results import AuditKnobs, analyse
+from lecture08.audit.results import Results, analyse
 from lecture08.errors import prepare
 from lecture08.files.log_sources import plain
 from lecture08.files.search_log import as_arguments
@@ -49,7 +50,14 @@ def audit(
     Figures are saved only if `out` names a folder. If the search is not understood, a ValueError
     says what to add.
     """
-    options: dict[str, Any] = {"hyperparameters": hyperparameters, "lang": lang, "out": out or ""}
+    if not isinstance(test_score, str):
+        test_score = str(plain(test_score))
+    # AuditKnobs checks and converts these itself, so they need not have its exact types.
+    loosely_typed: dict[str, Any] = {
+        "hyperparameters": hyperparameters,
+        "lang": lang,
+        "out": out or "",
+    }
     knobs = AuditKnobs(
         score=score,
         minimize=minimize,
@@ -57,28 +65,35 @@ def audit(
         group=group,
         dev_size=dev_size,
         cv_folds=cv_folds,
-        test_score=test_score if isinstance(test_score, str) else str(plain(test_score)),
+        test_score=test_score,
         details=details,
         no_show=not show,
-        **options,
+        **loosely_typed,
     )
     results = analyse(search, knobs, "the search", as_arguments, against, data)
+    takeaway = present(results, knobs, save=bool(out))
+    return strict(results) | {"takeaway": takeaway}
+
+
+def present(results: Results, knobs: AuditKnobs, save: bool) -> str:
+    """Print the report, show or save its figures, and return the text of its takeaway."""
     text = Text(knobs.lang, "audit", vars(knobs), strict=True)
-    *blocks, last = report(results)
-    takeaway, terminal = render(last, text)["text"], Terminal(text)
+    terminal = Terminal(text)
+    *blocks, takeaway_block = report(results)
+    takeaway = render(takeaway_block, text)["text"]
     with Figures("09", knobs, text) as figures:
         figures.allow_for(
             results["hyperparameters"], results["score"], results["top"], results["_titles"]
         )
-        if not (out or figures.windowed or figures.inline):
+        if not (save or figures.windowed or figures.inline):  # Nobody would see the figures.
             blocks = [block for block in blocks if block.kind != "figure"]
         Presenter(terminal, figures).present(blocks, [render(block, text) for block in blocks])
         terminal.show([Rendered(kind="takeaway", text=text("takeaway_line", takeaway=takeaway))])
-        if out:
+        if save:
             prepare(knobs.out)
             files = [figure["file"] for figure in figures.save()]
             terminal.show([Rendered(kind="note", text=text("saved", files=files))])
-        elif show and not figures.made:
+        elif not knobs.no_show and not figures.made:
             terminal.show([Rendered(kind="note", text=text("no_display"))])
         figures.show()
-    return strict(results) | {"takeaway": takeaway}
+    return takeaway

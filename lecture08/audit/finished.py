@@ -12,34 +12,41 @@ from lecture08.show.report import Report, ask, details, figure, joined, note, sa
 
 
 def means(results: Results) -> Report:
+    """Each model's mean score. A model on its own also gets an interval."""
     log = results["_log"]
     if not results["comparison"]:
         interval = in_units(log, stats.mean_interval(log.sign * log.trials.scores))
         yield say("one_model", column=log.score, n=results["used"], **interval)
         return
     for name, side in results["_sides"].items():
-        title, mean = results["_titles"][name], log.sign * side.scores.mean()
+        title = results["_titles"][name]
+        mean = log.sign * side.scores.mean()
         yield say("models_mean", name=title, column=log.score, n=len(side.scores), mean=mean)
 
 
 def verdict(results: Results) -> Report:
-    if found := results["comparison"]:
-        yield say(f"models_{outcome_of(found)}", **fields_of(results, found))
+    """Which of the best two models is better, if there are two."""
+    if comparison := results["comparison"]:
+        yield say(f"models_{outcome_of(comparison)}", **fields_of(results, comparison))
 
 
-def warning(results: Results) -> Report:
-    if misused_split(results) == "train":
+def split_warning(results: Results) -> Report:
+    """Warn of a training score, or of an epoch that was chosen on the test set."""
+    split = misused_split(results)
+    if split == "train":
         yield say("takeaway_chosen_on_train", column=results["score"])
-    elif misused_split(results) == "test":
+    elif split == "test":
         yield say("epoch_chosen_on_test", column=results["score"])
 
 
 def limits(results: Results) -> Report:
+    """Which kinds of luck the interval allows for."""
     counts_examples = results["comparison"] and results["evidence"]["kind"] == "dev_size"
     yield say("seeds_and_examples" if counts_examples else "seeds_only")
 
 
 def its_test_score(results: Results) -> Report:
+    """The best model's test score, if the user gave one."""
     if results["test_score"] is None:
         return
     if name := winners_side(results):
@@ -55,14 +62,21 @@ def report(results: Results) -> Report:
         yield figure("runs", partial(figures.runs, results))
     yield from means(results)
     yield from verdict(results)
-    if results["mean_interval"]:  # which there is only if the best model's runs differ
+    if results["mean_interval"]:  # There is one only if the best model's runs differ.
         yield why("because_seeds_differ")
     yield from limits(results)
     yield from its_test_score(results)
     if results["comparison"]:
         yield note("tuned_alike")
-    sentences = [*means(results), *verdict(results), *warning(results), *limits(results)]
-    sentences += its_test_score(results)
-    yield from details(note("paper_heading"), joined("paragraph", *sentences))
+
+    paragraph = joined(
+        "paragraph",
+        *means(results),
+        *verdict(results),
+        *split_warning(results),
+        *limits(results),
+        *its_test_score(results),
+    )
+    yield from details(note("paper_heading"), paragraph)
     answer = verdict(results) if results["comparison"] else means(results)
-    yield takeaway(*answer, *warning(results))
+    yield takeaway(*answer, *split_warning(results))

@@ -1,80 +1,129 @@
-"""A paragraph for a student's report: the space, the budget, the choice and the score."""
+"""A paragraph that a student can paste into a report. Each function gives a part of it."""
 
 from lecture08.audit import words
+from lecture08.audit.design import equal_trials
 from lecture08.audit.reading import counts_of_halving, misused_split, rows_of_trials
 from lecture08.audit.results import Results
-from lecture08.audit.verdicts import verdict_on_rivals, winners_settings
+from lecture08.audit.verdicts import first_title, verdict_on_rivals, winners_settings
 from lecture08.files.log_columns import short_name
-from lecture08.search.space import Log, Scale
+from lecture08.files.search_log import SearchLog
+from lecture08.search.space import Axis, Log, Scale
 from lecture08.show.report import Block, Report, joined, say
 
+MAX_KNOBS_NAMED = 30
 
-def space_of(results: Results) -> list[str]:
-    log, found = results["_log"], []
-    for name, axis in list(results["_axes"].items())[:30]:
-        configs = (log.first_rung or log.trials).configs
-        if isinstance(declared := log.source.axes.get(name), Scale):
-            configs = [{name: declared.low}, {name: declared.high}]
-        [span] = words.spans(configs, [name]) or [short_name(name)]
-        found.append(span + " (log)" * isinstance(axis, Log))
-    return found + ["…"] * (len(results["_axes"]) > 30)
+
+def paragraph(results: Results) -> Block:
+    return joined(
+        "paragraph",
+        *the_budget(results),
+        *the_space(results),
+        *the_choice(results),
+        *the_evidence(results),
+        *what_to_expect(results),
+        *the_comparison(results),
+    )
+
+
+def rows_per_trial(results: Results) -> int:
+    """How many rows of the log make one trial: one, unless each fold has a row of its own."""
+    return results["evidence"]["splits"] if results["_log"].folds.by_row else 1
+
+
+def the_budget(results: Results) -> Report:
+    """What kind of search it was, and how many trials it ran."""
+    log = results["_log"]
+    if log.first_rung:
+        yield say("paper_budget_halving", **counts_of_halving(log))
+    else:
+        # The paragraph names the kind only if the tool stated it, not if the audit guessed it.
+        kind = results["kind"] if log.source.kind else "some"
+        trials = len(rows_of_trials(log)) // rows_per_trial(results)
+        used = results["used"] // rows_per_trial(results)
+        yield say("paper_budget", search=f"paper_{kind}", trials=trials, used=used)
+    if results["_other"]:
+        yield say("paper_side", name=first_title(results))
+
+
+def range_of(log: SearchLog, name: str, axis: Axis) -> str:
+    """One knob's range as it was declared, or else as it was tried: "lr 0.001–0.1 (log)"."""
+    declared = log.source.axes.get(name)
+    if isinstance(declared, Scale):
+        values = [declared.low, declared.high]
+    else:
+        values = words.values_of(equal_trials(log).configs, name)
+    text = words.span(name, values) if values else short_name(name)
+    return f"{text} (log)" if isinstance(axis, Log) else text
+
+
+def the_space(results: Results) -> Report:
+    """The range of each hyperparameter."""
+    if not results["hyperparameters"]:
+        return
+    axes = list(results["_axes"].items())
+    ranges = [range_of(results["_log"], name, axis) for name, axis in axes[:MAX_KNOBS_NAMED]]
+    if len(axes) > MAX_KNOBS_NAMED:
+        ranges.append("…")
+    yield say("paper_space", spans=ranges)
+
+
+def the_choice(results: Results) -> Report:
+    """By which rule the winner was chosen, and what its settings are."""
+    log, best = results["_log"], results["best"]
+    rule = "own_rule" if log.source.chosen == best["row"] else results["direction"]
+    yield say(f"paper_{rule}", column=log.score, best=best["mean"])
+    if settings := winners_settings(results):
+        yield say("paper_settings", values=settings)
+
+
+def the_evidence(results: Results) -> Report:
+    """How the scores were measured, and how many trials are tied with the winner."""
+    evidence = results["evidence"]
+    runs = results["best"]["runs"]
+    if evidence["kind"] == "folds":
+        yield say("paper_folds", splits=evidence["splits"])
+    if runs > rows_per_trial(results):
+        yield say("paper_runs", runs=runs)
+    if "other_epoch" in results["left_out"]:
+        yield say("paper_epochs")
+    if tied_rows := results["_tied_rivals"]:
+        yield say("paper_tied", n=len(tied_rows) // rows_per_trial(results))
 
 
 def what_to_expect(results: Results) -> Report:
-    log, interval, split = results["_log"], results["corrected_interval"], misused_split(results)
-    if split:
-        yield say("paper_train" if split == "train" else "paper_chosen_on_test")
+    """The winner's test score if it has one, and otherwise the estimate for new data."""
+    log = results["_log"]
+    split = misused_split(results)
+    if split == "train":
+        yield say("paper_train")
+    elif split == "test":
+        yield say("paper_chosen_on_test")
+
     if log.given_test_score is not None:
         yield say("paper_test_given", test=results["test_score"])
     elif results["test_score"] is not None:
         yield say("paper_test", column=log.test_score, test=results["test_score"])
-    elif split:
-        return
-    elif not interval:
+    elif not split:  # A choice on the training or the test set supports no estimate.
+        yield from the_estimate(results)
+
+
+def the_estimate(results: Results) -> Report:
+    """The interval for the winner's score on new data, and what it assumes."""
+    interval = results["corrected_interval"]
+    if not interval:
         yield say("paper_unknown")
-    else:
-        repeats = results["evidence"]["kind"] == "repeats"
-        yield say("paper_seeds" if repeats else "paper_interval", **interval)
-        yield say("paper_no_leak")
+        return
+    from_repeats = results["evidence"]["kind"] == "repeats"
+    yield say("paper_seeds" if from_repeats else "paper_interval", **interval)
+    yield say("paper_no_leak")
 
 
-def comparison(results: Results) -> Report:
-    if found := results["comparison"]:
-        yield say("paper_rivals", names=list(results["_titles"].values()))
-        yield from verdict_on_rivals(results, "paper")
-        if not found["random"]:
-            yield say("paper_rough")
-
-
-def sentences(results: Results) -> Report:
-    log, best, evidence = results["_log"], results["best"], results["evidence"]
-    trials = len(rows_of_trials(log))
-    kind = results["kind"] if log.source.kind else "some"
-    rows_each = evidence["splits"] if log.folds.by_row else 1
-    counts = dict(trials=trials // rows_each, used=results["used"] // rows_each)
-    if log.first_rung:
-        yield say("paper_budget_halving", **counts_of_halving(log))
-    else:
-        yield say("paper_budget", search=f"paper_{kind}", **counts)
-    if results["_other"]:
-        yield say("paper_side", name=next(iter(results["_titles"].values())))
-    if results["hyperparameters"]:
-        yield say("paper_space", spans=space_of(results))
-    rule = "own_rule" if log.source.chosen == best["row"] else results["direction"]
-    yield say(f"paper_{rule}", column=log.score, best=best["mean"])
-    if values := winners_settings(results):
-        yield say("paper_settings", values=values)
-    if evidence["kind"] == "folds":
-        yield say("paper_folds", splits=evidence["splits"])
-    if best["runs"] > rows_each:
-        yield say("paper_runs", runs=best["runs"])
-    if "other_epoch" in log.left_out:
-        yield say("paper_epochs")
-    if rivals := len(set(results["tied"] or ()) - set(results["own_repeats"])):
-        yield say("paper_tied", n=rivals // rows_each)
-    yield from what_to_expect(results)
-    yield from comparison(results)
-
-
-def paragraph(results: Results) -> Block:
-    return joined("paragraph", *sentences(results))
+def the_comparison(results: Results) -> Report:
+    """Which of several searches was better, if several were compared."""
+    comparison = results["comparison"]
+    if not comparison:
+        return
+    yield say("paper_rivals", names=list(results["_titles"].values()))
+    yield from verdict_on_rivals(results, "paper")
+    if not comparison["random"]:
+        yield say("paper_rough")

@@ -1,6 +1,6 @@
 """What an audit says of how it read the log."""
 
-from collections import Counter
+from typing import Literal
 
 from lecture08.audit import words
 from lecture08.audit.results import Results
@@ -10,91 +10,151 @@ from lecture08.files.search_log import SearchLog
 from lecture08.search.space import is_number, label_of
 from lecture08.show.report import Report, details, say
 
-EXPECTED = "other_epoch", "other_metric"  # rows that belong to the trials, and so are no loss
+# Rows that are left out for these reasons belong to a trial that is used, so nothing is lost.
+PARTS_OF_TRIALS = ("other_epoch", "other_metric")
+MAX_PARTS = 12  # A column with more values than this is not offered for --group.
 
 
-def misused_split(results: Results) -> str:
-    """Which set chose the winner, by the score's name, if that was "test" or "train"."""
+def misused_split(results: Results) -> Literal["train", "test"] | None:
+    """Whether, by the score's name, the training set or the test set chose the winner."""
     log = results["_log"]
+    if log.score == "test_score" and log.folds.scores is not None:
+        return None  # scikit-learn's cross_validate gives this name to a validation score.
     split = log_columns.split_of(log.score)
-    if log.score == "test_score" and log.folds.scores is not None:  # cross_validate's name
-        return ""
+    if split == "train":
+        return "train"
     chose_a_trial = not log.finished and (results["used"] > 1 or log.first_rung is not None)
-    chose = chose_a_trial or "other_epoch" in log.left_out
-    return split if split == "train" or (split == "test" and chose) else ""
+    chose_an_epoch = "other_epoch" in log.left_out
+    if split == "test" and (chose_a_trial or chose_an_epoch):
+        return "test"
+    return None
 
 
 def rows_of_trials(log: SearchLog) -> list[int]:
     """All the rows that stand for a trial, whether it could be used or not."""
-    others = [*EXPECTED, "other_split", "summary"]
-    skipped = {row for reason in others for row in log.left_out.get(reason, ())}
-    return [row for row in range(1, log.rows + 1) if row not in skipped]
+    not_trials: set[int] = set()
+    for reason in (*PARTS_OF_TRIALS, "other_split", "summary"):
+        not_trials.update(log.left_out.get(reason, ()))
+    return [row for row in range(1, log.rows + 1) if row not in not_trials]
 
 
 def counts_of_halving(log: SearchLog) -> dict[str, int]:
-    last = (
-        log.count_configurations(log.trials.rows) if log.hyperparameters else len(log.trials.rows)
-    )
+    """A sentence's fields: `n` configurations began, and `last` of them reached the last rung."""
+    last = len(log.trials.rows)
+    if log.hyperparameters:
+        last = log.count_configurations(log.trials.rows)
     return dict(n=log.count_configurations(rows_of_trials(log)), last=last)
 
 
-def the_other_search(results: Results) -> Report:
-    log, other = results["_log"], results["_other"]
-    if not other:
-        return
-    own, title = results["_titles"].values()
-    if not log.finished:
-        yield say("about_first", name=own, other=title)
-    if other.score != log.score:
-        yield say("other_score", column=other.score)
-    if results["_factor"] != 1:
-        key = "other_in_per_cents" if results["_factor"] < 1 else "other_in_fractions"
-        yield say(key, name=own, other=title)
-
-
-def understood(results: Results) -> Report:
-    log, spell, left_out = results["_log"], results["_options"].spell, results["left_out"]
-    rows = results["rows"] - sum(len(left_out.get(reason, ())) for reason in EXPECTED)
-    layout = "per_epoch" if "other_epoch" in left_out else f"per_{words.place_of(log)}"
-    counts = dict(used=results["used"], rows=rows, layout=layout)
+def trials_and_score(results: Results) -> Report:
+    """How many trials are used, and which column is the score."""
+    log = results["_log"]
     if log.first_rung:
         yield say(f"read_halving_{log.direction}", **counts_of_halving(log), column=log.score)
-    else:
-        yield say(f"read_{results['direction']}", **counts, column=log.score)
-    if results["hyperparameters"]:
-        yield say("knobs_read", names=words.names_of(results["hyperparameters"]))
-    if aside := results["set_aside"]:
-        option = spell(hyperparameters=[*results["hyperparameters"], *aside])
-        yield say("set_aside", names=words.some(aside), option=option)
+        return
+    rows = log.rows - sum(len(log.left_out.get(reason, ())) for reason in PARTS_OF_TRIALS)
+    layout = "per_epoch" if "other_epoch" in log.left_out else f"per_{words.place_of(log)}"
+    used = results["used"]
+    yield say(f"read_{log.direction}", used=used, rows=rows, layout=layout, column=log.score)
+
+
+def columns(results: Results) -> Report:
+    """Which columns are taken for hyperparameters, and which are not."""
+    log = results["_log"]
+    if log.hyperparameters:
+        yield say("knobs_read", names=words.names_of(log.hyperparameters))
+    if log.set_aside:
+        option = results["_options"].spell(hyperparameters=[*log.hyperparameters, *log.set_aside])
+        yield say("set_aside", names=words.some(log.set_aside), option=option)
     if log.unused:
         unused = say("unused_columns", names=words.some(log.unused, 40))
-        yield from details(unused) if log.source.tool else [unused]  # a live tool's own records
-    if results["constant"]:
-        yield from details(say("knobs_constant", names=words.names_of(results["constant"])))
-    for reason in [reason for reason in left_out if reason not in EXPECTED]:
-        yield say(f"left_out_{reason}", **words.several(log, left_out[reason], 8))
+        if log.source.tool:  # In a live search, these are only the tool's own records.
+            yield from details(unused)
+        else:
+            yield unused
+    if log.constant:
+        yield from details(say("knobs_constant", names=words.names_of(log.constant)))
+
+
+def rows_left_out(log: SearchLog) -> Report:
+    """Which trials are left out and why, and any value with which every trial failed."""
+    for reason, rows in log.left_out.items():
+        if reason not in PARTS_OF_TRIALS:
+            yield say(f"left_out_{reason}", **words.rows_fields(log, rows, 8))
     if culprits := log.always_failed():
         values = [f"{short_name(name)} = {words.shown(value)}" for name, value in culprits]
         yield say("always_failed", values=words.some(values))
-    if state := log.source.find(log_columns.STATE):
-        states = Counter(str(value) for value in log.column(state) if isinstance(value, str))
-        odd = [each for each in states if not log_columns.has(each, log_columns.FINISHED)]
-        if 0 < len(odd) < len(states):
-            yield say("odd_states", column=state, values=words.some(odd, 4))
-    scores = log.trials.scores
-    if log_columns.has(log.score, "acc accuracy f1 auc") and 0 < scores.min() <= 1 < scores.max():
-        yield say("mixed_units", column=log.score, low=scores.min(), high=scores.max())
+
+
+def unknown_states(log: SearchLog) -> Report:
+    """Point out trials that are used although their state is no known word for "finished"."""
+    column = log.source.find(log_columns.STATE)
+    if not column:
+        return
+    states = dict.fromkeys(str(value) for value in log.column(column) if isinstance(value, str))
+    unknown = [state for state in states if not log_columns.has(state, log_columns.FINISHED)]
+    if 0 < len(unknown) < len(states):
+        yield say("odd_states", column=column, values=words.some(unknown, 4))
+
+
+def doubts_about_scores(results: Results) -> Report:
+    """Warn of mixed units, of fold scores that do not fit, and of a choice on the wrong split."""
+    log = results["_log"]
+    low, high = log.trials.scores.min(), log.trials.scores.max()
+    if log_columns.has(log.score, "acc accuracy f1 auc") and 0 < low <= 1 < high:
+        yield say("mixed_units", column=log.score, low=low, high=high)
     if log.folds.problem:
         yield say(f"folds_{log.folds.problem}", column=log.folds.column)
     if split := misused_split(results):
         yield say(f"chosen_on_{split}")
-    length = "other_epoch" not in left_out and log.source.find(log_columns.LENGTH)
-    if length and len(lengths := set(filter(is_number, log.column(length)))) > 1:
-        yield say("unequal_lengths", column=length, low=min(lengths), high=max(lengths))
-    for column in results["hyperparameters"]:
-        parts = {label_of(value) for value in log.column(column)}
-        named = log_columns.part_of(short_name(column))
-        if named and 1 < len(parts) <= 12 and not results["groups"]:
-            key = "mixed_data" if named == "data" else "several_models"
-            yield say(key, column=column, n=len(parts), option=spell(group=column))
+
+
+def unequal_lengths(log: SearchLog) -> Report:
+    """Warn if the trials did not all train equally long."""
+    column = log.source.find(log_columns.LENGTH)
+    if not column or "other_epoch" in log.left_out:  # Then the column holds each best epoch.
+        return
+    lengths = set(filter(is_number, log.column(column)))
+    if len(lengths) > 1:
+        yield say("unequal_lengths", column=column, low=min(lengths), high=max(lengths))
+
+
+def possible_groups(results: Results) -> Report:
+    """Offer --group for each hyperparameter that names a model or a data set."""
+    log = results["_log"]
+    if results["groups"]:
+        return
+    for column in log.hyperparameters:
+        role = log_columns.part_of(short_name(column))
+        parts = len({label_of(value) for value in log.column(column)})
+        if role and 1 < parts <= MAX_PARTS:
+            key = "mixed_data" if role == "data" else "several_models"
+            yield say(key, column=column, n=parts, option=results["_options"].spell(group=column))
+
+
+def the_other_search(results: Results) -> Report:
+    """How the search of --against was read."""
+    log, other = results["_log"], results["_other"]
+    if not other:
+        return
+    title, other_title = results["_titles"].values()
+    if not log.finished:
+        yield say("about_first", name=title, other=other_title)
+    if other.score != log.score:
+        yield say("other_score", column=other.score)
+    if results["_factor"] != 1:
+        key = "other_in_per_cents" if results["_factor"] < 1 else "other_in_fractions"
+        yield say(key, name=title, other=other_title)
+
+
+def how_it_was_read(results: Results) -> Report:
+    """The opening of the report."""
+    log = results["_log"]
+    yield from trials_and_score(results)
+    yield from columns(results)
+    yield from rows_left_out(log)
+    yield from unknown_states(log)
+    yield from doubts_about_scores(results)
+    yield from unequal_lengths(log)
+    yield from possible_groups(results)
     yield from the_other_search(results)

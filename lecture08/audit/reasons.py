@@ -4,11 +4,11 @@ from lecture08.audit.results import Results
 from lecture08.show.report import Report, why
 
 
-def of_standing(results: Results, has_rivals: bool) -> Report:
+def of_standing(results: Results) -> Report:
     noise = f"noise_of_{results['evidence']['kind']}"
-    if has_rivals and results["evidence"]["kind"] == "folds":
+    if results["_tied_rivals"] and results["evidence"]["kind"] == "folds":
         yield why("because_folds_disagree")
-    elif has_rivals:
+    elif results["_tied_rivals"]:
         yield why("because_gaps_are_small", noise=noise)
     elif not results["better"]:
         yield why("because_lead_is_large", noise=noise)

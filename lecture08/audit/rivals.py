@@ -1,25 +1,33 @@
 """Searches against each other: the groups of one log, or two logs."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple, TypedDict
 
-from lecture08.audit.standing import settings_of
+from lecture08.audit import design
+from lecture08.audit.standing import accuracy_scale, settings_of
 from lecture08.files.search_log import SearchLog
 from lecture08.search import budget, contest, stats, winner
-from lecture08.search.budget import Expected, Lead
+from lecture08.search.budget import Expected
+from lecture08.search.contest import Lead
 from lecture08.search.space import identity
 from lecture08.search.stats import Estimate
 
 import numpy as np
 
-SEVERAL = 8  # configurations, from which a search's trials are those and not their repeats
-MOST_SEEDS = 30  # more runs than this, each with a seed of its own, are taken for a search
-SEED = r"(\w+ )?seeds?|random state|rep|repeat|repetition|replicate"
+# A side with this many configurations is compared by those, each at the mean of its repeats.
+MIN_CONFIGURATIONS = 8
+MAX_SEEDS = 30  # More runs than this, each with a seed of its own, are taken for a search.
+MAX_NUMBERED_RUNS = 7  # So are more runs than this, if they only have a run number.
+SEED_COLUMN = r"(\w+ )?seeds?|random state|rep|repeat|repetition|replicate"
+RUN_COLUMN = "run( id| number)?"
 
 
 class Side(NamedTuple):
+    """One of the searches, groups or finished models that are compared."""
+
     scores: np.ndarray  # in the order of the log, and better when higher
-    kind: str
+    kind: str  # of search
 
 
 class Comparison(TypedDict):
@@ -40,7 +48,7 @@ class Rivals(TypedDict):
 
 
 def curve_of(scores: np.ndarray, sign: int) -> list[Expected]:
-    """In the score's own units."""
+    """The expected best score at each budget. Scores and curve are in the score's own units."""
     curve = budget.expected_best(sign * scores, budget.budgets(len(scores)))
     for point in curve:
         point["value"] *= sign
@@ -49,48 +57,67 @@ def curve_of(scores: np.ndarray, sign: int) -> list[Expected]:
 
 
 def side_of(log: SearchLog, kind: str, group: str | None = None) -> Side:
-    own = (
-        np.array([each == group for each in log.groups])
-        if log.groups and group is not None
-        else ...
-    )
-    scores, which = log.sign * log.trials.scores, winner.numbered(settings_of(log))
-    firsts = np.sort(np.unique(which[own], return_index=True)[1])
-    if len(firsts) < SEVERAL or log.finished or kind == "adaptive":
-        return Side(scores[own], kind)
-    return Side(winner.means_of(scores, which)[own][firsts], kind)
+    """The side that one group of the log makes, or else the whole log."""
+    scores = log.sign * log.trials.scores
+    members = np.full(len(scores), True)
+    if log.groups and group is not None:
+        members = np.array([name == group for name in log.groups])
+    ids = winner.setting_ids(settings_of(log))
+    _, first_runs = np.unique(ids[members], return_index=True)
+    if len(first_runs) < MIN_CONFIGURATIONS or log.finished or kind == "adaptive":
+        return Side(scores[members], kind)
+    means = winner.means_over_repeats(scores, ids)[members]
+    return Side(means[np.sort(first_runs)], kind)
+
+
+def sides_of_searches(log: SearchLog, kind: str, other: SearchLog) -> list[Side]:
+    """The two sides of --against. `kind` is the first search's."""
+    other_kind = design.kind_of(other, design.axes_of(other))
+    return [side_of(log, kind), side_of(other, other_kind)]
 
 
 def has_finished_models(log: SearchLog) -> bool:
     """Whether each group, or else the whole log, is one configuration that ran several times."""
+    if log.first_rung or log.folds.scores is not None:
+        return False
     groups = log.groups or [""] * len(log.trials.rows)
     settings = set(zip(groups, map(identity, log.trials.configs), strict=True))
-    one_each = len(settings) == len(set(groups)) < len(groups)
-    if not one_each or log.first_rung or log.folds.scores is not None:
+    has_one_configuration_each = len(settings) == len(set(groups))
+    has_repeats = len(settings) < len(groups)
+    if not (has_one_configuration_each and has_repeats):
         return False
-    if log.hyperparameters:  # they are recorded, and they differ only between the groups
+    if log.hyperparameters:  # They are recorded, and they differ only between the groups.
         return True
-    # A search may leave its hyperparameters out of the log, and still record a seed.
-    most_runs = max(map(groups.count, set(groups)))
-    for column in [*log.source.find_all(SEED), *log.source.find_all("run( id| number)?")]:
-        seeds = log.column(column)
-        if len(set(zip(groups, seeds, strict=True))) < len(seeds):
+    return runs_look_like_repeats(log, groups)
+
+
+def runs_look_like_repeats(log: SearchLog, groups: list[str]) -> bool:
+    """Whether a column of seeds or run numbers shows that the rows are repeats.
+
+    The column alone does not: a search may leave its hyperparameters out, and still record a seed.
+    """
+    most_runs = max(Counter(groups).values())
+    seed_columns = log.source.find_all(SEED_COLUMN)
+    for column in [*seed_columns, *log.source.find_all(RUN_COLUMN)]:
+        values = log.column(column)
+        tells_runs_apart = len(set(zip(groups, values, strict=True))) == len(values)
+        if not tells_runs_apart:
             continue
-        shared = len(set(seeds)) == most_runs < len(seeds)  # every group has the same seeds
-        if column in log.source.find_all(SEED):
-            return shared or most_runs <= MOST_SEEDS
-        return shared and most_runs < SEVERAL
+        same_in_every_group = len(set(values)) == most_runs and most_runs < len(values)
+        if column in seed_columns:
+            return same_in_every_group or most_runs <= MAX_SEEDS
+        return same_in_every_group and most_runs <= MAX_NUMBERED_RUNS
     return False
 
 
 def by_means(sides: Mapping[str, Side], extra_variance: float) -> Comparison:
-    """Lesson 10's answer for the best two: the gap between their means, never their best runs."""
+    """Compare the best two finished models as lesson 10 does: by their means, not their bests."""
     first, second, *_ = sorted(sides, key=lambda name: -sides[name].scores.mean())
     ahead, behind = sides[first].scores, sides[second].scores
     runs = min(len(ahead), len(behind))
     if runs > 1:
         gap = stats.difference_interval(ahead, behind, extra_variance)
-    else:
+    else:  # One run shows no noise, so the interval is unbounded.
         gap = stats.t_interval(ahead.mean() - behind.mean(), variance=0, degrees=0)
     return Comparison(
         verdict=first if gap["low"] > 0 else "tie",
@@ -104,47 +131,50 @@ def by_means(sides: Mapping[str, Side], extra_variance: float) -> Comparison:
 
 
 def variance_from_examples(log: SearchLog, size: int | None) -> float:
-    """Of the gap between two accuracies on `size` examples. It errs towards a tie."""
+    """The variance of the gap between two accuracies on `size` examples. It errs towards a tie."""
     if not size:
         return 0
-    whole = 1 if log.trials.scores.max() <= 1 else 100
-    share = float(log.trials.scores.mean()) / whole
-    return 2 * whole**2 * share * (1 - share) / size
+    scale = accuracy_scale(log)
+    share = float(log.trials.scores.mean()) / scale
+    return 2 * scale**2 * share * (1 - share) / size
 
 
-def of_finished(sides: Mapping[str, Side], log: SearchLog, size: int | None) -> Rivals:
-    curves = {name: curve_of(log.sign * side.scores, log.sign) for name, side in sides.items()}
-    if len(sides) < 2:
-        return Rivals(groups=curves or None, leads=None, comparison=None, _at_reach=None)
-    comparison = by_means(sides, variance_from_examples(log, size))
-    return Rivals(groups=curves, leads=[], comparison=comparison, _at_reach=comparison)
-
-
-def comparison_of(found: contest.Verdict, reach: int, random: bool) -> Comparison:
+def comparison_of(verdict: contest.Verdict, reach: int, random: bool) -> Comparison:
     return Comparison(
-        verdict="tie" if found.winner is None else found.winner,
-        first=found.first,
-        second=found.second,
-        gap=found.gap,
-        budget=found.budget,
+        verdict="tie" if verdict.winner is None else verdict.winner,
+        first=verdict.first,
+        second=verdict.second,
+        gap=verdict.gap,
+        budget=verdict.budget,
         reach=reach,
         random=random,
     )
 
 
-def rivals_of(sides: Mapping[str, Side], sign: int, seed: int) -> Rivals:
-    curves = {name: curve_of(sign * side.scores, sign) for name, side in sides.items()}
-    if len(sides) < 2:
-        return Rivals(groups=curves or None, leads=None, comparison=None, _at_reach=None)
+def compare(sides: Mapping[str, Side], log: SearchLog, dev_size: int | None, seed: int) -> Rivals:
+    """Compare finished models by their means, and searches by their expected best scores."""
+    if not sides:
+        return Rivals(groups=None, leads=None, comparison=None, _at_reach=None)
+    curves = {name: curve_of(log.sign * side.scores, log.sign) for name, side in sides.items()}
+    if len(sides) == 1:
+        return Rivals(groups=curves, leads=None, comparison=None, _at_reach=None)
+    if log.finished:
+        comparison = by_means(sides, variance_from_examples(log, dev_size))
+        return Rivals(groups=curves, leads=[], comparison=comparison, _at_reach=comparison)
+
     reach = min(len(side.scores) for side in sides.values())
     random = all(side.kind in ("random", "grid") for side in sides.values())
-    # An adaptive search's later trials owe their scores to the earlier ones.
-    scores = {n: s.scores[:reach] if s.kind == "adaptive" else s.scores for n, s in sides.items()}
-    found = contest.compare(scores, seed, random)
-    at_reach = found if found.budget == reach else contest.compare(scores, seed, random=False)
+    scores = {}
+    for name, side in sides.items():
+        # An adaptive search's later trials owe their scores to the earlier ones, so at a smaller
+        # budget only its first trials count.
+        scores[name] = side.scores[:reach] if side.kind == "adaptive" else side.scores
+    verdict = at_reach = contest.compare(scores, seed, random)
+    if verdict.budget < reach:  # The report also gives the gap at the full budget.
+        at_reach = contest.compare(scores, seed, random=False)
     return Rivals(
         groups=curves,
-        leads=found.leads,
-        comparison=comparison_of(found, reach, random),
+        leads=verdict.leads,
+        comparison=comparison_of(verdict, reach, random),
         _at_reach=comparison_of(at_reach, reach, random),
     )

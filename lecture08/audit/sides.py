@@ -14,7 +14,7 @@ from lecture08.show.sentences import Text
 
 import numpy as np
 
-FAR_APART = 20  # a ratio of two typical scores that suggests per cents beside fractions
+FAR_APART = 20  # Typical scores that differ by this factor suggest per cents beside fractions.
 
 
 def is_path(search: Any) -> bool:
@@ -22,10 +22,10 @@ def is_path(search: Any) -> bool:
 
 
 def names_for(search: Any, other: Any) -> list[str]:
-    """As the returned results call the two."""
-    given = {"search": search, "against": other}
-    names = [Path(each).name if is_path(each) else role for role, each in given.items()]
-    return names if names[0] != names[1] else list(given)
+    """What the returned results call the two: their files' names, or "search" and "against"."""
+    first = Path(search).name if is_path(search) else "search"
+    second = Path(other).name if is_path(other) else "against"
+    return [first, second] if first != second else ["search", "against"]
 
 
 def model_in(log: SearchLog) -> str:
@@ -39,27 +39,34 @@ def model_in(log: SearchLog) -> str:
 
 
 def titles_for(searches: list[Any], logs: list[SearchLog], lang: str) -> list[str]:
-    """As sentences and figures call the two: by their files, else their models, else in order."""
-    titles = [
+    """What sentences and figures call the two: their files, else their models, else their order."""
+    first, second = (
         Path(search).name if is_path(search) else model_in(log)
         for search, log in zip(searches, logs, strict=True)
-    ]
-    if titles[0] == titles[1] and all(map(is_path, searches)):
-        titles = [str(Path(*Path(search).parts[-2:])) for search in searches]
-    text, places = Text(lang, "audit", strict=True), ("first", "second")
-    if titles[0] and titles[0] == titles[1]:
-        return [text(f"{place}_search_of", name=titles[0]) for place in places]
-    return [title or text(f"{place}_search") for title, place in zip(titles, places, strict=True)]
+    )
+    if first == second and all(map(is_path, searches)):
+        first, second = (with_folder(Path(search)) for search in searches)
+    text = Text(lang, "audit", strict=True)
+    if first and first == second:
+        return [text("first_search_of", name=first), text("second_search_of", name=second)]
+    return [first or text("first_search"), second or text("second_search")]
+
+
+def with_folder(path: Path) -> str:
+    """A file's name, after the name of the folder that it is in."""
+    return str(Path(*path.parts[-2:]))
 
 
 def look_like_per_cents(scores: np.ndarray, beside: np.ndarray) -> bool:
     """Whether these run up to 100 while the scores `beside` them run up to 1."""
-    in_range = min(scores.min(), beside.min()) >= 0 and beside.max() <= 1 < scores.max() <= 100
-    return bool(in_range and np.median(scores) > FAR_APART * np.median(beside))
+    are_per_cents = scores.min() >= 0 and 1 < scores.max() <= 100
+    are_fractions = beside.min() >= 0 and beside.max() <= 1
+    are_far_apart = np.median(scores) > FAR_APART * np.median(beside)
+    return bool(are_per_cents and are_fractions and are_far_apart)
 
 
 def may_be_per_cents(log: SearchLog) -> bool:
-    """A loss or a reward can really be a hundred times another."""
+    """Whether the score could be in per cents. A loss or a reward may really be that large."""
     return could_be_shares(log) and not log_columns.has(log.score, "reward return regret")
 
 
@@ -74,7 +81,7 @@ def factor_for(other: SearchLog, log: SearchLog, name: str) -> float:
         return 1
     if not (may_be_per_cents(log) and may_be_per_cents(other)):
         return 1
-    if any(log_columns.has(each.score, log_columns.SHARES) for each in (log, other)):
+    if any(log_columns.has(score, log_columns.SHARES) for score in (log.score, other.score)):
         return factor
     raise LessonError(
         f"{name} has scores of about {np.median(others):.3g}, and the first search of about "
@@ -83,6 +90,7 @@ def factor_for(other: SearchLog, log: SearchLog, name: str) -> float:
 
 
 def check_scales_of_groups(log: SearchLog, name: str) -> None:
+    """Refuse a log in which one group seems to be in per cents, and another in fractions."""
     if not log.groups or not may_be_per_cents(log):
         return
     groups, scores = np.array(log.groups), log.trials.scores

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from lecture08.files import log_columns
 from lecture08.files.log_folds import times_of
@@ -14,11 +14,17 @@ from lecture08.search.winner import Comparison
 
 import numpy as np
 
-SHOWN = 15  # of the best trials
-ENOUGH_FOLDS = 5  # with fewer, a test that separates almost nothing is called too weak
+TOP_TRIALS = 15  # The results list this many of the best trials.
+ENOUGH_FOLDS = 5  # With fewer folds, a test that separates almost nothing is called too weak.
+
+# A score whose name has one of these words is no accuracy or error rate.
+NOT_SHARES = "loss logloss mse rmse mae squared absolute nll perplexity r2"
+NEVER_NEGATIVE = "acc accuracy error loss f1 auc"
 
 
 class Ranked(TypedDict):
+    """One trial, and how it compares with the winner."""
+
     row: int
     trial: int | None  # the tool's own number
     score: float
@@ -33,13 +39,13 @@ class Ranked(TypedDict):
 class Evidence(TypedDict):
     """What the comparison with the winner rests on."""
 
-    kind: str  # "folds", "repeats", "dev_size" or "none"
+    kind: Literal["folds", "repeats", "dev_size", "none"]
     splits: NotRequired[int]
     folds: NotRequired[int]  # in one repeat
     assumed: NotRequired[bool]  # whether that is a guess
     test_to_train: NotRequired[float]
     overlap: NotRequired[bool]  # whether the test sets of one repeat share rows
-    too_few: NotRequired[bool]  # folds, to tell the trials apart
+    too_few: NotRequired[bool]  # whether the folds are too few to tell the trials apart
 
 
 class Cheapest(TypedDict):
@@ -53,16 +59,17 @@ class Standing(TypedDict):
     best: Ranked
     top: list[Ranked]
     evidence: Evidence
-    tied: list[int] | None
+    tied: list[int] | None  # the rows that cannot be told from the winner, if the log can say
     own_repeats: list[int]  # the other rows that have the winner's configuration
     better: list[int]  # rows that are clearly better than one that the search's own rule chose
     cheapest: Cheapest | None  # of the winner and those tied with it
-    corrected: float | None
+    corrected: float | None  # the winner's score without the luck of being chosen
     corrected_interval: Estimate | None
     mean_interval: Estimate | None  # of the winning configuration, over its repeats
     test_score: float | None
+    _tied_rivals: list[int]  # the tied rows, less the winner's own repeats
     _luckiest: Ranked  # the best single run
-    _noise: float | None  # of one trial's score
+    _noise: float | None  # the standard deviation of one trial's score
 
 
 class Sizes(NamedTuple):
@@ -73,166 +80,284 @@ class Sizes(NamedTuple):
 
 
 class Noise(NamedTuple):
+    """How noisy the scores are, by the best evidence that the log has."""
+
     comparison: Comparison | None
     evidence: Evidence
     error: float = 0  # the standard error of the winner's score
-    degrees: float = math.inf
+    degrees: float = math.inf  # of freedom, of that error
+
+
+class Table(NamedTuple):
+    """A log's trials as arrays, each with an entry for each trial. Higher scores are better."""
+
+    scores: np.ndarray
+    ids: np.ndarray  # equal for the repeats of a configuration
+    means: np.ndarray  # over those repeats
+    folds: np.ndarray | None  # [trial, split], also averaged over those repeats
 
 
 def could_be_shares(log: SearchLog) -> bool:
-    others = "loss logloss mse rmse mae squared absolute nll perplexity r2"
+    """Whether the score could be an accuracy or an error rate, as a fraction or in per cents."""
     scores = log.trials.scores
-    return not log_columns.has(log.score, others) and scores.min() >= 0 and scores.max() <= 100
+    return not log_columns.has(log.score, NOT_SHARES) and scores.min() >= 0 and scores.max() <= 100
+
+
+def accuracy_scale(log: SearchLog) -> int:
+    """What a perfect accuracy is in this log: 1, or 100 if the scores are in per cents."""
+    return 1 if log.trials.scores.max() <= 1 else 100
 
 
 def settings_of(log: SearchLog) -> list[Hashable]:
     """For each trial, something that only its repeats share."""
-    if not (log.hyperparameters or log.finished):  # then nothing says that two trials were alike
-        return list(log.trials.rows)
+    if not (log.hyperparameters or log.finished):
+        return list(log.trials.rows)  # Nothing says that two trials were alike.
     groups = log.groups or [""] * len(log.trials.rows)
     labels = [identity(config) for config in log.trials.configs]
     return list(zip(groups, labels, strict=True))
 
 
-def about_folds(log: SearchLog, splits: int, asked: int | None) -> Evidence:
-    known = log.source.splits
-    folds = next((k for k in (10, 5) if splits > 10 and splits % k == 0), splits)
-    folds = asked or (known.folds if known else folds)
+def table_of(log: SearchLog) -> Table:
+    scores = log.sign * log.trials.scores
+    ids = winner.setting_ids(settings_of(log))
+    folds = None
+    if log.folds.scores is not None:
+        by_split = log.sign * log.folds.scores.T
+        folds = np.transpose([winner.means_over_repeats(split, ids) for split in by_split])
+    return Table(scores, ids, winner.means_over_repeats(scores, ids), folds)
+
+
+def best_first(log: SearchLog, table: Table, chosen: int | None) -> list[int]:
+    """The trials' indices: the `chosen` row, and then the configurations by their mean.
+
+    The repeats of a configuration stand together, with the best run first.
+    """
+    not_chosen = np.array([row != chosen for row in log.trials.rows])
+    # lexsort goes by its last key first.
+    return np.lexsort([-table.scores, table.ids, -table.means, not_chosen]).tolist()
+
+
+def guess_folds(splits: int) -> int:
+    """The folds in one repeat, for a log that does not say."""
+    if splits > 10:
+        for folds in (10, 5):
+            if splits % folds == 0:
+                return folds
+    return splits
+
+
+def about_folds(log: SearchLog, splits: int, given_folds: int | None) -> Evidence:
+    """How the folds were made: as the user says, else as the splitter says, else by a guess."""
+    splitter = log.source.splits
+    if splitter and not given_folds:
+        folds = splitter.folds
+        test_to_train = splitter.test_to_train
+    else:
+        folds = given_folds or guess_folds(splits)
+        test_to_train = 1 / (folds - 1)
     return Evidence(
         kind="folds",
         splits=splits,
         folds=folds,
-        assumed=not (asked or known),
-        test_to_train=known.test_to_train if known and not asked else 1 / (folds - 1),
-        overlap=bool(known and known.overlap),
+        assumed=not (given_folds or splitter),
+        test_to_train=test_to_train,
+        overlap=bool(splitter and splitter.overlap),
     )
 
 
-def noise_of(
-    log: SearchLog, folds: np.ndarray | None, means: np.ndarray, best: int, sizes: Sizes
-) -> Noise:
-    """`folds` and `means` are averaged over repeats, and better when higher."""
-    if folds is not None:
-        evidence = about_folds(log, folds.shape[1], sizes.cv_folds)
-        ratio = evidence["test_to_train"]
-        error = winner.fold_error(folds, best, ratio)
-        return Noise(winner.by_folds(folds, best, ratio), evidence, error, folds.shape[1] - 1)
-    repeated = winner.by_repeats(log.sign * log.trials.scores, settings_of(log), best)
-    seeds = repeated.error[best] / math.sqrt(2) if repeated else 0
-    if size := sizes.dev_size:
-        whole = 1 if log.trials.scores.max() <= 1 else 100
-        shares = means / whole + (log.sign < 0)
-        found = winner.by_size(shares, best, size)
-        errors = np.hypot(whole * found.error, repeated.error if repeated else 0)
-        share = (shares[best] * size + 2) / (size + 4)  # a perfect score has noise too
-        error = math.hypot(whole * math.sqrt(share * (1 - share) / size), seeds)
-        return Noise(
-            found._replace(gap=whole * found.gap, error=errors), Evidence(kind="dev_size"), error
-        )
-    if not repeated:
+def noise_from_folds(log: SearchLog, folds: np.ndarray, best: int, sizes: Sizes) -> Noise:
+    splits = folds.shape[1]
+    evidence = about_folds(log, splits, sizes.cv_folds)
+    comparison = winner.by_folds(folds, best, evidence["test_to_train"])
+    error = winner.fold_error(folds, best, evidence["test_to_train"])
+    return Noise(comparison, evidence, error, degrees=splits - 1)
+
+
+def noise_from_repeats(log: SearchLog, table: Table, best: int) -> Noise:
+    comparison = winner.by_repeats(table.scores, settings_of(log), best)
+    if comparison is None:
         return Noise(None, Evidence(kind="none"))
-    return Noise(repeated, Evidence(kind="repeats"), seeds, np.ravel(repeated.degrees)[best])
+    # The winner's gap to itself is one between two such means, so it has twice the variance.
+    error = comparison.error[best] / math.sqrt(2)
+    return Noise(comparison, Evidence(kind="repeats"), error, np.ravel(comparison.degrees)[best])
+
+
+def noise_from_size(log: SearchLog, table: Table, best: int, size: int, repeats: Noise) -> Noise:
+    """The noise of an accuracy on `size` examples, added to any that the `repeats` show."""
+    scale = accuracy_scale(log)
+    accuracies = table.means / scale
+    if log.sign < 0:  # These are error rates, which the table holds as negative numbers.
+        accuracies += 1
+    comparison = winner.by_size(accuracies, best, size)
+    seed_errors = repeats.comparison.error if repeats.comparison else 0
+    comparison = comparison._replace(
+        gap=scale * comparison.gap, error=np.hypot(scale * comparison.error, seed_errors)
+    )
+    # Agresti and Coull's two more hits and two more misses give even a perfect score some noise.
+    accuracy = (accuracies[best] * size + 2) / (size + 4)
+    error = math.hypot(scale * math.sqrt(accuracy * (1 - accuracy) / size), repeats.error)
+    return Noise(comparison, Evidence(kind="dev_size"), error)
+
+
+def noise_of(log: SearchLog, table: Table, best: int, sizes: Sizes) -> Noise:
+    """Go by the folds if there are any, and otherwise by the validation size and the repeats."""
+    if table.folds is not None:
+        return noise_from_folds(log, table.folds, best, sizes)
+    repeats = noise_from_repeats(log, table, best)
+    if sizes.dev_size:
+        return noise_from_size(log, table, best, sizes.dev_size, repeats)
+    return repeats
 
 
 def in_units(log: SearchLog, estimate: Estimate) -> Estimate:
-    """From higher is better, back to the score's own units and within what a share can be."""
+    """Turn an estimate in which higher is better back into the score's own units.
+
+    Its interval is cut to the values that the score can take.
+    """
+    scores = log.trials.scores
     low, high = sorted([log.sign * estimate["low"], log.sign * estimate["high"]])
-    if log.trials.scores.min() >= 0 and log_columns.has(
-        log.score, "acc accuracy error loss f1 auc"
-    ):
+    if scores.min() >= 0 and log_columns.has(log.score, NEVER_NEGATIVE):
         low = max(low, 0)
-    known = log.source.splits or log_columns.direction_of(log.score)  # "value" may be anything
-    if known and log.sign > 0 and could_be_shares(log) and log.trials.scores.max() <= 1:
+    # A column with a name such as "value" may be anything, and so may go above 1.
+    is_known_score = log.source.splits or log_columns.direction_of(log.score)
+    if is_known_score and log.sign > 0 and could_be_shares(log) and scores.max() <= 1:
         high = min(high, 1)
     return Estimate(value=log.sign * estimate["value"], low=low, high=high)
 
 
-def on_fresh_data(
-    noise: Noise, folds: np.ndarray | None, score: float, contenders: int
-) -> tuple[float | None, Estimate | None]:
-    """The winner's score without its luck, where folds allow an estimate, and its interval."""
-    if not noise.comparison:
-        return None, None
-    degrees = noise.degrees
-    if folds is None or noise.evidence["overlap"]:
-        found = winner.after_choosing(score, noise.error, degrees, contenders)
-        return None, found if noise.error else None
-    corrected = min(winner.chosen_elsewhere(folds, noise.evidence["folds"]), score)
-    low, high = (stats.t_interval(each, noise.error**2, degrees) for each in (corrected, score))
-    return corrected, (low | {"high": high["high"]}) if noise.error else None
-
-
-def cheapest_of(log: SearchLog, best: int, rivals: list[int], which: np.ndarray) -> Cheapest | None:
-    if not rivals or not (
-        found := times_of(log.source, log.trials.rows, log.hyperparameters + log.constant)
-    ):
+def corrected_score(table: Table, best: int, noise: Noise) -> float | None:
+    """The winner's score without its luck. That takes folds whose test sets do not overlap."""
+    if table.folds is None or noise.evidence["overlap"]:
         return None
-    times = winner.means_of(found[1], which)
-    i = min([best, *rivals], key=times.__getitem__)
+    return min(winner.leave_one_fold_out(table.folds, noise.evidence["folds"]), table.means[best])
+
+
+def fresh_data_interval(
+    log: SearchLog, score: float, corrected: float | None, noise: Noise, contenders: int
+) -> Estimate | None:
+    """What to expect of the winner on fresh data, in the score's own units."""
+    # In halving the earlier cuts chose too, and the last rung does not show their luck.
+    if log.first_rung or not noise.error:
+        return None
+    if corrected is None:
+        interval = winner.after_choosing(score, noise.error, noise.degrees, contenders)
+    else:  # The interval reaches from below the corrected score to above the winner's own.
+        interval = stats.t_interval(corrected, noise.error**2, noise.degrees)
+        interval["high"] = stats.t_interval(score, noise.error**2, noise.degrees)["high"]
+    return in_units(log, interval)
+
+
+def mean_interval_of(
+    log: SearchLog, table: Table, runs: list[int], noise: Noise
+) -> Estimate | None:
+    """The mean of the winner's `runs`, in the score's own units. None if they all agree."""
+    scores = table.scores[runs]
+    if np.ptp(scores) == 0:
+        return None
+    if log.folds.by_row:  # The runs are folds, which are not independent as seeds are.
+        return in_units(log, stats.t_interval(table.means[runs[0]], noise.error**2, noise.degrees))
+    return in_units(log, stats.mean_interval(scores))
+
+
+def cheapest_of(log: SearchLog, table: Table, best: int, rivals: list[int]) -> Cheapest | None:
+    """The quickest of the winner and its tied rivals. None without rivals or a column of times."""
+    if not rivals:
+        return None
+    timing = times_of(log.source, log.trials.rows, log.hyperparameters + log.constant)
+    if timing is None:
+        return None
+    column, times = timing
+    times = winner.means_over_repeats(times, table.ids)
+    quickest = min([best, *rivals], key=lambda trial: times[trial])
     return Cheapest(
-        row=log.trials.rows[i], column=found[0], time=times[i], winners_time=times[best]
+        row=log.trials.rows[quickest], column=column, time=times[quickest], winners_time=times[best]
+    )
+
+
+def winners_test_score(log: SearchLog, runs: list[int]) -> float | None:
+    """The mean test score of the winner's `runs`, or else the number that the user gave."""
+    if log.test_score:
+        column = log.column(log.test_score)
+        scores = [column[run] for run in runs if is_number(column[run])]
+        if scores:
+            return float(np.mean(scores))
+    return log.given_test_score
+
+
+def ranked(log: SearchLog, table: Table, trial: int, comparison: Comparison | None) -> Ranked:
+    """One trial's entry in the results. Without a `comparison`, it has no test statistics."""
+    t = p = margin = None
+    if comparison:
+        t = comparison.t[trial]
+        p = comparison.p[trial]
+        is_far_behind = np.broadcast_to(comparison.far, len(table.scores))[trial]
+        if not is_far_behind:
+            margin = comparison.margin[trial]
+    row = log.trials.rows[trial]
+    return Ranked(
+        row=row,
+        trial=log.number_of(row),
+        score=log.trials.scores[trial],
+        mean=log.sign * table.means[trial],
+        runs=np.bincount(table.ids)[table.ids[trial]],
+        config=log.trials.configs[trial],
+        t=t,
+        p=p,
+        margin=margin,
     )
 
 
 def standing_of(log: SearchLog, sizes: Sizes, chosen: int | None) -> Standing:
-    """The winner is the row that was `chosen`, or else the configuration with the best mean."""
-    rows, configs, scores = log.trials
-    which = winner.numbered(settings_of(log))
-    means, counts = winner.means_of(log.sign * scores, which), np.bincount(which)[which]
-    order = np.lexsort(
-        [-log.sign * scores, which, -means, np.not_equal(rows, chosen or 0)]
-    ).tolist()
-    best, folds = order[0], log.folds.scores
-    if folds is not None:
-        folds = np.transpose([winner.means_of(log.sign * fold, which) for fold in folds.T])
-    noise = noise_of(log, folds, means, best, sizes)
+    """Compare the winner with every other trial.
+
+    The winner is the row that was `chosen`, or else the configuration with the best mean.
+    """
+    table = table_of(log)
+    order = best_first(log, table, chosen)
+    best = order[0]
+    winners_runs = [trial for trial in order if table.ids[trial] == table.ids[best]]
+    noise = noise_of(log, table, best, sizes)
     comparison, evidence = noise.comparison, noise.evidence
 
-    def ranked(i: int) -> Ranked:
-        t = p = margin = None
-        if comparison and i != best:
-            t, p = comparison.t[i], comparison.p[i]
-            margin = None if np.broadcast_to(comparison.far, len(rows))[i] else comparison.margin[i]
-        return Ranked(
-            row=rows[i],
-            trial=log.number_of(rows[i]),
-            score=scores[i],
-            mean=log.sign * means[i],
-            runs=counts[i],
-            config=configs[i],
-            t=t,
-            p=p,
-            margin=margin,
-        )
+    tied: list[int] = []
+    better: list[int] = []
+    noise_std = None
+    if comparison:
+        is_tied, is_better = comparison.tied, comparison.better
+        tied = [trial for trial in order[1:] if is_tied[trial]]
+        better = [trial for trial in order if is_better[trial]]
+        noise_std = float(np.median(comparison.error)) / math.sqrt(2)
+    rivals = [trial for trial in tied if table.ids[trial] != table.ids[best]]
+    if evidence["kind"] == "folds" and evidence["splits"] < ENOUGH_FOLDS:
+        others = len(order) - len(winners_runs)
+        evidence["too_few"] = len(rivals) > max(others / 2, 3)
+    can_tell = comparison is not None and not evidence.get("too_few")
 
-    is_tied = comparison.tied if comparison else np.full(len(rows), False)
-    is_better = comparison.better if comparison else is_tied
-    own = [i for i in order if which[i] == which[best]]
-    rivals = [i for i in order if is_tied[i] and which[i] != which[best]]
-    if evidence.get("splits", ENOUGH_FOLDS) < ENOUGH_FOLDS:
-        evidence["too_few"] = len(rivals) > max((len(rows) - len(own)) / 2, 3)
-    can_tell = comparison and not evidence.get("too_few")
-    corrected, interval = on_fresh_data(noise, folds, means[best], 1 + len(set(which[rivals])))
-    if log.first_rung:  # the earlier cuts chose too, and the last rung does not show their luck
-        interval = None
-    tests = [log.source.columns[log.test_score][rows[i] - 1] for i in own if log.test_score]
-    tests = list(filter(is_number, tests))
-    repeats = log.sign * scores[own]
-    spread = stats.mean_interval(repeats)
-    if log.folds.by_row:  # folds are not independent, as seeds are
-        spread = stats.t_interval(means[best], noise.error**2, noise.degrees)
+    corrected = corrected_score(table, best, noise)
+    contenders = 1 + len(set(table.ids[rivals]))
+    luckiest = max(order, key=lambda trial: table.scores[trial])
+
+    def entry(trial: int) -> Ranked:
+        return ranked(log, table, trial, None if trial == best else comparison)
+
+    def rows_of(trials: list[int]) -> list[int]:
+        return [log.trials.rows[trial] for trial in trials]
+
     return Standing(
-        best=ranked(best),
-        top=[ranked(i) for i in order[:SHOWN]],
+        best=entry(best),
+        top=[entry(trial) for trial in order[:TOP_TRIALS]],
         evidence=evidence,
-        tied=[rows[i] for i in order[1:] if is_tied[i]] if can_tell else None,
-        own_repeats=[rows[i] for i in own[1:]],
-        better=[rows[i] for i in order if is_better[i]],
-        cheapest=cheapest_of(log, best, rivals, which) if can_tell else None,
+        tied=rows_of(tied) if can_tell else None,
+        own_repeats=rows_of(winners_runs[1:]),
+        better=rows_of(better),
+        cheapest=cheapest_of(log, table, best, rivals) if can_tell else None,
         corrected=None if corrected is None else log.sign * corrected,
-        corrected_interval=interval and in_units(log, interval),
-        mean_interval=in_units(log, spread) if np.ptp(repeats) else None,
-        test_score=float(np.mean(tests)) if tests else log.given_test_score,
-        _luckiest=ranked(max(order, key=lambda i: log.sign * scores[i])),
-        _noise=float(np.median(comparison.error)) / math.sqrt(2) if comparison else None,
+        corrected_interval=fresh_data_interval(
+            log, table.means[best], corrected, noise, contenders
+        ),
+        mean_interval=mean_interval_of(log, table, winners_runs, noise),
+        test_score=winners_test_score(log, winners_runs),
+        _tied_rivals=rows_of(rivals) if can_tell else [],
+        _luckiest=entry(luckiest),
+        _noise=noise_std,
     )

@@ -9,57 +9,92 @@ from lecture08.show.report import Report, details, note, say
 
 import numpy as np
 
-
-def winners_settings(results: Results) -> list[str]:
-    """With its group first, such as its model, where the log has groups."""
-    log, best = results["_log"], results["best"]
-    if not log.groups:
-        return words.settings(best["config"])
-    group = log.groups[log.trials.rows.index(best["row"])]
-    return words.settings({results["_options"].group: group} | dict(best["config"]))
+MAX_LEADS_NAMED = 5
 
 
 def winners_side(results: Results) -> str:
-    """The title of the group or the search that the winner is from, where there are several."""
+    """The title of the group or the search that the winner is from. "" if there is only one."""
     log = results["_log"]
     if log.groups:
         return log.groups[log.trials.rows.index(results["best"]["row"])]
-    return next(iter(results["_titles"].values()), "")
+    return first_title(results) if results["_other"] else ""
 
 
-def outcome_of(found: Comparison) -> str:
-    if found["gap"]["low"] > 0:
+def first_title(results: Results) -> str:
+    """The title of the audited search, when it is compared with another."""
+    title, _ = results["_titles"].values()
+    return title
+
+
+def winners_settings(results: Results) -> list[str]:
+    """The winner's settings as text. If the log has groups, such as models, its group is first."""
+    config = results["best"]["config"]
+    if results["_log"].groups:
+        config = {results["_options"].group: winners_side(results), **config}
+    return words.settings(config)
+
+
+def outcome_of(comparison: Comparison) -> str:
+    """The last word of the verdict's sentence key: "lead", "tie" or "too_few"."""
+    low = comparison["gap"]["low"]
+    if low > 0:
         return "lead"
-    return "tie" if np.isfinite(found["gap"]["low"]) else "too_few"
+    return "tie" if np.isfinite(low) else "too_few"
 
 
-def fields_of(results: Results, found: Comparison) -> dict[str, Any]:
-    first, second = results["_titles"][found["first"]], results["_titles"][found["second"]]
-    names = dict(first=first, second=second, name=first)
-    return {**found["gap"], **names, "n": found["budget"], "reach": found["reach"]}
+def fields_of(results: Results, comparison: Comparison) -> dict[str, Any]:
+    """The fields of a sentence about a comparison."""
+    titles = results["_titles"]
+    return {
+        **comparison["gap"],
+        "first": titles[comparison["first"]],
+        "second": titles[comparison["second"]],
+        "name": titles[comparison["first"]],
+        "n": comparison["budget"],
+        "reach": comparison["reach"],
+    }
 
 
 def verdict_on_rivals(results: Results, prefix: str) -> Report:
-    """At the full budget first, and then any lead that shows only on a smaller one."""
-    found, at_reach = results["comparison"], results["_at_reach"]
-    if not found or not at_reach:
+    """The verdict at the full budget, and then any lead that shows only on a smaller one.
+
+    The `prefix` chooses the wording: "rivals" for the report, "paper" or "takeaway".
+    """
+    comparison, at_reach = results["comparison"], results["_at_reach"]
+    if not comparison or not at_reach:
         return
     yield say(f"{prefix}_{outcome_of(at_reach)}", **fields_of(results, at_reach))
-    if found["budget"] < found["reach"]:
-        yield say(f"{prefix}_early", **fields_of(results, found))
+    if comparison["budget"] < comparison["reach"]:
+        yield say(f"{prefix}_early", **fields_of(results, comparison))
+
+
+def changes_of_lead(results: Results, verdict: str) -> Report:
+    """Who leads at which budget. If the overall winner always leads, that is only a detail."""
+    leads, titles = results["leads"], results["_titles"]
+    if not leads:
+        return
+    first, last = leads[0], leads[-1]
+    lead_changes = len(leads) > 1
+    if lead_changes or first["group"] != verdict:
+        yield say("leads_first", name=titles[first["group"]], n=first["clear_from"])
+        for lead in leads[1:MAX_LEADS_NAMED]:
+            yield say("lead_changes", name=titles[lead["group"]], n=lead["start"])
+    since = say("leads_always", name=titles[last["group"]], n=last["clear_from"])
+    if lead_changes:
+        yield since
+    else:
+        yield from details(since)
 
 
 def which_is_better(results: Results) -> Report:
-    found, leads, titles = results["comparison"], results["leads"] or [], results["_titles"]
-    assert found
+    """The answer to "Which is better at an equal budget?"."""
+    comparison = results["comparison"]
+    assert comparison
     yield from verdict_on_rivals(results, "rivals")
-    if found["budget"] < found["reach"]:
-        yield from details(say("not_beyond", reach=found["reach"]))
-    if len(leads) > 1 or (leads and leads[0]["group"] != found["verdict"]):
-        yield say("leads_first", name=titles[leads[0]["group"]], n=leads[0]["clear_from"])
-        for lead in leads[1:5]:
-            yield say("lead_changes", name=titles[lead["group"]], n=lead["start"])
-    if leads:
-        since = say("leads_always", name=titles[leads[-1]["group"]], n=leads[-1]["clear_from"])
-        yield from [since] if len(leads) > 1 else details(since)
-    yield from details(note("leads_note")) if found["random"] else [say("rivals_rough")]
+    if comparison["budget"] < comparison["reach"]:
+        yield from details(say("not_beyond", reach=comparison["reach"]))
+    yield from changes_of_lead(results, comparison["verdict"])
+    if comparison["random"]:
+        yield from details(note("leads_note"))
+    else:
+        yield say("rivals_rough")

@@ -12,49 +12,71 @@ MOST_LISTED = 12
 
 
 def some(items: Sequence[object], most: int = MOST_LISTED) -> list[str]:
+    """The first few items as text, each cut to a length that fits in a sentence."""
     return first_few([str(item)[:60] for item in items], most)
 
 
 def names_of(columns: Sequence[str]) -> list[str]:
+    """The first few columns' names, without their tool's prefix."""
     return some([short_name(column) for column in columns])
 
 
 def shown(value: object) -> str:
+    """A knob's value as text. A real number gets four digits."""
     return f"{value:.4g}" if isinstance(value, float) else label_of(value)
 
 
 def settings(config: Mapping[str, Any]) -> list[str]:
+    """A configuration as a list such as ["lr = 0.01", "act = relu"]."""
     return some([f"{short_name(name)[:40]} = {shown(value)}" for name, value in config.items()])
 
 
+def values_of(configs: Sequence[Mapping[str, Any]], name: str) -> list[Any]:
+    """A knob's value in each configuration that it applies to."""
+    return [config[name] for config in configs if name in config]
+
+
+def span(name: str, values: Sequence[object]) -> str:
+    """A knob and its values in a few words: "lr 0.001–0.1", or "act relu/tanh"."""
+    parts = []
+    numbers = sorted(set(filter(is_number, values)))
+    if numbers:
+        lowest, highest = shown(numbers[0]), shown(numbers[-1])
+        parts.append(lowest if lowest == highest else f"{lowest}–{highest}")
+    others = [shown(value) for value in values if not is_number(value)]
+    parts.extend(dict.fromkeys(others))
+    return f"{short_name(name)} {'/'.join(some(parts, 5))}"
+
+
 def spans(configs: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> list[str]:
-    """Each knob's values among the configurations: "lr 0.001–0.1", or "act relu/tanh"."""
-    found = []
+    """The `span` of each of these knobs that applies to any of the configurations."""
+    texts = []
     for name in columns:
-        values = [config[name] for config in configs if name in config]
-        numbers = sorted(set(filter(is_number, values)))
-        ends = "–".join(dict.fromkeys(map(shown, numbers[:1] + numbers[-1:])))
-        words = list(dict.fromkeys(shown(value) for value in values if not is_number(value)))
-        if values:
-            found.append(f"{short_name(name)} {'/'.join(some([ends] * bool(ends) + words, 5))}")
-    return first_few(found, MOST_LISTED)
+        if values := values_of(configs, name):
+            texts.append(span(name, values))
+    return first_few(texts, MOST_LISTED)
 
 
 def place_of(log: SearchLog) -> str:
-    """A live study has no rows to look at, so its trials go by their own numbers."""
-    return "trial" if log.source.tool == "optuna" else "run" if log.source.transposed else "row"
+    """What the report calls a trial's place in the log: "row", "run" or "trial"."""
+    if log.source.tool == "optuna":  # A live study has no rows, so its trials go by their numbers.
+        return "trial"
+    return "run" if log.source.transposed else "row"
 
 
 def label(log: SearchLog, row: int) -> int | None:
+    """The number by which the report refers to a row."""
     return log.number_of(row) if place_of(log) == "trial" else row
 
 
-def one(log: SearchLog, row: int) -> dict[str, Any]:
-    """The fields of a sentence that begins with a row."""
+def row_fields(log: SearchLog, row: int) -> dict[str, Any]:
+    """The fields of a sentence that begins with a row, as in "Row 7 wins"."""
     return {"place": f"{place_of(log)}_first", "row": str(label(log, row))}
 
 
-def several(log: SearchLog, rows: Sequence[int], most: int = MOST_LISTED) -> dict[str, Any]:
-    place = f"{place_of(log)}_{'axis' if len(rows) == 1 else 'many'}"
+def rows_fields(log: SearchLog, rows: Sequence[int], most: int = MOST_LISTED) -> dict[str, Any]:
+    """The fields of a sentence that lists rows, as in "(rows 3, 5, 8)"."""
+    # The sentence row_axis has the singular, and row_many the plural.
+    suffix = "axis" if len(rows) == 1 else "many"
     labels = some([label(log, row) for row in rows[: most + 1]], most)
-    return {"place": place, "rows": labels, "n": len(rows)}
+    return {"place": f"{place_of(log)}_{suffix}", "rows": labels, "n": len(rows)}

@@ -1,4 +1,4 @@
-"""Reading any table of trials: which knobs matter, and where the next search should look.
+"""Which knobs matter in a table of trials, by forward selection in a linear regression.
 
 A table is a list of configurations with one score each. A knob may be a number or a choice, and
 may be missing from the trials that it does not apply to.
@@ -16,10 +16,11 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-FEWEST = 5  # trials, below which nothing can be told
-MANY = 100  # above this many trials, a knob's curve may bend more than a parabola does
-PLENTY = 1000  # above this many, the F test replaces shuffling
-MOST_CHOICES = 20  # of a knob; the rarer ones count as one
+MIN_TRIALS = 5  # With fewer trials, no knob is said to matter.
+MAX_TRIALS_FOR_PARABOLA = 100  # With more trials, a knob's curve is a polynomial of degree 4.
+MAX_TRIALS_TO_SHUFFLE = 1000  # With more trials, the F test replaces the permutation test.
+MAX_CHOICES = 20  # Beyond this many choices of a knob, the rarer ones count as one.
+NEGLIGIBLE = 1e-7  # A vector that is shorter than this is only rounding error.
 
 
 class Influence(TypedDict):
@@ -30,52 +31,93 @@ class Influence(TypedDict):
 
 
 class Fit(NamedTuple):
-    share: float  # of the variance left to explain, less what chance would explain
-    p: float
-    strength: float  # the same p by the F test, which has no floor: it ranks the knobs
+    """How well one knob explains the residuals of the scores."""
 
-
-def shapes(values: Sequence[object], axis: Axis) -> np.ndarray:
-    """[trial, shape]: what a knob's effect can be made of. A curve, or a step for each choice."""
-    if isinstance(axis, Listed):
-        labels = list(map(label_of, values))
-        common = [label for label, _ in Counter(labels).most_common(MOST_CHOICES)]
-        return np.equal.outer(np.array(labels, object), np.array(common, object)).astype(float)
-    x = positions(values, axis)
-    present = ~np.isnan(x)
-    x = np.where(present, x - x[present].mean(), 0) if present.any() else np.zeros(len(x))
-    curve = np.vander(x / (x.std() or 1), 5 if len(x) > MANY else 3)
-    return curve * present[:, None]
+    adjusted_r2: float
+    p: float  # by the permutation test, if there was one
+    f_test_p: float  # It can be smaller than 1 / shuffles, so it can rank the clear knobs.
 
 
 def positions(values: Sequence[object], axis: Scale) -> np.ndarray:
-    """Where each value lies on the axis. NaN where the knob has no number."""
+    """Where each value lies on the axis, from 0 to 1. NaN where the knob has no number."""
     warped = np.array([axis.warp(value) if is_number(value) else math.nan for value in values])
     low, high = axis.warp(axis.low), axis.warp(axis.high)
-    return (warped - low) / (high - low) if high > low else warped * 0 + 0.5
+    if high > low:
+        return (warped - low) / (high - low)
+    return np.where(np.isnan(warped), math.nan, 0.5)
 
 
-def without(columns: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """What is left of the columns once the orthonormal columns `known` are taken out."""
-    return columns - known @ (known.T @ columns)
+def scaled_to_unit_variance(x: np.ndarray) -> np.ndarray:
+    """x over its standard deviation. If that is zero, x as it is."""
+    deviation = x.std()
+    return x / deviation if deviation else x
+
+
+def design_matrix(values: Sequence[object], axis: Axis) -> np.ndarray:
+    """[trial, feature] for one knob: the powers of a number, or an indicator for each choice."""
+    if isinstance(axis, Listed):
+        labels = list(map(label_of, values))
+        common = [label for label, _ in Counter(labels).most_common(MAX_CHOICES)]
+        return np.equal.outer(np.array(labels, object), np.array(common, object)).astype(float)
+    x = positions(values, axis)
+    present = ~np.isnan(x)
+    centred = np.zeros(len(x))
+    if present.any():
+        centred[present] = x[present] - x[present].mean()
+    degree = 4 if len(x) > MAX_TRIALS_FOR_PARABOLA else 2
+    powers = np.vander(scaled_to_unit_variance(centred), degree + 1)
+    powers[~present] = 0
+    return powers
+
+
+def features_of(configs: Sequence[Config], name: str, axis: Axis) -> np.ndarray:
+    """A knob's design matrix, centred on the trials that it applies to, and zero elsewhere.
+
+    Whether a knob applies is decided by another knob, which should get the credit for that.
+    """
+    features = design_matrix([config.get(name) for config in configs], axis)
+    applies = np.array([name in config for config in configs])
+    if not applies.any():
+        return features
+    centred = features - features[applies].mean(axis=0)
+    centred[~applies] = 0
+    return centred
+
+
+def residuals(columns: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """What is left of the columns after regressing them on an orthonormal basis."""
+    return columns - basis @ (basis.T @ columns)
 
 
 def orthonormal(columns: np.ndarray) -> np.ndarray:
-    basis, sizes, _ = np.linalg.svd(columns, full_matrices=False)
-    return basis[:, sizes > 1e-7]
+    """An orthonormal basis of the space that the columns span."""
+    basis, singular_values, _ = np.linalg.svd(columns, full_matrices=False)
+    return basis[:, singular_values > NEGLIGIBLE]
 
 
-def fit(basis: np.ndarray, left: np.ndarray, shuffled: np.ndarray | None, free: int) -> Fit:
-    """How well a knob's `basis` explains the unit vector `left`, which has `free` dimensions."""
-    used = basis.shape[1]
-    if not 0 < used < free:
-        return Fit(0.0, 1.0, 1.0)
-    explained = min(float(np.sum((left @ basis) ** 2)), 1)
-    p = strength = float(scipy.special.betainc((free - used) / 2, used / 2, 1 - explained))
-    if shuffled is not None:
-        by_chance = np.sum((basis.T @ shuffled) ** 2, axis=0)
-        p = (1 + int(np.sum(by_chance >= explained - 1e-12))) / (1 + len(by_chance))
-    return Fit(max(1 - (1 - explained) * free / (free - used), 0), p, strength)
+def shuffled_copies(
+    residual: np.ndarray, explained: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """[trial, shuffle]: shuffled residuals, as unit vectors orthogonal to the basis `explained`."""
+    copies = rng.permuted(np.tile(residual, (count, 1)), axis=1).T
+    copies = residuals(copies, explained)
+    copies /= np.maximum(np.linalg.norm(copies, axis=0), 1e-12)
+    return copies
+
+
+def fit(basis: np.ndarray, residual: np.ndarray, shuffled: np.ndarray | None, degrees: int) -> Fit:
+    """Regress a `residual` of length 1, with these `degrees` of freedom, on a knob's basis."""
+    features = basis.shape[1]
+    if not 0 < features < degrees:
+        return Fit(adjusted_r2=0.0, p=1.0, f_test_p=1.0)
+    r2 = min(float(np.sum((residual @ basis) ** 2)), 1)
+    adjusted_r2 = max(1 - (1 - r2) * degrees / (degrees - features), 0)
+    f_test_p = float(scipy.special.betainc((degrees - features) / 2, features / 2, 1 - r2))
+    if shuffled is None:
+        return Fit(adjusted_r2, f_test_p, f_test_p)
+    r2_by_chance = np.sum((basis.T @ shuffled) ** 2, axis=0)
+    as_good = int(np.sum(r2_by_chance >= r2 - 1e-12))
+    return Fit(adjusted_r2, (1 + as_good) / (1 + len(r2_by_chance)), f_test_p)
 
 
 def influence(
@@ -87,54 +129,61 @@ def influence(
 ) -> Influence:
     """Which knobs explain more of the scores than they would of shuffled scores.
 
-    The clearest knob is taken first, and the others are then tested on what it leaves. So a
+    The clearest knob is taken first, and the others are then tested on its residuals. So a
     strong knob neither hides a weak one nor lends its effect to one that happens to follow it.
     """
     y = np.asarray(scores, dtype=float)
-    values = {name: [config.get(name) for config in configs] for name in axes}
-    found = Influence(
-        correlation={name: correlation(values[name], y, axis) for name, axis in axes.items()},
+    result = Influence(
+        correlation={name: correlation(configs, y, name, axis) for name, axis in axes.items()},
         importance=dict.fromkeys(axes, 0.0),
         importance_p=dict.fromkeys(axes, 1.0),
         matters=[],
     )
-    if len(y) < FEWEST or not np.ptp(y) or not axes:
-        return found
-    level = (1 - stats.CONFIDENCE) / len(axes)  # each knob is another chance of a fluke
+    if len(y) < MIN_TRIALS or np.ptp(y) == 0 or not axes:
+        return result
+
+    level = (1 - stats.CONFIDENCE) / len(axes)  # Bonferroni's correction for testing every knob
     shuffles = max(shuffles, math.ceil(5 / level))
     rng = np.random.default_rng(seed)
-    known = newest = np.full((len(y), 1), 1 / math.sqrt(len(y)))  # at first, only the mean
-    bases = {name: shapes(values[name], axis) for name, axis in axes.items()}
-    for name, basis in bases.items():
-        applies = np.array([name in config for config in configs])
-        if applies.any():  # whether it applies is the doing of another knob, which gets the credit
-            bases[name] = (basis - basis[applies].mean(axis=0)) * applies[:, None]
-    y = without(y / np.abs(y).max(), known)
+    candidates = {name: features_of(configs, name, axis) for name, axis in axes.items()}
+    # `explained` is an orthonormal basis of the model so far, which at first has only the mean.
+    explained = last_added = np.full((len(y), 1), 1 / math.sqrt(len(y)))
+    y = residuals(y / np.abs(y).max(), explained)
     y /= np.linalg.norm(y)
-    while bases and (size := np.linalg.norm(left := without(y, known))) > 1e-7:
-        bases = {name: orthonormal(without(basis, newest)) for name, basis in bases.items()}
-        shuffled = None
-        if len(y) <= PLENTY:
-            shuffled = without(rng.permuted(np.tile(left, (shuffles, 1)), axis=1).T, known)
-            shuffled /= np.maximum(np.linalg.norm(shuffled, axis=0), 1e-12)
-        free = len(y) - known.shape[1]
-        fits = {name: fit(basis, left / size, shuffled, free) for name, basis in bases.items()}
-        found["importance_p"] |= {name: each.p for name, each in fits.items()}
-        if not found["matters"]:
-            found["importance"] = {name: each.share for name, each in fits.items()}
-        clear = [name for name in fits if fits[name].p < level]
-        if not clear:
+
+    while candidates:
+        residual = residuals(y, explained)
+        length = np.linalg.norm(residual)
+        if not length > NEGLIGIBLE:
             break
-        name = min(clear, key=lambda name: (fits[name].strength, -fits[name].share))
-        found["matters"].append(name)
-        found["importance"][name] = float(fits[name].share * size**2)
-        newest = bases.pop(name)
-        known = np.hstack([known, newest])
-    return found
+        shuffled = None
+        if len(y) <= MAX_TRIALS_TO_SHUFFLE:
+            shuffled = shuffled_copies(residual, explained, shuffles, rng)
+        degrees = len(y) - explained.shape[1]
+
+        fits = {}
+        for name in candidates:
+            candidates[name] = orthonormal(residuals(candidates[name], last_added))
+            fits[name] = fit(candidates[name], residual / length, shuffled, degrees)
+            result["importance_p"][name] = fits[name].p
+            if not result["matters"]:  # A knob that is never chosen keeps what it explains alone.
+                result["importance"][name] = fits[name].adjusted_r2
+
+        significant = [name for name in fits if fits[name].p < level]
+        if not significant:
+            break
+        clearest = min(significant, key=lambda name: (fits[name].f_test_p, -fits[name].adjusted_r2))
+        result["matters"].append(clearest)
+        result["importance"][clearest] = float(fits[clearest].adjusted_r2 * length**2)
+        last_added = candidates.pop(clearest)
+        explained = np.hstack([explained, last_added])
+    return result
 
 
-def correlation(values: Sequence[object], scores: np.ndarray, axis: Axis) -> float:
+def correlation(configs: Sequence[Config], scores: np.ndarray, name: str, axis: Axis) -> float:
+    """Pearson's r between a knob's position on its axis and the score. NaN for a choice."""
     if isinstance(axis, Listed):
         return math.nan
-    x = positions(values, axis)
-    return stats.correlation(x[~np.isnan(x)], scores[~np.isnan(x)])
+    x = positions([config.get(name) for config in configs], axis)
+    present = ~np.isnan(x)
+    return stats.correlation(x[present], scores[present])

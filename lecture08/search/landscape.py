@@ -1,144 +1,117 @@
 """A smooth model of a search's scores, which sees knobs that act together. Higher is better.
 
-It is a Gaussian process: a curve for each knob alone, plus a surface over all of them, plus noise.
-A knob matters if the model without it explains the scores much less well. The likelihood is written
-out, since scikit-learn's kernels cannot look at one knob each.
+The model is a Gaussian process (see gaussian_process.py). A knob matters if the model without it
+explains the scores much less well.
 """
 
 import itertools
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
-from lecture08.search import diagnosis, stats
+from lecture08.search import diagnosis, gaussian_process, stats
 from lecture08.search.diagnosis import Influence
+from lecture08.search.gaussian_process import squared_distances
 from lecture08.search.next_search import End
 from lecture08.search.space import Axis, Config, Listed, Scale, identity, label_of
 
 import numpy as np
-import scipy
 
-FEWEST, MOST_TRIALS, MOST_KNOBS = 12, 150, 6
-GOOD_FIT = 0.5  # of the variance, that the model must predict in trials that it has not seen
-EVIDENCE = 5.5  # the gain in log likelihood that a knob needs. It needs more among many knobs
-SLIGHT = 0.08  # of the variance. A smaller share may only be patching a cliff, or uneven noise
-TOGETHER = 0.15  # of the variance, that two knobs explain only jointly
-SURE = 0.7  # the chance, by the model, that the score is highest at the very end of a range
-OWN_LIMITS = (0.04, 300), (0.04, 3), (1e-4, 50)  # as in `unpacked`
-SHARED_LIMITS = (1e-3, 200), (1e-4, 2)
+MIN_TRIALS = 12
+MAX_TRIALS = 150  # Of more trials, the model is fitted to a random sample.
+MAX_KNOBS = 6  # Of more knobs, the model takes those that `screened` keeps.
+MIN_R2 = 0.5  # The model is used only if its leave-one-out R² reaches this.
 
+# The model adds a knob that gains this much log likelihood, and more if there are many knobs.
+GAIN_TO_ADD = 5.5
+# It removes a knob that gains less than this, unless the regression gave that knob a tiny p.
+GAIN_TO_KEEP = 2
+CERTAIN_P = 0.002
+# A knob that explains less of the variance than this may only be patching a cliff or uneven noise.
+MIN_TOTAL_EFFECT = 0.08
+MIN_INTERACTION = 0.15  # Two knobs act together if they explain this share only jointly.
 
-class Model(NamedTuple):
-    logs: np.ndarray  # of the numbers in `unpacked`
-    likelihood: float  # its log
-
-
-def unpacked(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float, float]:
-    """For each knob, its length in the surface, its curve's length and its curve's variance.
-    Then the surface's variance, and the noise's."""
-    lengths, own_lengths, variances = np.exp(logs[:-2]).reshape(-1, 3).T
-    return lengths, own_lengths, variances, math.exp(logs[-2]), math.exp(logs[-1])
+SOBOL_SAMPLES = 300  # A share of the variance is estimated on at least this many points.
+POSTERIOR_SAMPLES = 400
+EDGE_PROBABILITY = 0.7  # At an edge, over this share of the posterior's curves peak at the end.
+MAX_VALUES_AS_TRIED = 8  # With more values of a knob, its curve is drawn through even steps.
+CURVE_POINTS = 16
 
 
-def coordinates(configs: Sequence[Config], name: str, axis: Axis) -> np.ndarray:
-    """[trial, coordinate]. A number is its place in the range, and each other value is a corner."""
+def encode(configs: Sequence[Config], name: str, axis: Axis) -> np.ndarray:
+    """[trial, coordinate] for one knob: its position on the axis, and then a one-hot code.
+
+    The one-hot code is for the values that are not numbers. It is scaled so that two choices are
+    as far apart as the two ends of a range.
+    """
+    # Ellipsis stands for a knob that does not apply, since None may be one of its values.
     values = [config.get(name, ...) for config in configs]
     if isinstance(axis, Listed):
-        places, corners = np.full(len(values), np.nan), axis.values[: diagnosis.MOST_CHOICES]
+        positions = np.full(len(values), np.nan)
+        choices = axis.values[: diagnosis.MAX_CHOICES]
     else:
-        places, corners = diagnosis.positions(values, axis), [None]
+        positions = diagnosis.positions(values, axis)
+        choices = [None]
     labels = np.array([label_of(value) for value in values], object)
-    at_corner = np.equal.outer(labels, np.array([*map(label_of, corners), ""], object))
-    return np.column_stack([np.nan_to_num(places, nan=0.5), at_corner / math.sqrt(2)])
+    categories = np.array([*map(label_of, choices), ""], object)
+    one_hot = np.equal.outer(labels, categories)
+    return np.column_stack([np.nan_to_num(positions, nan=0.5), one_hot / math.sqrt(2)])
 
 
-def distances(a: Sequence[np.ndarray], b: Sequence[np.ndarray]) -> np.ndarray:
-    """[knob, a's trial, b's trial], squared."""
-    pairs = zip(a, b, strict=True)
-    return np.array([scipy.spatial.distance.cdist(x, y, "sqeuclidean") for x, y in pairs])
+def orthogonal_polynomials(configs: Sequence[Config], name: str, axis: Axis) -> np.ndarray:
+    """[trial, degree]: orthonormal polynomials in one knob, of degrees 1 to 5."""
+    values = [config.get(name) for config in configs]
+    if isinstance(axis, Listed):
+        x = stats.ranks([label_of(value) for value in values])
+    else:
+        x = np.nan_to_num(diagnosis.positions(values, axis))
+    deviation = x.std()
+    x = x - x.mean()
+    if deviation > 0:
+        x /= deviation
+    basis, _ = np.linalg.qr(np.vander(x, 6, increasing=True))
+    return basis[:, 1:]
 
 
-def matern(squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The correlation at these squared distances, and its slope in a log length, per square."""
-    r = np.sqrt(5 * squares)
-    decay = np.exp(-r)
-    return (1 + r + r**2 / 3) * decay, 5 / 3 * (1 + r) * decay
-
-
-def covariance(squares: np.ndarray, logs: np.ndarray) -> np.ndarray:
-    lengths, own_lengths, variances, variance, _ = unpacked(logs)
-    surface = matern(np.tensordot(lengths**-2, squares, 1))[0]
-    curves = matern(squares / own_lengths[:, None, None] ** 2)[0]
-    return variance * surface + np.tensordot(variances, curves, 1)
-
-
-def inverse_of(signal: np.ndarray, noise: float) -> tuple[np.ndarray, float]:
-    """The inverse of the scores' covariance, and half the log of its determinant."""
-    root = np.linalg.cholesky(signal + noise * np.eye(len(signal)))
-    lower = scipy.linalg.lapack.dpotri(root, lower=True)[0]
-    return lower + np.tril(lower, -1).T, np.log(np.diag(root)).sum()
-
-
-def misfit(logs: np.ndarray, squares: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
-    """Minus the log marginal likelihood, and its gradient."""
-    lengths, own_lengths, variances, variance, noise = unpacked(logs)
-    surface, surface_slope = matern(np.tensordot(lengths**-2, squares, 1))
-    scaled = squares / own_lengths[:, None, None] ** 2
-    curves, curve_slopes = matern(scaled)
-    inverse, volume = inverse_of(variance * surface + np.tensordot(variances, curves, 1), noise)
-    weights = inverse @ y
-    pull = (inverse - np.outer(weights, weights)) / 2  # the gradient in the covariance
-    own = [
-        variance * np.tensordot(squares, pull * surface_slope, 2) / lengths**2,
-        variances * np.tensordot(scaled * curve_slopes, pull, 2),
-        variances * np.tensordot(curves, pull, 2),
-    ]
-    shared = [variance * np.sum(pull * surface), noise * np.trace(pull)]
-    value = y @ weights / 2 + volume + len(y) * math.log(2 * math.pi) / 2
-    return value, np.append(np.transpose(own), shared)
-
-
-def fitted(squares: np.ndarray, y: np.ndarray, start: np.ndarray) -> Model:
-    bounds = np.log(OWN_LIMITS * len(squares) + SHARED_LIMITS)
-    best = scipy.optimize.minimize(misfit, start, (squares, y), jac=True, bounds=bounds, tol=1e-3)
-    return Model(best.x, -best.fun)
+def strongest_term(
+    polynomials: Mapping[str, np.ndarray], residual: np.ndarray, kept: Sequence[str]
+) -> tuple[str, ...]:
+    """The knob, or the pair of knobs, that explains most of the residual and still has room."""
+    strengths: dict[tuple[str, ...], float] = {}
+    for name in polynomials.keys() - kept:
+        strengths[(name,)] = np.sum((residual @ polynomials[name]) ** 2)
+    for a, b in itertools.combinations(polynomials, 2):
+        new_knobs = {a, b}.difference(kept)
+        if not 0 < len(new_knobs) <= MAX_KNOBS - len(kept):
+            continue
+        products = (polynomials[a][:, :2].T * residual) @ polynomials[b][:, :2]
+        strengths[a, b] = len(residual) * np.sum(products**2)
+        if len(new_knobs) == 2:  # There are more pairs than knobs, so more look good by chance.
+            strengths[a, b] -= 2 * math.log(len(polynomials) / 2)
+    return max(sorted(strengths), key=lambda term: strengths[term])
 
 
 def screened(
     configs: Sequence[Config], y: np.ndarray, axes: Mapping[str, Axis], clear: Sequence[str]
 ) -> list[str]:
-    """The `clear` knobs, and those that explain most of what they leave, alone or in a pair."""
-    if len(axes) <= MOST_KNOBS:
+    """The knobs to model: the `clear` ones, and then those that explain most of what is left."""
+    if len(axes) <= MAX_KNOBS:
         return list(axes)
-    curves = {}
-    for name, axis in axes.items():
-        values = [config.get(name) for config in configs]
-        if isinstance(axis, Listed):
-            x = stats.ranks([label_of(value) for value in values])
-        else:
-            x = np.nan_to_num(diagnosis.positions(values, axis))
-        powers = np.vander((x - x.mean()) / (x.std() or 1), 6, increasing=True)
-        curves[name] = np.linalg.qr(powers)[0][:, 1:]
-    kept = list(clear[: MOST_KNOBS - 2])
-    while len(kept) < MOST_KNOBS:
-        known = np.column_stack([np.ones(len(y)), *(curves[name] for name in kept)])
-        left = diagnosis.without(y, diagnosis.orthonormal(known))
-        left /= left.std() or 1
-        strength: dict[tuple[str, ...], float] = {}
-        for name in axes.keys() - kept:
-            strength[name,] = np.sum((left @ curves[name]) ** 2)
-        for a, b in itertools.combinations(axes, 2):
-            if 0 < (new := (a not in kept) + (b not in kept)) <= MOST_KNOBS - len(kept):
-                products = (curves[a][:, :2].T * left) @ curves[b][:, :2]
-                chance = 2 * math.log(len(axes) / 2) * (new - 1)  # there are more pairs
-                strength[a, b] = len(y) * np.sum(products**2) - chance
-        kept += [n for n in max(sorted(strength), key=strength.__getitem__) if n not in kept]
+    polynomials = {name: orthogonal_polynomials(configs, name, axes[name]) for name in axes}
+    kept = list(clear[: MAX_KNOBS - 2])  # This leaves room for a pair.
+    while len(kept) < MAX_KNOBS:
+        features = np.column_stack([np.ones(len(y)), *(polynomials[name] for name in kept)])
+        residual = diagnosis.residuals(y, diagnosis.orthonormal(features))
+        term = strongest_term(polynomials, diagnosis.scaled_to_unit_variance(residual), kept)
+        kept += [name for name in term if name not in kept]
     return kept
 
 
 class Landscape:
-    """The model of some trials. `fits` says whether it is good enough to go by."""
+    """A Gaussian process over the knobs `names`, fitted to some trials.
+
+    `x` holds each knob's `encode`d values, and `y` the standardised scores.
+    """
 
     def __init__(
         self,
@@ -148,62 +121,99 @@ class Landscape:
         names: Sequence[str],
         rng: np.random.Generator,
     ) -> None:
-        self.configs, self.axes, self.names, self.rng = configs, axes, list(names), rng
-        self.centre, self.unit = scores.mean(), scores.std()
-        self.y, self.x = (scores - self.centre) / self.unit, self.coordinates(configs)
-        self.swaps: dict[tuple[str, ...], np.ndarray] = {}
-        self.squares = distances(self.x, self.x)
-        start = np.log([0.3 * math.sqrt(len(names)), 0.2, 0.1] * len(names) + [0.5, 0.05])
-        self.model = fitted(self.squares, self.y, start)
-        self.noise = math.exp(self.model.logs[-1])
-        self.inverse = inverse_of(covariance(self.squares, self.model.logs), self.noise)[0]
-        left_out = self.inverse @ self.y / np.diag(self.inverse)  # each trial's error if unseen
-        self.fits = 1 - np.mean(left_out**2) >= GOOD_FIT
+        self.configs = configs
+        self.axes = axes
+        self.names = list(names)
+        self.rng = rng
+        self.score_mean = scores.mean()
+        self.score_std = scores.std()
+        self.x = self.encode(configs)
+        self.y = (scores - self.score_mean) / self.score_std
 
-    def coordinates(self, configs: Sequence[Config]) -> list[np.ndarray]:
-        return [coordinates(configs, name, self.axes[name]) for name in self.names]
+        self.squares = squared_distances(self.x, self.x)
+        start = gaussian_process.initial_theta(len(names))
+        self.fit = gaussian_process.fit(self.squares, self.y, start)
+        self.kernel = gaussian_process.kernel_of(self.fit.theta)
+        signal = gaussian_process.covariance(self.squares, self.kernel)
+        self.precision, _ = gaussian_process.invert(signal, self.kernel.noise_variance)
+        self.permuted_cache: dict[tuple[str, ...], np.ndarray] = {}
 
-    def near(self, x: Sequence[np.ndarray]) -> np.ndarray:
-        return covariance(distances(x, self.x), self.model.logs)
+    def leave_one_out_r2(self) -> float:
+        """The share of the variance that the model predicts in a trial that it has not seen."""
+        errors = self.precision @ self.y / np.diag(self.precision)
+        return 1 - np.mean(errors**2)
 
-    def at(self, x: Sequence[np.ndarray]) -> np.ndarray:
-        return self.near(x) @ (self.inverse @ self.y)
+    def noise_std(self) -> float:
+        """The standard deviation of one score's noise, in the score's own units."""
+        return self.score_std * math.sqrt(self.kernel.noise_variance)
+
+    def encode(self, configs: Sequence[Config]) -> list[np.ndarray]:
+        return [encode(configs, name, self.axes[name]) for name in self.names]
+
+    def prior_covariance(self, a: Sequence[np.ndarray], b: Sequence[np.ndarray]) -> np.ndarray:
+        return gaussian_process.covariance(squared_distances(a, b), self.kernel)
+
+    def posterior_mean(self, x: Sequence[np.ndarray]) -> np.ndarray:
+        return self.prior_covariance(x, self.x) @ (self.precision @ self.y)
+
+    def posterior_covariance(self, x: Sequence[np.ndarray]) -> np.ndarray:
+        with_trials = self.prior_covariance(x, self.x)
+        return self.prior_covariance(x, x) - with_trials @ self.precision @ with_trials.T
 
     def predict(self, configs: Sequence[Config]) -> np.ndarray:
-        return self.centre + self.unit * self.at(self.coordinates(configs))
-
-    def gain(self, name: str, enough: float) -> float:
-        """The log likelihood that is lost without the knob. Below `enough`, at most this much."""
-        k = self.names.index(name)
-        if len(self.names) == 1:
-            return self.model.likelihood + len(self.y) * (1 + math.log(2 * math.pi)) / 2
-        squares = np.delete(self.squares, k, 0)
-        logs = np.delete(self.model.logs, range(3 * k, 3 * k + 3))
-        if (most := self.model.likelihood + misfit(logs, squares, self.y)[0]) < enough:
-            return most
-        return self.model.likelihood - fitted(squares, self.y, logs).likelihood
-
-    def swapped(self, *names: str) -> np.ndarray:
-        """The model's scores when the trials swap their values of these knobs among themselves."""
-        if names in self.swaps:
-            return self.swaps[names]
-        copies = math.ceil(300 / len(self.y))
-        own = np.tile(np.arange(len(self.y)), copies)
-        other = {n: np.random.default_rng(k).permutation(own) for k, n in enumerate(self.names)}
-        pairs = zip(self.names, self.x, strict=True)
-        self.swaps[names] = self.at([x[other[n] if n in names else own] for n, x in pairs])
-        return self.swaps[names]
-
-    def share(self, name: str) -> float:
-        """Of the variance, alone or with other knobs (Sobol's total index, by Jansen's formula)."""
-        return min(float(np.mean((self.swapped() - self.swapped(name)) ** 2) / 2), 1)
-
-    def joint_share(self, a: str, b: str) -> float:
-        twist = self.swapped() - self.swapped(a) - self.swapped(b) + self.swapped(a, b)
-        return float(np.mean(twist**2) / 4)
+        """The expected scores of these configurations, in the score's own units."""
+        return self.score_mean + self.score_std * self.posterior_mean(self.encode(configs))
 
     def best(self) -> Config:
-        return self.configs[int(self.at(self.x).argmax())]
+        """The trial with the highest expected score."""
+        return self.configs[int(self.posterior_mean(self.x).argmax())]
+
+    def likelihood_gain(self, name: str) -> float:
+        """The log likelihood that the model loses without the knob.
+
+        Refitting the smaller model can only shrink that loss. So if the loss is already under
+        GAIN_TO_KEEP, it is returned without a refit.
+        """
+        if len(self.names) == 1:
+            noise_alone = -len(self.y) * (1 + math.log(2 * math.pi)) / 2
+            return self.fit.log_likelihood - noise_alone
+        knob = self.names.index(name)
+        squares = np.delete(self.squares, knob, axis=0)
+        theta = gaussian_process.theta_without(self.fit.theta, knob)
+        negative_log_likelihood, _ = gaussian_process.negative_log_likelihood(
+            theta, squares, self.y
+        )
+        upper_bound = self.fit.log_likelihood + negative_log_likelihood
+        if upper_bound < GAIN_TO_KEEP:
+            return upper_bound
+        return self.fit.log_likelihood - gaussian_process.fit(squares, self.y, theta).log_likelihood
+
+    def permuted(self, *names: str) -> np.ndarray:
+        """The posterior mean at the trials, once these knobs' values are shuffled among them."""
+        if names not in self.permuted_cache:
+            copies = math.ceil(SOBOL_SAMPLES / len(self.y))
+            trials = np.tile(np.arange(len(self.y)), copies)
+            x = []
+            for knob, name in enumerate(self.names):
+                order = trials
+                if name in names:  # The seed gives a knob the same shuffle in every call.
+                    order = np.random.default_rng(knob).permutation(trials)
+                x.append(self.x[knob][order])
+            self.permuted_cache[names] = self.posterior_mean(x)
+        return self.permuted_cache[names]
+
+    def total_effect(self, name: str) -> float:
+        """The share of the variance that a knob explains, alone or with other knobs.
+
+        This is Sobol's total index, by Jansen's formula.
+        """
+        change = self.permuted() - self.permuted(name)
+        return min(float(np.mean(change**2) / 2), 1)
+
+    def interaction(self, a: str, b: str) -> float:
+        """The share of the variance that two knobs explain only jointly."""
+        contrast = self.permuted() - self.permuted(a) - self.permuted(b) + self.permuted(a, b)
+        return float(np.mean(contrast**2) / 4)
 
     def edge(self, name: str) -> End | None:
         """The end of the knob's range at which the model is sure that the score still rises.
@@ -213,21 +223,27 @@ class Landscape:
         axis = self.axes[name]
         if not isinstance(axis, Scale):
             return None
-        places = diagnosis.positions([config.get(name) for config in self.configs], axis)
-        tried = np.unique(places[~np.isnan(places)])
-        places = tried if len(tried) < 9 else np.linspace(tried[0], tried[-1], 16)
-        if len(places) < 2:
+        positions = diagnosis.positions([config.get(name) for config in self.configs], axis)
+        positions = np.unique(positions[~np.isnan(positions)])
+        if len(positions) < 2:
             return None
-        x = self.coordinates([self.best()] * len(places))
-        x[self.names.index(name)][:] = 0
-        x[self.names.index(name)][:, 0] = places
-        near = self.near(x)
-        doubt = covariance(distances(x, x), self.model.logs) - near @ self.inverse @ near.T
-        curves = self.rng.multivariate_normal(self.at(x), doubt, 400, check_valid="ignore")
+        if len(positions) > MAX_VALUES_AS_TRIED:
+            positions = np.linspace(positions[0], positions[-1], CURVE_POINTS)
+
+        x = self.encode([self.best()] * len(positions))
+        coordinates = x[self.names.index(name)]
+        coordinates[:, 0] = positions
+        coordinates[:, 1:] = 0  # Every point has a number, even if the best trial has none.
+        mean, covariance = self.posterior_mean(x), self.posterior_covariance(x)
+        curves = self.rng.multivariate_normal(
+            mean, covariance, POSTERIOR_SAMPLES, check_valid="ignore"
+        )
         peaks = curves.argmax(axis=1)
-        if np.mean(peaks == 0) > SURE:
+        if np.mean(peaks == 0) > EDGE_PROBABILITY:
             return "low"
-        return "high" if np.mean(peaks == len(places) - 1) > SURE else None
+        if np.mean(peaks == len(positions) - 1) > EDGE_PROBABILITY:
+            return "high"
+        return None
 
 
 def landscape_of(
@@ -237,36 +253,58 @@ def landscape_of(
     clear: Sequence[str],
     seed: int,
 ) -> Landscape | None:
-    """None if the trials are too few, or the model fits them badly."""
-    runs = defaultdict(list)  # a configuration counts once, or its repeats would predict each other
-    for i, config in enumerate(configs):
-        runs[identity(config)].append(i)
-    configs = [configs[each[0]] for each in runs.values()]
-    scores = np.array([scores[each].mean() for each in runs.values()])
-    if len(scores) < FEWEST or not axes or not np.ptp(scores):
+    """Fit the model. None if the trials are too few, or if it predicts them badly.
+
+    `clear` are the knobs that are already known to matter.
+    """
+    # A configuration counts once, with its mean score, or its repeats would predict each other.
+    repeats = defaultdict(list)
+    for trial, config in enumerate(configs):
+        repeats[identity(config)].append(trial)
+    configs = [configs[trials[0]] for trials in repeats.values()]
+    scores = np.array([scores[trials].mean() for trials in repeats.values()])
+    if len(scores) < MIN_TRIALS or not axes or np.ptp(scores) == 0:
         return None
-    rng, names = np.random.default_rng(seed), screened(configs, scores, axes, clear)
-    some = rng.permutation(len(scores))[:MOST_TRIALS]
-    if not np.ptp(scores[some]):
+
+    names = screened(configs, scores, axes, clear)
+    rng = np.random.default_rng(seed)
+    sample = rng.permutation(len(scores))[:MAX_TRIALS]
+    if np.ptp(scores[sample]) == 0:
         return None
-    found = Landscape([configs[i] for i in some], scores[some], axes, names, rng)
-    return found if found.fits else None
+    landscape = Landscape([configs[i] for i in sample], scores[sample], axes, names, rng)
+    return landscape if landscape.leave_one_out_r2() >= MIN_R2 else None
 
 
-def with_interactions(found: Influence, landscape: Landscape) -> tuple[Influence, list[str]]:
-    """Add the knobs that only the model sees. Also the pair that acts together most, if any."""
-    needed = EVIDENCE + 2.5 * math.log(max(len(landscape.axes) / 4, 1))
-    gains = {name: landscape.gain(name, 2) for name in landscape.names}
-    flukes = [n for n in gains if gains[n] < 2 and found["importance_p"][n] > 0.002]
-    matters = [name for name in found["matters"] if name not in flukes]
-    new = [name for name in gains if gains[name] > needed and name not in matters]
-    new = [name for name in new if landscape.share(name) > SLIGHT]
-    pairs = itertools.combinations([name for name in gains if name in matters + new], 2)
-    joint = {pair: landscape.joint_share(*pair) for pair in pairs}
-    together = (
-        [*max(joint, key=joint.__getitem__)] if max(joint.values(), default=0) > TOGETHER else []
-    )
-    importance = found["importance"] | {name: landscape.share(name) for name in new + together}
-    if new or together:
-        matters = sorted(matters + new, key=importance.__getitem__, reverse=True)
-    return Influence(**{**found, "importance": importance, "matters": matters}), together
+def interacting_pair(landscape: Landscape, names: Sequence[str]) -> list[str]:
+    """The two of these knobs that act together most. An empty list if no two do so clearly."""
+    shares = {pair: landscape.interaction(*pair) for pair in itertools.combinations(names, 2)}
+    if not shares:
+        return []
+    strongest = max(shares, key=lambda pair: shares[pair])
+    return list(strongest) if shares[strongest] > MIN_INTERACTION else []
+
+
+def with_interactions(influence: Influence, landscape: Landscape) -> tuple[Influence, list[str]]:
+    """Correct the regression's `influence` by the model. Also return the `interacting_pair`.
+
+    This adds the knobs that only the model sees, and removes those that it shows to be flukes.
+    """
+    gain_to_add = GAIN_TO_ADD + 2.5 * math.log(max(len(landscape.axes) / 4, 1))
+    matters = list(influence["matters"])
+    added = []
+    for name in landscape.names:
+        gain = landscape.likelihood_gain(name)
+        if name in matters:
+            if gain < GAIN_TO_KEEP and influence["importance_p"][name] > CERTAIN_P:
+                matters.remove(name)
+        elif gain > gain_to_add and landscape.total_effect(name) > MIN_TOTAL_EFFECT:
+            added.append(name)
+    matters += added
+    together = interacting_pair(landscape, [name for name in landscape.names if name in matters])
+
+    importance = dict(influence["importance"])
+    for name in added + together:
+        importance[name] = landscape.total_effect(name)
+    if added or together:
+        matters.sort(key=lambda name: importance[name], reverse=True)
+    return influence | {"importance": importance, "matters": matters}, together

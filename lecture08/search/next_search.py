@@ -12,12 +12,16 @@ from lecture08.search.space import Axis, Config, Listed, Log, Scale
 import numpy as np
 from numpy.typing import ArrayLike
 
-EDGE = 0.1  # a value within this share of a range's end is at its edge
-ZOOM = 0.25  # a finer search reaches this share of the old range to each side of the winner
-STILL_RISING = 0.15  # of the whole rise, in the last fifth of a range
-MAJOR = 0.2  # the importance from which a knob's own trend stands out from the others' noise
+EDGE = 0.1  # A value within this share of a range's end is at its edge.
+ZOOM = 0.25  # A finer search reaches this share of the old range to each side of the winner.
+BINS = 5  # To see a knob's trend, the trials are cut into this many bins along it.
+STILL_RISING = 0.15  # The score still rises if the last bin gains this share of the whole rise.
+MAJOR = 0.2  # From this importance on, a knob's own trend stands out from the others' noise.
 NO_LIMITS = (-math.inf, math.inf)
-USUAL_RATES = 1e-5, 1  # a range that covers these cannot be blamed for learning nothing
+
+# A range of learning rates that covers these cannot be blamed if a search learned nothing.
+LOWEST_USUAL_RATE = 1e-5
+HIGHEST_USUAL_RATE = 1
 
 End = Literal["low", "high"]
 
@@ -26,34 +30,36 @@ def edge(axis: Axis, value: object, limits: Range = NO_LIMITS) -> End | None:
     """The end of the range that the value is at, if the range could go further there."""
     if isinstance(axis, Listed) or axis.low == axis.high or not isinstance(value, int | float):
         return None
-    if axis.position(value) < EDGE and axis.low > limits[0] and axis.low != 0:
+    floor, ceiling = limits
+    position = axis.position(value)
+    if position < EDGE and axis.low > floor and axis.low != 0:
         return "low"
-    return "high" if axis.position(value) > 1 - EDGE and axis.high < limits[1] else None
+    if position > 1 - EDGE and axis.high < ceiling:
+        return "high"
+    return None
 
 
 def climbing(configs: Sequence[Config], scores: ArrayLike, name: str, axis: Axis) -> End | None:
-    """The end of a knob's range at which the score is at its highest, and still rising.
-
-    The trials are cut into fifths along the knob.
-    """
+    """The end of a knob's range at which the score is at its highest, and still rising."""
     if isinstance(axis, Listed):
         return None
     x = positions([config.get(name) for config in configs], axis)
-    x, y = x[~np.isnan(x)], np.asarray(scores, dtype=float)[~np.isnan(x)]
-    if len(set(x)) < 2:
+    present = ~np.isnan(x)
+    x = x[present]
+    y = np.asarray(scores, dtype=float)[present]
+    distinct = sorted(set(x))
+    if len(distinct) < 2:
         return None
-    if len(set(x)) <= 5:
-        parts = [y[x == value] for value in sorted(set(x))]
+    if len(distinct) <= BINS:
+        bins = [y[x == value] for value in distinct]
     else:
-        parts = np.array_split(y[x.argsort(kind="stable")], min(5, len(y) // 2))
-    means = np.array([np.median(part) for part in parts])
-    ends: dict[End, tuple[float, float]] = {
-        "low": (means[0], means[1]),
-        "high": (means[-1], means[-2]),
-    }
-    for end, (last, before) in ends.items():
-        if last == means.max() and last - before > STILL_RISING * np.ptp(means):
-            return end
+        bins = np.array_split(y[x.argsort(kind="stable")], min(BINS, len(y) // 2))
+    medians = np.array([np.median(scores_in_bin) for scores_in_bin in bins])
+    clear_rise = STILL_RISING * np.ptp(medians)
+    if medians[0] == medians.max() and medians[0] - medians[1] > clear_rise:
+        return "low"
+    if medians[-1] == medians.max() and medians[-1] - medians[-2] > clear_rise:
+        return "high"
     return None
 
 
@@ -67,12 +73,20 @@ def still_climbing(
 
 
 def wider(axis: Scale, ends: Collection[End], limits: Range = NO_LIMITS) -> Scale:
-    """The range, reaching further at these ends."""
+    """The range, reaching further at these ends.
+
+    A linear range grows by its own length. A log range grows by a factor of 100, or by a factor of
+    3 if it holds whole numbers.
+    """
     low, high = axis.warp(axis.low), axis.warp(axis.high)
     reach = high - low
     if isinstance(axis, Log):
         reach = math.log10(3) if axis.integer else 2
-    return between(axis, low - reach * ("low" in ends), high + reach * ("high" in ends), limits)
+    if "low" in ends:
+        low -= reach
+    if "high" in ends:
+        high += reach
+    return between(axis, low, high, limits)
 
 
 def narrower(axis: Scale, good: Sequence[float], margin: float, limits: Range) -> Scale:
@@ -88,8 +102,11 @@ def next_range(
     margin: float = ZOOM,
     limits: Range = NO_LIMITS,
 ) -> Scale | None:
-    """The one rule: reach further at the `ends` that stop too soon, and only with none of those
-    close in on the `good` values. None if that moves nothing."""
+    """The range for the next search, or None if there is no reason or no room to change it.
+
+    It reaches further at the `ends` that stop too soon. Only if there are none does it close in on
+    the `good` values.
+    """
     if ends:
         new = wider(axis, ends, limits)
         return new if new.low < axis.low or new.high > axis.high else None
@@ -98,8 +115,12 @@ def next_range(
 
 def suspect_ends(rates: Scale) -> list[End]:
     """Where the good learning rates may lie, if a search over these learned nothing."""
-    room: dict[End, bool] = {"low": rates.low > USUAL_RATES[0], "high": rates.high < USUAL_RATES[1]}
-    return [end for end in room if room[end]]
+    ends: list[End] = []
+    if rates.low > LOWEST_USUAL_RATE:
+        ends.append("low")
+    if rates.high < HIGHEST_USUAL_RATE:
+        ends.append("high")
+    return ends
 
 
 def between(axis: Scale, start: float, end: float, limits: Range) -> Scale:
@@ -109,5 +130,6 @@ def between(axis: Scale, start: float, end: float, limits: Range) -> Scale:
         low, high = math.floor(round(low, 6)), math.ceil(round(high, 6))
     else:
         low, high = float(f"{low:.3g}"), float(f"{high:.3g}")
-    low, high = max(low, limits[0]), min(high, limits[1])
+    floor, ceiling = limits
+    low, high = max(low, floor), min(high, ceiling)
     return replace(axis, low=low, high=high) if low < high else axis

@@ -16,8 +16,8 @@ import numpy as np
 import scipy
 
 Config = dict[str, Any]  # a hyperparameter's name -> its value
-MAX_CELLS = 20_000  # in a grid
-DIGITS = 4  # of a drawn value, so that a printed configuration is the one trained
+MAX_CELLS = 20_000  # A grid with more cells is refused.
+DIGITS = 4  # A drawn value is cut to this many digits, so that what is printed is what was trained.
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,15 @@ class Scale(ABC):
 
     @abstractmethod
     def warp(self, value: float) -> float:
-        """The value on a line along which draws are even."""
+        """The value, transformed so that draws are uniform: itself, or its log."""
 
     @abstractmethod
-    def unwarp(self, value: float) -> float: ...
+    def unwarp(self, value: float) -> float:
+        """The inverse of `warp`."""
 
     def at(self, position: float, digits: int = DIGITS) -> float:
         """The value at a position from 0 to 1, rounded so that it can be printed exactly."""
-        margin = 0.5 if self.integer else 0  # each whole number owns the values that round to it
+        margin = 0.5 if self.integer else 0  # A whole number owns the values that round to it.
         low, high = self.warp(self.low - margin), self.warp(self.high + margin)
         value = self.unwarp(low + position * (high - low))
         value = round(value) if self.integer else float(f"{value:.{digits}g}")
@@ -83,6 +84,7 @@ Axis = Scale | Listed
 
 
 def is_number(value: object) -> TypeGuard[float]:
+    """Whether the value is a finite int or float. True and False do not count."""
     return isinstance(value, (float, int)) and not isinstance(value, bool) and math.isfinite(value)
 
 
@@ -94,19 +96,26 @@ def infer(values: Sequence[object]) -> Axis:
     given = [value for value in values if value is not None]
     numbers = sorted(filter(is_number, given))
     if not numbers or len(numbers) < len(given):
-        return Listed(list({label_of(value): value for value in given}.values()))
-    low, high, whole = numbers[0], numbers[-1], all(isinstance(x, int) for x in numbers)
-    if low <= 0 or high < 3 * low:  # too narrow for the scale to matter
-        return Linear(low, high, whole)
+        by_label = {label_of(value): value for value in given}
+        return Listed(list(by_label.values()))
+
+    low, high = numbers[0], numbers[-1]
+    integer = all(isinstance(number, int) for number in numbers)
+    linear = Linear(low, high, integer)
+    if low <= 0 or high < 3 * low:  # A log scale is impossible, or would hardly differ.
+        return linear
+    log = Log(low, high, integer)
     distinct = sorted(set(numbers))
     if len(distinct) == 2:
-        return (Log if high >= 10 * low else Linear)(low, high, whole)
-    spread = distinct if len(distinct) < 10 else numbers  # a grid, or draws
+        return log if high >= 10 * low else linear
+    # A few values are a grid's, and each counts once. Many are random draws, and all count.
+    points = distinct if len(distinct) < 10 else numbers
 
-    def uneven(axis: Scale) -> float:
-        return np.abs([axis.position(x) for x in spread] - np.linspace(0, 1, len(spread))).mean()
+    def unevenness(axis: Scale) -> float:
+        positions = np.array([axis.position(point) for point in points])
+        return np.abs(positions - np.linspace(0, 1, len(points))).mean()
 
-    return min(Linear(low, high, whole), Log(low, high, whole), key=uneven)
+    return min(linear, log, key=unevenness)
 
 
 def label_of(value: object) -> str:
@@ -117,13 +126,19 @@ def label_of(value: object) -> str:
 
 
 def identity(config: Mapping[str, Any]) -> tuple:
-    """Equal for the repeats of a configuration. To scikit-learn, 1 and 1.0 are different."""
+    """A key that only the repeats of a configuration share.
+
+    It holds the values' types too, since 1 and 1.0 mean different things to scikit-learn.
+    """
     return tuple(config.items()), tuple(map(type, config.values()))
 
 
 def native(config: Mapping[str, Any]) -> Config:
     """The configuration with Python's own numbers and strings in place of NumPy's."""
-    return {name: v.item() if isinstance(v, np.generic) else v for name, v in config.items()}
+    return {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in config.items()
+    }
 
 
 def rounded(config: Config) -> Config:
@@ -160,15 +175,17 @@ def config_at(axes: Mapping[str, Axis], point: Sequence[float]) -> Config:
 
 def sample(axes: Mapping[str, Axis], n: int, seed: int) -> list[Config]:
     """n random configurations. A longer sample begins with the shorter one."""
-    return [config_at(axes, point) for point in np.random.default_rng(seed).random((n, len(axes)))]
+    points = np.random.default_rng(seed).random((n, len(axes)))
+    return [config_at(axes, point) for point in points]
 
 
 def sobol_points(n: int, dimensions: int, rng: np.random.Generator) -> np.ndarray:
     """points[n, dimensions] in the unit cube: random, but spread evenly (scrambled Sobol)."""
     sequence = scipy.stats.qmc.Sobol(dimensions, bits=20, rng=rng)
-    return sequence.random_base2((n - 1).bit_length())[:n]
+    exponent = (n - 1).bit_length()  # SciPy wants a power of two, so take the next one.
+    return sequence.random_base2(exponent)[:n]
 
 
 def seed_for(*parts: object) -> int:
     """A seed of its own for each purpose, trial and repeat."""
-    return zlib.crc32(repr(parts).encode()) >> 1
+    return zlib.crc32(repr(parts).encode()) >> 1  # 31 bits fit a signed 32-bit integer.

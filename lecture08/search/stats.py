@@ -8,8 +8,8 @@ import scipy
 from numpy.typing import ArrayLike
 
 CONFIDENCE = 0.95
-ROUNDS_TO_NOTHING = 0.0005  # a gap in accuracy that would be printed as 0.0 points
-CLEARLY_LOWER = 0.9  # an error must be below this share of another to have beaten it
+ROUNDS_TO_NOTHING = 0.0005  # A smaller gap in accuracy would be printed as 0.0 points.
+CLEARLY_LOWER = 0.9  # An error must be below this share of another to have beaten it.
 
 
 class Estimate(TypedDict):
@@ -44,7 +44,7 @@ def t_interval(value: float, variance: float, degrees: float) -> Estimate:
 
 
 def mean_interval(samples: ArrayLike) -> Estimate:
-    """The mean of independent samples."""
+    """The mean of independent samples, and its t interval."""
     values = np.asarray(samples, dtype=float)
     n = len(values)
     return t_interval(values.mean(), values.var() / max(n - 1, 1), n - 1)
@@ -53,10 +53,12 @@ def mean_interval(samples: ArrayLike) -> Estimate:
 def difference_interval(a: ArrayLike, b: ArrayLike, extra_variance: float = 0) -> Estimate:
     """mean(a) - mean(b) for independent samples of two or more each (Welch)."""
     first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
-    parts = [(each.var(ddof=1) / len(each), len(each) - 1) for each in (first, second)]
-    variance = sum(part for part, _ in parts) + extra_variance
-    spread = sum(part**2 / degrees for part, degrees in parts)
-    degrees = variance**2 / spread if spread else math.inf
+    first_variance = first.var(ddof=1) / len(first)
+    second_variance = second.var(ddof=1) / len(second)
+    variance = first_variance + second_variance + extra_variance
+    # The degrees of freedom are from the Welch-Satterthwaite equation.
+    denominator = first_variance**2 / (len(first) - 1) + second_variance**2 / (len(second) - 1)
+    degrees = variance**2 / denominator if denominator else math.inf
     return t_interval(first.mean() - second.mean(), variance, degrees)
 
 
@@ -85,7 +87,11 @@ def verdict(
     """Which side of `par` the whole interval lies on, if either. A gap under `least` is no win."""
     if abs(estimate["value"] - par) < least:
         return tie
-    return above if estimate["low"] > par else below if estimate["high"] < par else tie
+    if estimate["low"] > par:
+        return above
+    if estimate["high"] < par:
+        return below
+    return tie
 
 
 def beyond_noise(gap: Estimate) -> bool:
@@ -104,8 +110,12 @@ def fits_theory(samples: ArrayLike, mean: float, variance: float, jump: float) -
 
 
 def ahead(gap: float, tolerance: float, above: str, below: str) -> str:
-    """The verdict on an exact difference."""
-    return above if gap > tolerance else below if gap < -tolerance else "tie"
+    """The verdict on an exact difference: `above`, `below`, or "tie" within the tolerance."""
+    if gap > tolerance:
+        return above
+    if gap < -tolerance:
+        return below
+    return "tie"
 
 
 def rank_test(a: ArrayLike, b: ArrayLike) -> RankTest:
@@ -115,11 +125,16 @@ def rank_test(a: ArrayLike, b: ArrayLike) -> RankTest:
     """
     test = scipy.stats.mannwhitneyu(b, a)
     share = test.statistic / (np.size(a) * np.size(b))
-    side = "lower" if share > 0.5 else "higher"
-    medians = np.median(np.asarray(a)), np.median(np.asarray(b))
-    winner, loser = medians if side == "lower" else medians[::-1]
-    clear = test.pvalue < 1 - CONFIDENCE and loser - winner > (1 - CLEARLY_LOWER) * abs(loser)
-    return {"share": share, "verdict": side if clear else "tie"}
+    median_a, median_b = np.median(np.asarray(a)), np.median(np.asarray(b))
+    if share > 0.5:
+        side = "lower"
+        winner, loser = median_a, median_b
+    else:
+        side = "higher"
+        winner, loser = median_b, median_a
+    is_significant = test.pvalue < 1 - CONFIDENCE
+    is_large = loser - winner > (1 - CLEARLY_LOWER) * abs(loser)
+    return {"share": share, "verdict": side if is_significant and is_large else "tie"}
 
 
 def chances_to_win(scores: ArrayLike, n: int, replace: bool = True) -> np.ndarray:
@@ -128,27 +143,32 @@ def chances_to_win(scores: ArrayLike, n: int, replace: bool = True) -> np.ndarra
     NaN is the lowest score, and a tie goes by lot.
     """
     values = np.nan_to_num(np.asarray(scores, dtype=float), nan=-math.inf)
-    _, level, tied = np.unique(values, return_inverse=True, return_counts=True)
-    at_most, total = np.cumsum(tied), len(values)
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    at_most = np.cumsum(counts)  # how many entries are at or below each distinct score
     if replace:
-        none_higher = (at_most / total) ** n
-    else:  # C(at_most, n) / C(total, n)
-        log_gamma, enough = scipy.special.gammaln, np.maximum(at_most, n)
-        ways = log_gamma(enough + 1) - log_gamma(enough - n + 1)
-        none_higher = np.where(at_most >= n, np.exp(ways - ways[-1]), 0)
-    return (np.diff(none_higher, prepend=0) / tied)[level]
+        none_higher = (at_most / len(values)) ** n
+    else:
+        # The chance is C(at_most, n) / C(len(values), n), which is worked out in logs.
+        pool = np.maximum(at_most, n)
+        log_ways = scipy.special.gammaln(pool + 1) - scipy.special.gammaln(pool - n + 1)
+        none_higher = np.where(at_most >= n, np.exp(log_ways - log_ways[-1]), 0)
+    chance_of_level = np.diff(none_higher, prepend=0)
+    return (chance_of_level / counts)[level]
 
 
 def trials_needed(p: float, chance: float) -> int | None:
     """The least n with 1 - (1 - p) ** n >= chance. None if no n is enough."""
     if p <= 0:
         return None
-    return 1 if p >= 1 else max(1, math.ceil(math.log1p(-chance) / math.log1p(-p) - 1e-9))
+    if p >= 1:
+        return 1
+    return max(1, math.ceil(math.log1p(-chance) / math.log1p(-p) - 1e-9))
 
 
 def expected_best(ordered: np.ndarray, n: int) -> np.ndarray:
     """The exact mean of the best of n draws from equally likely values, sorted on the last axis."""
-    return ordered @ np.diff(np.linspace(0, 1, ordered.shape[-1] + 1) ** n)
+    none_higher = np.linspace(0, 1, ordered.shape[-1] + 1) ** n
+    return ordered @ np.diff(none_higher)
 
 
 def lattice(rank: int) -> np.ndarray:
@@ -161,12 +181,14 @@ def lattice(rank: int) -> np.ndarray:
 
 
 def ranks(values: ArrayLike) -> np.ndarray:
-    """From 1. Equal values share the mean of their ranks."""
-    _, level, tied = np.unique(np.asarray(values), return_inverse=True, return_counts=True)
-    return (np.cumsum(tied) - (tied - 1) / 2)[level]
+    """Each value's rank, from 1 for the lowest. Equal values share the mean of their ranks."""
+    _, level, counts = np.unique(np.asarray(values), return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[level]
 
 
 def correlation(x: ArrayLike, y: ArrayLike) -> float:
     """Pearson's r; NaN where it is undefined."""
     a, b = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-    return float(np.corrcoef(a, b)[0, 1]) if len(a) > 2 and np.ptp(a) and np.ptp(b) else math.nan
+    if len(a) < 3 or np.ptp(a) == 0 or np.ptp(b) == 0:
+        return math.nan
+    return float(np.corrcoef(a, b)[0, 1])

@@ -1,4 +1,4 @@
-"""Is a search's winner real, and how much of its score is luck? Here higher scores are better."""
+"""Is a search's winner real, and how much of its score is luck? Higher scores are better."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -9,26 +9,29 @@ from lecture08.search import stats
 import numpy as np
 import scipy
 
-FAR = 3  # times the range of the winner's own scores
+FAR_BEHIND = 3  # A trial is far behind if it trails by this many times the winner's own range.
+TOLERANCE = 1e-12  # A smaller difference between two scores is rounding error.
+BARTLETT_LEVEL = 0.01  # Below this p value, the settings are taken to differ in their variance.
+TOP_TRIALS = 9  # The usual variance of the folds is the median over this many of the best trials.
 
 
 class Comparison(NamedTuple):
-    """The winner against every trial."""
+    """A t test of the winner against every trial. Each array has an entry for each trial."""
 
     gap: np.ndarray
     error: np.ndarray  # the gap's standard error
-    degrees: np.ndarray | float
-    rivals: int  # among which the 5% of false alarms is shared
-    far: np.ndarray | bool = False  # so far behind that no test is needed
+    degrees: np.ndarray | float  # of freedom
+    rivals: int  # how many comparisons share the 5% of false alarms
+    far: np.ndarray | bool = False  # whether the trial is so far behind that it needs no test
 
     @property
     def t(self) -> np.ndarray:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(np.abs(self.gap) < 1e-12, 0, self.gap / self.error)
+            return np.where(np.abs(self.gap) < TOLERANCE, 0, self.gap / self.error)
 
     @property
     def p(self) -> np.ndarray:
-        """One-sided, for one comparison that was planned in advance."""
+        """The one-sided p value, as if this were the only comparison and planned in advance."""
         return scipy.special.stdtr(self.degrees, -self.t)
 
     @property
@@ -43,20 +46,21 @@ class Comparison(NamedTuple):
 
     @property
     def tied(self) -> np.ndarray:
-        return (np.abs(self.gap) <= self.margin + 1e-12) & np.logical_not(self.far)
+        """Which trials cannot be told from the winner."""
+        return (np.abs(self.gap) <= self.margin + TOLERANCE) & np.logical_not(self.far)
 
     @property
     def better(self) -> np.ndarray:
-        """A search's own rule may choose a winner that others beat."""
+        """Which trials clearly beat the winner. Some may, if a search chose by its own rule."""
         return (self.gap < 0) & ~self.tied
 
 
-def far_behind(winners: np.ndarray, bests: np.ndarray) -> np.ndarray:
-    """Whose best score trails the winner's worst by several times the winner's range.
+def far_behind(winners_scores: np.ndarray, best_scores: np.ndarray) -> np.ndarray:
+    """Which trials' best scores trail the winner's worst by several times the winner's range.
 
     A trial that blew up varies so much that a t test would call it tied.
     """
-    return winners.min() - bests > FAR * np.ptp(winners) + 1e-12
+    return winners_scores.min() - best_scores > FAR_BEHIND * np.ptp(winners_scores) + TOLERANCE
 
 
 def by_folds(folds: np.ndarray, best: int, test_to_train: float) -> Comparison:
@@ -66,66 +70,124 @@ def by_folds(folds: np.ndarray, best: int, test_to_train: float) -> Comparison:
     The second term of the variance makes up for that. The test is cautious as it is, so it is not
     also divided among the rivals: with five folds, trials 20 points apart would then tie.
     """
-    differences, splits = folds[best] - folds, folds.shape[1]
+    differences = folds[best] - folds
+    splits = folds.shape[1]
     variance = differences.var(axis=1, ddof=1) * (1 / splits + test_to_train)
-    far = far_behind(folds[best], folds.max(axis=1))
-    return Comparison(differences.mean(axis=1), np.sqrt(variance), splits - 1, 1, far)
+    return Comparison(
+        gap=differences.mean(axis=1),
+        error=np.sqrt(variance),
+        degrees=splits - 1,
+        rivals=1,
+        far=far_behind(folds[best], folds.max(axis=1)),
+    )
 
 
-def numbered(settings: Sequence[Hashable]) -> np.ndarray:
-    """The same number for the trials that repeat a setting."""
-    numbers = {setting: i for i, setting in enumerate(dict.fromkeys(settings))}
-    return np.array([numbers[setting] for setting in settings])
+def setting_ids(settings: Sequence[Hashable]) -> np.ndarray:
+    """A number for each trial, from 0. Trials that repeat a setting get the same number."""
+    ids = {setting: number for number, setting in enumerate(dict.fromkeys(settings))}
+    return np.array([ids[setting] for setting in settings])
 
 
-def means_of(scores: np.ndarray, which: np.ndarray) -> np.ndarray:
-    """For each trial, the mean over its repeats. Repeats that agree keep their score exactly."""
-    first = scores[np.unique(which, return_index=True)[1]][which]
-    return first + (np.bincount(which, scores - first) / np.bincount(which))[which]
+def means_over_repeats(scores: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """For each trial, the mean score of the trials that share its number in `setting_ids`."""
+    # Averaging the offsets from the first repeat keeps the exact score of repeats that agree.
+    _, first_trials = np.unique(ids, return_index=True)
+    first_scores = scores[first_trials][ids]
+    mean_offsets = np.bincount(ids, weights=scores - first_scores) / np.bincount(ids)
+    return first_scores + mean_offsets[ids]
+
+
+def variances_differ(sums_of_squares: np.ndarray, degrees: np.ndarray) -> bool:
+    """Bartlett's test, on the settings whose repeats vary at all."""
+    noisy = sums_of_squares > 0
+    if noisy.sum() < 2:
+        return False
+    pooled = sums_of_squares.sum() / degrees[noisy].sum()
+    variances = sums_of_squares[noisy] / degrees[noisy]
+    statistic = np.sum(degrees[noisy] * np.log(pooled / variances))
+    statistic /= 1 + np.mean(1 / degrees[noisy]) / 2
+    return scipy.special.chdtrc(noisy.sum() - 1, statistic) < BARTLETT_LEVEL
+
+
+def students_errors(
+    sums_of_squares: np.ndarray, counts: np.ndarray, winner: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each setting's standard error against the winner, and its degrees of freedom, if all the
+    settings have the same variance."""
+    degrees = (counts - 1).sum()
+    mean_variances = sums_of_squares.sum() / degrees / counts
+    errors = np.sqrt(mean_variances + mean_variances[winner])
+    return errors, np.full(len(counts), float(degrees))
+
+
+def welchs_errors(
+    sums_of_squares: np.ndarray, counts: np.ndarray, winner: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `students_errors`, but each setting has a variance of its own.
+
+    A setting whose repeats show no noise gets the median variance of the others.
+    """
+    own_degrees = np.maximum(counts - 1, 1)
+    variances = sums_of_squares / own_degrees
+    noisy = sums_of_squares > 0
+    variances[~noisy] = np.median(variances[noisy])
+    mean_variances = variances / counts
+    gap_variances = mean_variances + mean_variances[winner]
+    # This is the Welch-Satterthwaite equation.
+    terms = mean_variances**2 / own_degrees
+    degrees = gap_variances**2 / (terms + terms[winner])
+    degrees[winner] = own_degrees[winner]
+    return np.sqrt(gap_variances), degrees
 
 
 def by_repeats(scores: np.ndarray, settings: Sequence[Hashable], best: int) -> Comparison | None:
     """Compare the means of repeated settings. None if the repeats show no noise to go by.
 
-    The settings share one variance, unless Bartlett's test says that they do not (then Welch).
+    This is Student's t test, unless the settings differ in their variance. Then it is Welch's.
     """
-    which = numbered(settings)
-    counts, means, own = np.bincount(which), means_of(scores, which), which[best]
-    squares, free = np.bincount(which, (scores - means) ** 2), counts - 1
-    if free.sum() < 2 or len(counts) < 2 or squares.sum() < 1e-20 * np.sum(scores**2) + 1e-300:
+    ids = setting_ids(settings)
+    winner = ids[best]
+    means = means_over_repeats(scores, ids)
+    counts = np.bincount(ids)
+    sums_of_squares = np.bincount(ids, weights=(scores - means) ** 2)
+    repeats_agree = sums_of_squares.sum() < 1e-20 * np.sum(scores**2) + 1e-300
+    if (counts - 1).sum() < 2 or len(counts) < 2 or repeats_agree:
         return None
-    bests = np.full(len(counts), -np.inf)
-    np.maximum.at(bests, which, scores)
-    far = far_behind(scores[which == own], bests) & (counts[own] > 2)
-    pooled, noisy = squares.sum() / free.sum(), squares > 0
-    variances = np.where(noisy, squares / np.maximum(free, 1), np.nan)
-    unequal = np.sum(free[noisy] * np.log(squares.sum() / free[noisy].sum() / variances[noisy]))
-    unequal /= 1 + np.mean(1 / free[noisy]) / 2
-    degrees = np.full(len(counts), float(free.sum()))
-    parts = pooled / counts
-    if noisy.sum() > 1 and scipy.special.chdtrc(noisy.sum() - 1, unequal) < 0.01:
-        parts = np.where(noisy, variances, np.nanmedian(variances)) / counts
-        spread = parts**2 / np.maximum(free, 1)
-        degrees = (parts + parts[own]) ** 2 / (spread + spread[own])
-        degrees[own] = max(free[own], 1)
-    error = np.sqrt(parts + parts[own])
+
+    if variances_differ(sums_of_squares, counts - 1):
+        errors, degrees = welchs_errors(sums_of_squares, counts, winner)
+    else:
+        errors, degrees = students_errors(sums_of_squares, counts, winner)
+
+    far = np.full(len(counts), False)
+    if counts[winner] > 2:  # Two runs say too little about the winner's range.
+        best_scores = np.full(len(counts), -np.inf)
+        np.maximum.at(best_scores, ids, scores)
+        far = far_behind(scores[ids == winner], best_scores)
     return Comparison(
-        means[best] - means, error[which], degrees[which], len(counts) - 1, far[which]
+        gap=means[best] - means,
+        error=errors[ids],
+        degrees=degrees[ids],
+        rivals=len(counts) - 1,
+        far=far[ids],
     )
 
 
 def by_size(shares: np.ndarray, best: int, size: int) -> Comparison:
-    """Accuracies on `size` examples, as if each model had examples of its own. Models that share
-    their examples can be told apart more finely, so this errs towards a tie."""
+    """The test of two proportions, for accuracies on `size` examples.
+
+    It treats each model as if it had examples of its own. Models that share their examples can be
+    told apart more finely, so this errs towards a tie.
+    """
     pooled = (shares + shares[best]) / 2
     error = np.sqrt(2 * pooled * (1 - pooled) / size)
-    return Comparison(shares[best] - shares, error, math.inf, len(shares) - 1)
+    return Comparison(shares[best] - shares, error, degrees=math.inf, rivals=len(shares) - 1)
 
 
-def chosen_elsewhere(folds: np.ndarray, per_repeat: int) -> float:
-    """Choose on all folds but one, score on that one, and average.
+def leave_one_fold_out(folds: np.ndarray, per_repeat: int) -> float:
+    """The winner's score without its luck: choose on all folds but one, and score on that one.
 
-    Another repeat of the cross-validation holds the same rows again, so it has no say.
+    Each repeat of the cross-validation is taken alone, since the others hold the same rows again.
     """
     scores = []
     for repeat in np.split(folds, folds.shape[1] // per_repeat, axis=1):
@@ -136,15 +198,23 @@ def chosen_elsewhere(folds: np.ndarray, per_repeat: int) -> float:
 
 
 def fold_error(folds: np.ndarray, best: int, test_to_train: float) -> float:
-    """The standard error of the winner's mean. Its own folds may agree by luck, so their variance
-    is taken to be at least that of the best few trials."""
+    """The standard error of the winner's mean over its folds.
+
+    Its own folds may agree by luck, so their variance is taken to be at least that of the best few
+    trials.
+    """
+    trials, splits = folds.shape
     variances = folds.var(axis=1, ddof=1)
-    usual = np.median(variances[np.argsort(-folds.mean(axis=1), kind="stable")[:9]])
-    variance = max(variances[best], usual if len(folds) > 4 else 0)
-    return math.sqrt(variance * (1 / folds.shape[1] + test_to_train))
+    variance = variances[best]
+    if trials > 4:
+        top = np.argsort(-folds.mean(axis=1), kind="stable")[:TOP_TRIALS]
+        variance = max(variance, np.median(variances[top]))
+    return math.sqrt(variance * (1 / splits + test_to_train))
 
 
 def after_choosing(score: float, error: float, degrees: float, contenders: int) -> stats.Estimate:
     """An interval for the best of several, whose lower end holds whichever of them had won."""
-    low = scipy.special.stdtrit(degrees, (1 - stats.CONFIDENCE) / 2 / contenders)
-    return stats.t_interval(score, error**2, degrees) | {"low": float(score + low * error)}
+    lower_quantile = scipy.special.stdtrit(degrees, (1 - stats.CONFIDENCE) / 2 / contenders)
+    interval = stats.t_interval(score, error**2, degrees)
+    interval["low"] = float(score + lower_quantile * error)
+    return interval

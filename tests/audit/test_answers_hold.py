@@ -5,10 +5,13 @@ MORE=10 runs ten times as many searches. With -s each test prints what it counte
 
 import os
 
-from lecture08.audit.results import AuditKnobs, analyse, read
+from lecture08.audit.knobs import AuditKnobs
+from lecture08.audit.loading import read
+from lecture08.audit.results import analyse
 from lecture08.audit.standing import Sizes, standing_of
 from lecture08.files.search_log import Options
-from lecture08.search import budget, contest, landscape
+from lecture08.search import budget, contest
+from lecture08.search.gaussian_process import negative_log_likelihood
 
 import numpy as np
 import pytest
@@ -20,11 +23,13 @@ MORE = int(os.environ.get("MORE", "1"))
 
 
 def share(what, outcomes):
+    """Print how many of the outcomes are true, and return their share."""
     print(f"\n{what}: {np.sum(outcomes)} of {len(outcomes)}", end="")
     return np.mean(outcomes)
 
 
 def searches(score, count, noise, trials=60, knobs=4):
+    """The audits of random searches of the function `score`, with normal noise."""
     for seed in range(count * MORE):
         rng = np.random.default_rng(seed)
         x = rng.random((knobs, trials))
@@ -37,6 +42,7 @@ def ishigami(x):
     return np.sin(a) + 7 * np.sin(b) ** 2 + 0.1 * c**4 * np.sin(a)
 
 
+# Each surface has its function, its noise, its knobs, and how many of those are real.
 SURFACES = {
     "ridge": (lambda x: np.exp(-(((x[0] - x[1]) / 0.25) ** 2)), 0.05, 4, 2),
     "saddle among 12": (lambda x: (x[0] - 0.5) * (x[1] - 0.5), 0.02, 12, 2),
@@ -57,13 +63,15 @@ def test_the_likelihood_is_scikit_learns_and_its_gradient_is_its_slope():
     rng = np.random.default_rng(0)
     x, y = rng.random((20, 2)), rng.normal(size=20)
     squares = (x.T[:, :, None] - x.T[:, None, :]) ** 2
-    logs = np.log([0.3, 0.2, 0.5, 0.7, 0.4, 0.1, 2, 0.05])
+    theta = np.log([0.3, 0.2, 0.5, 0.7, 0.4, 0.1, 2, 0.05])
     kernel = 2 * kernels.Matern([0.3, 0.7], nu=2.5) + kernels.WhiteKernel(0.05)
     kernel += 0.5 * kernels.Matern([0.2, 1e9], nu=2.5) + 0.1 * kernels.Matern([1e9, 0.4], nu=2.5)
     theirs = GaussianProcessRegressor(kernel, optimizer=None).fit(x, y)
-    value, gradient = landscape.misfit(logs, squares, y)
+    value, gradient = negative_log_likelihood(theta, squares, y)
     assert -value == approx(theirs.log_marginal_likelihood_value_)
-    slope = scipy.optimize.approx_fprime(logs, lambda logs: landscape.misfit(logs, squares, y)[0])
+    slope = scipy.optimize.approx_fprime(
+        theta, lambda at: negative_log_likelihood(at, squares, y)[0]
+    )
     assert gradient == approx(slope, abs=1e-4)
 
 
@@ -81,10 +89,10 @@ def test_groups_tie_unless_one_leads():
         draws = np.random.default_rng(0).normal(size=(count * MORE, 2, 25))
         return [contest.compare({"a": a, "b": b + lead}, seed) for seed, (a, b) in enumerate(draws)]
 
-    assert (
-        share("a tie", [each.winner is None and not each.leads for each in verdicts(0, 60)]) >= 0.9
-    )
-    found = verdicts(lead := 3 * np.sqrt(2 / 25), 30)
+    ties = [verdict.winner is None and not verdict.leads for verdict in verdicts(0, 60)]
+    assert share("a tie", ties) >= 0.9
+    lead = 3 * np.sqrt(2 / 25)  # three standard errors of the gap between the means
+    found = verdicts(lead, 30)
     assert share("found", [each.winner == "b" for each in found]) >= 0.8
     gaps = [(each.gap, lead if each.first == "b" else -lead) for each in found]
     assert share("covered", [gap["low"] <= truth <= gap["high"] for gap, truth in gaps]) >= 0.9
@@ -102,7 +110,8 @@ def with_folds(folds):
 def test_a_trial_that_blew_up_is_not_tied_and_three_folds_may_be_too_few():
     folds = np.random.default_rng(0).normal(-9, 0.3, (20, 5))
     folds[7] = [-15, -119_000, -40, -800, -55]
-    assert 8 not in standing(with_folds(folds))["tied"] != []
+    tied = standing(with_folds(folds))["tied"]
+    assert tied and 8 not in tied
     found = standing(with_folds(folds[:, :3]))
     assert found["tied"] is None and found["evidence"]["too_few"]
     folds[0] += 5
@@ -112,7 +121,8 @@ def test_a_trial_that_blew_up_is_not_tied_and_three_folds_may_be_too_few():
 @pytest.mark.parametrize("spread", [0, 0.03])
 @pytest.mark.parametrize("evidence", ["folds", "repeats", "dev_size"])
 def test_the_interval_covers_the_winners_true_score(evidence, spread):
-    rng, covered = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    covered = []
     for _ in range(40 * MORE):
         truths = rng.normal(0.8, spread, 20)
         if evidence == "folds":
@@ -128,17 +138,16 @@ def test_the_interval_covers_the_winners_true_score(evidence, spread):
 
 
 def test_doubling_gains_more_after_still_improving_than_after_enough():
-    rng, gains = np.random.default_rng(0), {"rising": [], "flat": [], "unclear": []}
+    rng = np.random.default_rng(0)
+    gains = {"rising": [], "flat": [], "unclear": []}
     for _ in range(400 * MORE):
-        knobs, trials, noise = (
-            rng.choice([1, 2, 4]),
-            rng.choice([20, 60]),
-            rng.choice([0.002, 0.01]),
-        )
-        far = np.sum((rng.random((2 * trials, knobs)) - 0.4) ** 2, axis=1) / knobs**0.5
-        scores = rng.normal(
-            0.95 - 0.8 * far if rng.random() < 0.5 else 0.6 + 0.35 * np.exp(-far / 0.06), noise
-        )
+        knobs = rng.choice([1, 2, 4])
+        trials = rng.choice([20, 60])
+        noise = rng.choice([0.002, 0.01])
+        distances = np.sum((rng.random((2 * trials, knobs)) - 0.4) ** 2, axis=1) / knobs**0.5
+        broad_hill = 0.95 - 0.8 * distances
+        narrow_peak = 0.6 + 0.35 * np.exp(-distances / 0.06)
+        scores = rng.normal(broad_hill if rng.random() < 0.5 else narrow_peak, noise)
         gains[budget.outlook(scores[:trials], noise)].append(scores.max() - scores[:trials].max())
     print({verdict: (len(each), float(np.mean(each))) for verdict, each in gains.items()})
     assert len(gains["flat"]) > 10 and np.mean(gains["rising"]) > 2 * np.mean(gains["flat"])

@@ -54,10 +54,8 @@ def test_a_declared_log_scale_is_believed_and_a_declared_linear_one_is_questione
 
 def test_a_study_keeps_its_steps_choices_names_and_numbers(capsys):
     def objective(trial):
-        units, share = (
-            trial.suggest_int("units", 16, 256, step=16),
-            trial.suggest_float("p", 0.1, 0.9, step=0.2),
-        )
+        units = trial.suggest_int("units", 16, 256, step=16)
+        share = trial.suggest_float("p", 0.1, 0.9, step=0.2)
         trial.suggest_categorical("cap", [None, "1", 8])
         return (units / 256 - 0.5) ** 2 + (share - 0.5) ** 2
 
@@ -86,7 +84,8 @@ def test_an_optuna_search_cv_is_its_study_and_its_splitter():
     results = audit(search, show=False)
     assert results["best"]["trial"] == study.best_trial.number
     assert (results["evidence"]["folds"], results["evidence"]["assumed"]) == (4, False)
-    exec("\n".join(results["code"]), scope := {})
+    scope = {}
+    exec("\n".join(results["code"]), scope)
     assert scope["space"]["C"].log
 
 
@@ -100,13 +99,14 @@ def test_a_callable_refit_names_the_winner(scoring, capsys):
 
 def test_a_last_rung_of_one_trial(capsys):
     search = ms.HalvingGridSearchCV(GaussianNB(), {"var_smoothing": [1e-9, 1, 9]}, cv=2).fit(X, Y)
-    results, out = audit(search, show=False), capsys.readouterr().out
+    results = audit(search, show=False)
+    out = capsys.readouterr().out
     assert (results["used"], results["best"]["row"]) == (1, search.best_index_ + 1)
-    assert (
-        "alone reached" in out and "Nothing was chosen" not in out and "only one trial" not in out
-    )
+    assert "alone reached" in out
+    assert "Nothing was chosen" not in out and "only one trial" not in out
 
 
+# Each splitter has its folds in one repeat, and whether their test sets overlap.
 SPLITTERS = {
     "repeated": (ms.RepeatedKFold(n_splits=3, n_repeats=2), 3, False),
     "share": (ms.StratifiedShuffleSplit(6, test_size=0.3), 6, True),
@@ -125,7 +125,7 @@ SPLITTERS = {
 @pytest.mark.parametrize("name", SPLITTERS)
 def test_the_ratio_is_that_of_the_real_splits(name):
     cv, folds, overlap = SPLITTERS[name]
-    groups = (np.arange(120) % 20 if name == "groups" else GROUPS) if "group" in name else None
+    groups = {"groups": np.arange(120) % 20, "p groups": GROUPS, "one group": GROUPS}.get(name)
     search = ms.GridSearchCV(KNeighborsClassifier(), {"p": [2]}, cv=cv).fit(X, Y, groups=groups)
     trains, tests = zip(*ms.check_cv(cv).split(X, Y, groups), strict=True)
     ratio = sum(map(len, tests)) / sum(map(len, trains))
@@ -189,14 +189,14 @@ def test_the_next_space_runs(name):
     search = ms.RandomizedSearchCV(model, space, n_iter=16, cv=2, random_state=0).fit(X, Y)
     pd.DataFrame(search.cv_results_).to_csv("log.csv")
     for source in search, "log.csv":
-        results, scope = audit(source, show=False), {}
+        results = audit(source, show=False)
+        scope = {}
         exec("\n".join(results["code"]), scope)
         again = ms.RandomizedSearchCV(
             model, scope["space"], cv=2, error_score="raise", random_state=0
         )
-        assert again.fit(X, Y).best_params_.keys() <= {
-            k for c in search.cv_results_["params"] for k in c
-        }
+        searched = set().union(*search.cv_results_["params"])
+        assert again.fit(X, Y).best_params_.keys() <= searched
         if name == "one is a share":
             assert str(scope["space"]["max_features"]) == "[1.0, 'sqrt', None]"
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from helpers import ENV, ROOT, ids, record, said
 from lecture08.audit import audit
-from lecture08.audit.results import AuditKnobs, analyse
+from lecture08.audit.knobs import AuditKnobs
+from lecture08.audit.results import analyse
 
 import numpy as np
 import optuna
@@ -33,7 +34,8 @@ def results_of(search, **options):
 
 def trials(seed=0, n=60, noise=0.01, top=-2.5, linear=False):
     """The rate matters, and so does momentum where it applies. The rest is noise."""
-    rng, found = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    records = []
     for _ in range(n):
         lr = rng.uniform(1e-5, 1) if linear else 10 ** rng.uniform(-5, 0)
         config = {"lr": lr, "layers": int(rng.integers(1, 6)), "act": rng.choice(["relu", "tanh"])}
@@ -41,8 +43,8 @@ def trials(seed=0, n=60, noise=0.01, top=-2.5, linear=False):
         if rng.random() < 0.5:
             config["momentum"] = rng.random()
             loss += 0.2 * (config["momentum"] - 0.5)
-        found.append(config | {"val_loss": loss})
-    return found
+        records.append(config | {"val_loss": loss})
+    return records
 
 
 def save(records):
@@ -102,9 +104,9 @@ def test_an_edge_widens_the_range_and_even_draws_want_a_log_scale(lesson):
     found = lesson("09", save(trials(top=-7)))
     assert "edge_low" in ids(found) and found["results"]["next_ranges"]["lr"]["values"][0] < 1e-6
     assert "lr" in said(lesson("09", save(trials(linear=True))), "wants_log")
-    assert not {"edge_low", "wants_log"} & {
-        each["id"] for each in lesson("09", save(trials()))["observations"] if "lr" in each["text"]
-    }
+    observations = lesson("09", save(trials()))["observations"]
+    about_lr = {sentence["id"] for sentence in observations if "lr" in sentence["text"]}
+    assert not about_lr & {"edge_low", "wants_log"}
 
 
 def test_a_grid_keeps_its_none_and_its_lists_and_names_a_value_that_fails(lesson):
@@ -159,19 +161,22 @@ def test_the_winner_is_the_configuration_that_is_best_on_average(lesson):
     assert [results["best"][key] for key in ("row", "score", "mean")] == approx([12, 0.91, 0.9])
     interval = results["mean_interval"]
     assert (interval["low"], interval["high"]) == approx(expected.confidence_interval())
-    assert sorted(results["tied"]) == [11, *range(13, 20)] and "Row 1 " in said(
-        found, "others_better"
-    )
+    assert sorted(results["tied"]) == [11, *range(13, 20)]
+    assert "Row 1 " in said(found, "others_better")
     assert "act = steady" in found["takeaway"] and "more than noise" in found["takeaway"]
 
 
 def test_mixed_data_sets_are_pointed_out_and_not_tuned(lesson):
-    sets = [
-        {"dataset": "ab"[i % 2], "val_loss": t["val_loss"] + i % 2} for i, t in enumerate(trials())
-    ]
-    found = lesson("09", save([t | s for t, s in zip(trials(), sets, strict=True)]))
+    records = trials()
+    for index, trial in enumerate(records):
+        trial["dataset"] = "a"
+        if index % 2 == 1:
+            trial["dataset"] = "b"
+            trial["val_loss"] += 1
+    found = lesson("09", save(records))
     assert "--group dataset" in said(found, "mixed_data")
-    assert found["results"]["matters"][0] == "dataset" not in found["results"]["next_ranges"]
+    assert found["results"]["matters"][0] == "dataset"
+    assert "dataset" not in found["results"]["next_ranges"]
 
 
 def test_groups_are_compared_by_their_curves(lesson):
@@ -269,10 +274,8 @@ def test_the_recipe_for_halving_resumes_its_survivors(monkeypatch):
     [winner] = scope["alive"]
     steps = [int(next(iter(t["optimizer"].state.values()))["step"]) for t in scope["trials"]]
     assert sorted(steps) == [4] * 18 + [12] * 6 + [36] * 2 + [108] and winner["val_acc"] > 0.85
-    assert (scope["results"]["kind"], scope["results"]["best"]["score"]) == (
-        "halving",
-        winner["val_acc"],
-    )
+    assert scope["results"]["kind"] == "halving"
+    assert scope["results"]["best"]["score"] == winner["val_acc"]
 
 
 def test_the_paragraph_on_the_recipe_for_halving_counts_configurations(monkeypatch, capsys):

@@ -44,7 +44,8 @@ def test_a_random_search_is_seldom_called_adaptive_and_never_a_grid():
 
 def test_optunas_default_sampler_mostly_looks_adaptive():
     def objective(trial):
-        trial.suggest_float("lr", 1e-5, 1, log=True), trial.suggest_float("dropout", 0, 0.8)
+        trial.suggest_float("lr", 1e-5, 1, log=True)
+        trial.suggest_float("dropout", 0, 0.8)
         return quality(trial.params)
 
     verdicts = []

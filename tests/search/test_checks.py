@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 PLAN = [(27, 1), (9, 3), (3, 9)]
-LOTS = np.random.default_rng(0)
+RNG = np.random.default_rng(0)
 
 
 def kind(finding):
-    return finding and finding.id
+    return finding.id if finding else None
 
 
 def test_sound_draws_pass_on_any_range():
@@ -48,7 +48,7 @@ def test_wrong_draws(draw, scale, expected):
     [
         (lambda v, t: Pick(v.argmax(), t[v.argmax()]), None),
         (lambda v, t: Pick(v.argmin()), "not_best"),
-        (lambda v, t: Pick(LOTS.integers(8)), "not_best"),
+        (lambda v, t: Pick(RNG.integers(8)), "not_best"),
         (lambda v, t: Pick(t.argmax()), "chooses_on_test"),
         (lambda v, t: Pick((3 * v + t).argmax()), "chooses_on_test"),
         (lambda v, t: Pick(v.argmax(), v.max()), "reports_validation"),
@@ -71,8 +71,11 @@ def test_rows_that_repeat_anyway_prove_no_leak():
 
 
 def halving(order, extra=0):
+    """A halving that ranks by `order(scores, epochs)`, and keeps `extra` too many at each cut."""
+
     def search(plan, train):
-        left, rankings = list(range(plan[0][0])), []
+        left = list(range(plan[0][0]))
+        rankings = []
         for keep, epochs in plan:
             left = left[: keep + extra]
             left = [left[i] for i in order(np.array(train(left, epochs)), epochs)]

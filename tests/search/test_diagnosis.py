@@ -36,7 +36,7 @@ def test_among_several_idle_knobs_one_is_seldom_said_to_matter(n, runs):
     assert 0.01 < np.mean(flukes) < 0.085
 
 
-def test_nor_beside_a_knob_that_does():
+def test_beside_a_knob_that_matters_an_idle_one_is_seldom_said_to():
     found = [diagnose(hump, 16, 2 * seed, noise=0.1)["matters"] for seed in range(300)]
     assert all("lr" in each for each in found)
     assert np.mean([len(each) > 1 for each in found]) < 0.07
@@ -48,7 +48,8 @@ def test_a_strong_knob_hides_neither_a_weak_number_nor_a_weak_choice():
 
 
 def test_a_knob_that_only_follows_another_is_seldom_credited():
-    rng, found = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    found = []
     axes = dict(cause=Linear(0, 1), follower=Linear(0, 1))
     for cause in rng.random((100, 80)):
         configs = [dict(cause=x, follower=x + rng.normal(0, 0.1)) for x in cause]

@@ -1,3 +1,5 @@
+"""Search spaces and statistics, against SciPy, scikit-learn and brute force."""
+
 import itertools
 import math
 

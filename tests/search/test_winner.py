@@ -62,16 +62,16 @@ def test_repeats_of_two_settings_give_students_t_test():
     assert winner.by_repeats(np.array([0.9, 0.9, 0.8, 0.8]), "aabb", 0) is None  # no noise shows
 
 
-def test_choosing_elsewhere_by_hand():
+def test_leaving_one_fold_out_by_hand():
     folds = np.array([[0.9, 0.5, 0.5], [0.6, 0.6, 0.6]])
-    assert winner.chosen_elsewhere(folds, 3) == approx((0.6 + 0.5 + 0.5) / 3)
+    assert winner.leave_one_fold_out(folds, 3) == approx((0.6 + 0.5 + 0.5) / 3)
     again = np.hstack([folds, folds])  # a repeat must not vote on the same rows
-    assert winner.chosen_elsewhere(again, 3) == approx((0.6 + 0.5 + 0.5) / 3)
+    assert winner.leave_one_fold_out(again, 3) == approx((0.6 + 0.5 + 0.5) / 3)
 
 
-def test_choosing_elsewhere_removes_the_luck_of_equal_trials():
+def test_leaving_one_fold_out_removes_the_luck_of_equal_trials():
     rng = np.random.default_rng(0)
     searches = [rng.normal(0.5, 0.09, (30, 5)) for _ in range(1000)]
     assert np.mean([folds.mean(axis=1).max() for folds in searches]) > 0.57
-    corrected = [winner.chosen_elsewhere(folds, 5) for folds in searches]
+    corrected = [winner.leave_one_fold_out(folds, 5) for folds in searches]
     assert np.mean(corrected) == approx(0.5, abs=0.005)

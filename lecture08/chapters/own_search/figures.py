@@ -7,9 +7,14 @@ import numpy as np
 
 
 def luck(results: Results, figures: Figures) -> None:
-    """The winner's score on each fold, which a guess may go by, and what to expect on new data."""
-    ax, text, log = figures.new("luck", height=4.5), figures.text, results["_log"]
-    interval, best = results["corrected_interval"], results["best"]
+    """Three rows: the winner's score on each fold, their mean, and what to expect on new data.
+
+    The last row is the answer, which is hidden while the class guesses.
+    """
+    ax = figures.new("luck", height=4.5)
+    text = figures.text
+    log, best = results["_log"], results["best"]
+    interval = results["corrected_interval"]
     assert interval and log.folds.scores is not None
     folds = log.folds.scores[list(log.trials.rows).index(best["row"])]
     ax.plot(folds, np.linspace(-0.2, 0.2, len(folds)), "o", color=GREY, ms=12)
@@ -18,5 +23,7 @@ def luck(results: Results, figures: Figures) -> None:
     ax.plot(results["corrected"], 2, "o", color=BLUE, ms=14, gid=ANSWER)
     ax.set_yticks(range(3), [text(row) for row in ("on_each_fold", "its_score", "on_new_data")])
     ax.set(xlabel=text("accuracy"), ylim=(2.6, -0.6))
-    ax.set_xlim(left=min(ax.get_xlim()[0], best["mean"] - 0.2))  # which gives no answer away
+    # An axis that ended just at the interval would give the answer away.
+    left, _ = ax.get_xlim()
+    ax.set_xlim(left=min(left, best["mean"] - 0.2))
     percent_x(ax)

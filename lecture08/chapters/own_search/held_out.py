@@ -1,12 +1,11 @@
 """Lesson 09's own search: which rows the script really held out, and the audit's check on them."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
-from lecture08.audit.results import AuditKnobs, Results
-from lecture08.errors import LessonError
+from lecture08.audit.results import Results
+from lecture08.chapters.own_search.knobs import Knobs
 from lecture08.script import Enough, Fault, Function, Script
 from lecture08.search import checks, stats
 from lecture08.search.stats import Estimate
@@ -15,120 +14,141 @@ from lecture08.show.report import Report, ask, say, why
 import numpy as np
 
 
-class Knobs(AuditKnobs):
-    trials: int
-    folds: int
-    rows: int
-
-    LIMITS = dict(trials=(1, 5000), folds=(2, 20), rows=(40, 500))
-    LIMITS |= dict(c_range=(1e-12, 1e12), gamma_range=(1e-12, 1e12))
-    QUICK = dict(trials=12)
-
-    def check(self) -> None:
-        super().check()
-        if self.rows < 6 * self.folds:
-            raise LessonError(
-                f"--folds is {self.folds}; that needs --rows of {6 * self.folds} or more"
-            )
-
-
 class HeldOut(TypedDict):
+    """How the trials scored on the test set."""
+
     rows: int
-    metric: str  # "accuracy", or "r2", which has no interval here
+    metric: Literal["accuracy", "r2"]  # An R² gets no interval.
     winner: Estimate
     tied: list[float]  # the scores of the trials that were tied with it
     others: list[float]
 
 
 class Experiment(NamedTuple):
-    search: Any  # fitted
+    """What the script's `experiment` returns."""
+
+    search: Any  # a fitted scikit-learn search
     held_out_scores: list[float]  # each trial's score on rows that the search never saw
     held_out_rows: int
 
 
-class Rows(NamedTuple):
-    """The tables of x that the script's experiment passed on."""
+Table = list[tuple]  # the rows of an array x
 
-    searched: list[list[tuple]]
-    fitted: list[list[tuple]]
-    scored: list[list[tuple]]
+
+class Rows(NamedTuple):
+    """Every x that the script's experiment gave to the search, to `fit`, and to be scored."""
+
+    searched: list[Table]
+    fitted: list[Table]
+    scored: list[Table]
+
+
+def table_of(x: Any) -> Table:
+    return [tuple(row) for row in np.asarray(x)]
 
 
 def rows_used(script: Script, knobs: Knobs, search: Any) -> Rows:
-    """Run the experiment again as far as its first test score, with the search already done."""
-    used, make_model = Rows([], [], []), script.namespace.get("make_model")
+    """Find out which rows the script's experiment uses for what.
 
-    def keep(tables: list[list[tuple]], method: Function, x: Any, *rest: Any, **more: Any) -> Any:
-        tables.append(list(map(tuple, np.asarray(x))))
-        return method(x, *rest, **more)
+    This runs the experiment again with stand-ins that record their rows. The search is not run
+    again, and the experiment is stopped once it has scored its first model.
+    """
+    used = Rows(searched=[], fitted=[], scored=[])
+    make_model = script.namespace.get("make_model")
 
-    def watched_model() -> Any:
+    def recorded(tables: list[Table], method: Function, x: Any, *args: Any, **kwargs: Any) -> Any:
+        tables.append(table_of(x))
+        return method(x, *args, **kwargs)
+
+    def recording_model() -> Any:
         if used.scored or not make_model:
             raise Enough
         model = make_model()
-        model.fit = partial(keep, used.fitted, model.fit)
-        model.score = partial(keep, used.scored, model.score)
-        model.predict = partial(keep, used.scored, model.predict)
+        model.fit = partial(recorded, used.fitted, model.fit)
+        model.score = partial(recorded, used.scored, model.score)
+        model.predict = partial(recorded, used.scored, model.predict)
         return model
 
     def finished_search(knobs: Knobs, x: Any, y: Any) -> Any:
-        return keep(used.searched, lambda x: search, x)
+        used.searched.append(table_of(x))
+        return search
 
-    def again(experiment: Function) -> None:
-        stand_ins = dict(random_search=finished_search, make_model=watched_model)
+    def run_again(experiment: Function) -> None:
+        stand_ins = dict(random_search=finished_search, make_model=recording_model)
         with script.replaced(**stand_ins), suppress(Enough):
             experiment(knobs)
 
-    if script.has("random_search(knobs, x, y)"):  # or it would search again
-        script.probe("experiment(knobs)", again)
+    # Without this function to replace, the experiment would run its whole search again.
+    if script.has("random_search(knobs, x, y)"):
+        script.probe("experiment(knobs)", run_again)
     return used
 
 
 def faults_of(used: Rows) -> list[Fault]:
-    """A script may also score its training rows, so one table of unseen rows clears it."""
+    """The fault of testing on rows that the search or the model has seen, if the script has it.
+
+    A script may also score its training rows, so one scored table of unseen rows clears it.
+    """
+    if not used.scored:
+        return []
     for seen in (*used.searched, *used.fitted):
-        found = [checks.unseen(seen, judging) for judging in used.scored]
-        if found and all(found) and found[0]:
-            return [Fault(found[0].id, "experiment", found[0].evidence)]
+        first, *others = [checks.unseen(seen, scored) for scored in used.scored]
+        if first and all(others):
+            return [Fault(first.id, "experiment", first.evidence)]
     return []
 
 
-def held_out(experiment: Experiment, results: Results) -> HeldOut | None:
-    """None where the search's score is not the kind that the test set gave."""
+def shared_metric(experiment: Experiment) -> Literal["accuracy", "r2"] | None:
+    """The metric of both the search and the test scores. None if they may differ."""
     from sklearn.base import is_classifier
 
-    search, scores, rows = experiment
-    right_answers = np.multiply(scores, rows)
-    accuracy = is_classifier(search) and np.allclose(right_answers, right_answers.round(), rtol=0)
-    usual = (None, "accuracy") if is_classifier(search) else (None, "r2")
-    alike = search.scoring in usual and (accuracy or not is_classifier(search))
-    if not alike or results["score"] != "mean_test_score" or len(scores) != results["rows"]:
+    search = experiment.search
+    if not is_classifier(search):
+        return "r2" if search.scoring in (None, "r2") else None
+    right_answers = np.multiply(experiment.held_out_scores, experiment.held_out_rows)
+    are_accuracies = np.allclose(right_answers, right_answers.round(), rtol=0)
+    return "accuracy" if are_accuracies and search.scoring in (None, "accuracy") else None
+
+
+def held_out_results(experiment: Experiment, results: Results) -> HeldOut | None:
+    """The test scores of the winner and of the others. None if they do not match the search's."""
+    _, scores, rows = experiment
+    metric = shared_metric(experiment)
+    if metric is None or results["score"] != "mean_test_score" or len(scores) != results["rows"]:
         return None
-    best, tied = results["best"]["row"], results["tied"] or []
-    others: Sequence[int] = [r for r in results["_log"].trials.rows if r != best and r not in tied]
-    unknown = stats.t_interval(scores[best - 1], variance=0, degrees=0)
+    best = results["best"]["row"]
+    tied = results["tied"] or []
+    others = [row for row in results["_log"].trials.rows if row != best and row not in tied]
+    if metric == "accuracy":
+        winner = stats.rate_interval(round(scores[best - 1] * rows), rows)
+    else:
+        winner = stats.t_interval(scores[best - 1], variance=0, degrees=0)
     return HeldOut(
         rows=rows,
-        metric="accuracy" if accuracy else "r2",
-        winner=stats.rate_interval(round(right_answers[best - 1]), rows) if accuracy else unknown,
+        metric=metric,
+        winner=winner,
         tied=[scores[row - 1] for row in tied],
         others=[scores[row - 1] for row in others],
     )
 
 
-def check(results: Results, held_out: HeldOut) -> Report:
+def side_of(estimate: float, interval: Estimate) -> Literal["above", "below", "within"]:
+    if estimate > interval["high"]:
+        return "above"
+    if estimate < interval["low"]:
+        return "below"
+    return "within"
+
+
+def check_of_audit(results: Results, held_out: HeldOut) -> Report:
+    """The lesson's last step: does the test set bear out the winner's score, and the audit's?"""
     yield ask("checked", n=held_out["rows"])
-    truth = held_out["winner"]
-
-    def side(estimate: float) -> str:
-        if estimate > truth["high"]:
-            return "above"
-        return "below" if estimate < truth["low"] else "within"
-
-    best, corrected = results["best"]["score"], results["corrected"] or 0
+    test = held_out["winner"]
+    best = results["best"]["score"]
+    corrected = results["corrected"] or 0
     key = "held_out" if held_out["metric"] == "accuracy" else "held_out_r2"
-    yield say(key, **truth, best=best, corrected=corrected, own=side(best), audit=side(corrected))
+    sides = dict(own=side_of(best, test), audit=side_of(corrected, test))
+    yield say(key, **test, best=best, corrected=corrected, **sides)
     yield why("because_never_seen")
     if held_out["tied"] and held_out["others"]:
-        tied, others = np.mean(held_out["tied"]), np.mean(held_out["others"])
-        yield say(f"{key}_tied", tied=tied, others=others)
+        yield say(f"{key}_tied", tied=np.mean(held_out["tied"]), others=np.mean(held_out["others"]))

@@ -3,15 +3,24 @@
 from collections.abc import Iterable
 from functools import partial
 
-from lecture08.audit.report import alone, luck_of, rivals_of
+from lecture08.audit.about_winner import luck_of, why_uncontested
 from lecture08.audit.results import Results
 from lecture08.chapters.own_search.figures import luck
 from lecture08.show.report import Block, Report, details, figure, say, setting, takeaway, why
 from lecture08.show.sentences import load
 
+# These two hyperparameters set how flexible the model is.
 FLEXIBILITY = {"param_svc__C", "param_svc__gamma"}
 HYPERPARAMETERS = FLEXIBILITY | {"param_svc__class_weight"}
-ONLY_DETAILS = "the_search", "some_search", "read_maximize", "knobs_read", "winner", "held_out_tied"
+# The lesson prints these sentences only with --details.
+ONLY_DETAILS = {
+    "the_search",
+    "some_search",
+    "read_maximize",
+    "knobs_read",
+    "winner",
+    "held_out_tied",
+}
 
 
 def is_as_shipped(results: Results, search: object) -> bool:
@@ -25,31 +34,33 @@ def is_as_shipped(results: Results, search: object) -> bool:
 
 
 def conclude(results: Results) -> Block:
-    best, rivals = results["best"]["mean"], rivals_of(results)
-    sentences = [say("plain_takeaway_tied" if rivals else "plain_takeaway_clear", best=best)]
+    """The lesson's own takeaway, in place of the audit's."""
+    key = "plain_takeaway_tied" if results["_tied_rivals"] else "plain_takeaway_clear"
+    sentences = [say(key, best=results["best"]["mean"])]
     if luck_of(results):
         sentences.append(say("plain_takeaway_luck", value=results["corrected"]))
     return takeaway(*sentences, say("plain_takeaway_ask"))
 
 
 def made_plain(blocks: Iterable[Block], results: Results, splits: int, rows: int) -> Report:
-    """Where 09.toml has a sentence plain_KEY, it stands in for the audit's, which is a detail."""
+    """The audit's report, with the lesson's own setting, figure, sentences and takeaway.
+
+    Where 09.toml has a sentence plain_KEY, it replaces the audit's KEY, which becomes a detail.
+    """
     sentences = load("09")
+    has_estimate = results["corrected"] and results["corrected_interval"]
+    has_comparison = results["tied"] is not None and not why_uncontested(results)
     for block in blocks:
-        if block.id == "real":  # the first question
+        if block.id == "real":  # The setting comes before this first question.
+            best = results["best"]
             yield setting("the_classifier")
-            yield setting(
-                "the_trials", n=results["rows"], splits=splits, examples=rows, **results["best"]
-            )
+            yield setting("the_trials", n=results["rows"], splits=splits, examples=rows, **best)
             yield block
-        elif block.id == "how_lucky" and results["corrected"] and results["corrected_interval"]:
+        elif block.id == "how_lucky" and has_estimate:
             yield block
-            yield figure(
-                "luck",
-                partial(luck, results),
-                finding=say("found_luck", value=results["corrected"]),
-            )
-        elif block.kind == "takeaway" and results["tied"] is not None and not alone(results):
+            finding = say("found_luck", value=results["corrected"])
+            yield figure("luck", partial(luck, results), finding=finding)
+        elif block.kind == "takeaway" and has_comparison:
             yield conclude(results)
         elif block.id == "because_scores_follow" and set(results["matters"]) <= FLEXIBILITY:
             yield why("because_of_flexibility")
