@@ -8,7 +8,7 @@ from lecture08.chapters.bayesian.walk import Method, walk
 from lecture08.chapters.grid_vs_random import faults as faults_01
 from lecture08.chapters.halving import faults as faults_06
 from lecture08.chapters.halving.results import Experiment
-from lecture08.chapters.log_scale import results as results_02
+from lecture08.chapters.log_scale import faults as faults_02
 from lecture08.chapters.nested import faults as faults_08
 from lecture08.chapters.own_search.held_out import faults_of, rows_used
 from lecture08.chapters.polynomial_grid import faults as faults_05
@@ -32,7 +32,7 @@ def lesson_01(script, knobs, rng):
 
 def lesson_02(script, knobs, rng):
     low, high = log_range(rng, -29, 29)
-    return results_02.faults_of(script, knobs(low=low, high=high))
+    return faults_02.find(script, knobs(low=low, high=high))
 
 
 def lesson_03(script, knobs, rng):

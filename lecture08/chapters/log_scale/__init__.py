@@ -3,7 +3,8 @@
 The script holds the method, and this folder checks it and shows it:
 
     knobs.py      which values the script's knobs may have
-    results.py    the numbers that follow from the experiment, and the checks of the script
+    faults.py     the checks that the script's functions still do what they should
+    results.py    the numbers that follow from the experiment
     report.py     which sentences, tables and figures are shown, and in what order
     figures.py    the drawing
     NN.toml       the sentences themselves, in English and Chinese
@@ -12,10 +13,10 @@ The script holds the method, and this folder checks it and shows it:
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from lecture08.chapters.log_scale import figures
+from lecture08.chapters.log_scale import faults, figures
 from lecture08.chapters.log_scale.knobs import Knobs
 from lecture08.chapters.log_scale.report import report, verdict_sentence
-from lecture08.chapters.log_scale.results import Results, Sample, analyse, faults_of, impossible
+from lecture08.chapters.log_scale.results import Results, Sample, analyse
 from lecture08.lesson import Lesson, run_chapter
 
 # Lecturers' copies of the script import these names, so none may be removed.
@@ -32,7 +33,7 @@ def present(script_knobs: type[K], experiment: Callable[[K], Mapping[str, Sample
 
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
-        lesson.faults = faults_of(lesson.running, knobs)
+        lesson.faults = faults.find(lesson.running, knobs)
         if knobs.live:
             lesson.warn()
             figures.live(knobs, results_for, verdict_sentence, lesson.figures).show()
@@ -41,7 +42,7 @@ def present(script_knobs: type[K], experiment: Callable[[K], Mapping[str, Sample
         faulty_functions = [fault.function for fault in lesson.faults]
         results = analyse(knobs, experiment(knobs), faulty_functions)
         if not lesson.faults:
-            lesson.faults = impossible(lesson.running, knobs, results)
+            lesson.faults = faults.impossible(lesson.running, knobs, results)
         lesson.report(results, report(knobs, results))
 
     run_chapter("02", script_knobs, main)

@@ -1,4 +1,4 @@
-"""Compare the script's draws with the exact theory, and check the functions that drew them.
+"""Compare the script's draws with the exact theory.
 
 `Results` is written to the JSON file, except for the keys that start with an underscore.
 """
@@ -8,15 +8,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypedDict
 
 from lecture08.chapters.log_scale.knobs import Knobs
-from lecture08.script import Fault, Function, Script
-from lecture08.search import checks, stats
-from lecture08.search.checks import Finding
-from lecture08.search.space import Linear, Log, Scale
+from lecture08.search import stats
 
 import numpy as np
 
 TIE = 0.01  # Two chances within this fraction of the larger one are too close to call.
-CHECK_DRAWS = 10_000  # A check asks the script's function for this many draws.
 
 
 class Sample(NamedTuple):
@@ -107,32 +103,3 @@ def analyse(knobs: Knobs, samples: Mapping[str, Sample], faulty: Sequence[str] =
     log_uniform = shares_of("log_uniform", np.log10)
     verdict = better_draw(uniform, log_uniform, knobs.samples)
     return Results(uniform=uniform, log_uniform=log_uniform, verdict=verdict)
-
-
-def check_draws(draw: Function, scale: Scale) -> Finding | None:
-    """The function must return as many rates as it is asked for, spread evenly on `scale`."""
-    rates = draw(np.random.default_rng(0), scale.low, scale.high, CHECK_DRAWS)
-    if wrong_count := checks.spends(len(rates), CHECK_DRAWS, "draws"):
-        return wrong_count
-    return checks.draws_on_scale(rates, scale, "lr")
-
-
-def faults_of(script: Script, knobs: Knobs) -> list[Fault]:
-    """Try out the script's functions. One that was renamed or takes other arguments is skipped."""
-    linear = Linear(knobs.low, knobs.high)
-    log = Log(knobs.low, knobs.high)
-    return [
-        *script.check("uniform(rng, low, high, count)", check_draws, linear),
-        *script.check("log_uniform(rng, low, high, count)", check_draws, log),
-    ]
-
-
-def impossible(script: Script, knobs: Knobs, results: Results) -> list[Fault]:
-    """Check the results: the shares below, among and above the good rates must add up to 1."""
-    for shares in (results["uniform"], results["log_uniform"]):
-        total = shares["below_sampled"] + shares["good_sampled"] + shares["above_sampled"]
-        # An edit from <= to < leaves out the draws that equal an end, and that is no mistake.
-        at_an_end = np.isin(shares["_sample"], knobs.good).mean()
-        if not 0.99 - at_an_end <= total <= 1.01:
-            return script.impossible("shares_do_not_add_up", total=total)
-    return []
