@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from lecture08.chapters.polynomial_grid import dashboard as pictures
-from lecture08.chapters.polynomial_grid import faults
+from lecture08.chapters.polynomial_grid import dashboard, faults
 from lecture08.chapters.polynomial_grid.knobs import Knobs, check_points
 from lecture08.chapters.polynomial_grid.noise import Axes
 from lecture08.chapters.polynomial_grid.report import report
@@ -32,35 +31,44 @@ __all__ = [
 ]
 K = TypeVar("K", bound=Knobs)
 Network: TypeAlias = "nn.Module"
-Watch = Callable[[Cell], None] | None  # is shown each cell as it finishes
-Dashboard = Callable[[Axes, Mapping[str, Points]], Watch]  # opens the map of a grid
+Watch = Callable[[Cell], None] | None  # It is called with each cell that finishes.
+Dashboard = Callable[[Axes, Mapping[str, Points]], Watch]  # It opens the map of a grid.
 
 
 def present(script_knobs: type[K], experiment: Callable[[K, Dashboard], Experiment]) -> None:
+    """Read the flags, run the script's experiment, and report on it."""
+
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
-        boards: list[pictures.Dashboard] = []
+        boards: list[dashboard.Dashboard] = []  # The last one that was made is the one shown.
 
         def new_board(
             figures: Figures, axes: Axes, data: Mapping[str, Points]
-        ) -> pictures.Dashboard:
-            boards.append(pictures.Dashboard(figures, [*axes["width"]], [*axes["lr"]], data))
-            return boards[-1]
+        ) -> dashboard.Dashboard:
+            board = dashboard.Dashboard(figures, list(axes["width"]), list(axes["lr"]), data)
+            boards.append(board)
+            return board
 
-        def watch(axes: Axes, data: Mapping[str, Points]) -> Watch:
-            return new_board(lesson.figures, axes, data).add if lesson.figures.windowed else None
+        def open_dashboard(axes: Axes, data: Mapping[str, Points]) -> Watch:
+            if not lesson.figures.windowed:
+                return None
+            return new_board(lesson.figures, axes, data).add
 
-        found = experiment(knobs, watch)
-        cells = found.searches["grid"].cells
+        run = experiment(knobs, open_dashboard)
+        cells = run.searches["grid"].cells
         if boards:
             boards[-1].finish(cells)
 
-        def draw(figures: Figures) -> None:  # if no window has shown the map filling in
-            new_board(figures, found.axes, found.trainer.data).finish(cells)
+        def draw(figures: Figures) -> None:
+            """Draw the finished map, for a run in which no window showed it filling in."""
+            new_board(figures, run.axes, run.trainer.data).finish(cells)
 
-        board = partial(figure, "dashboard", draw, reveal=lambda: boards[-1].replay(cells))
-        lesson.faults = faults.find(lesson.running, found)
-        results = analyse(knobs, found)
-        lesson.report(results, report(knobs, results, board, sound=not lesson.faults))
+        def fill_in_again() -> None:
+            boards[-1].replay(cells)
+
+        board_figure = partial(figure, "dashboard", draw, reveal=fill_in_again)
+        lesson.faults = faults.find(lesson.running, run)
+        results = analyse(knobs, run)
+        lesson.report(results, report(knobs, results, board_figure, sound=not lesson.faults))
 
     run_chapter("05", script_knobs, main)

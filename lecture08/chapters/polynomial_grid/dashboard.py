@@ -1,39 +1,32 @@
-"""Lesson 05's figures: the dashboard that fills in cell by cell, and the maps."""
-
-from __future__ import annotations
+"""Lesson 05's dashboard: a map of the grid that fills in cell by cell as the networks finish."""
 
 import math
 import time
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lecture08.chapters.polynomial_grid.results import Results
-from lecture08.engine.mlp_trainer import Cell, Points
-from lecture08.show.plotting import (
-    ANSWER,
-    BLACK,
-    BLUE,
-    GREEN,
-    GREY,
-    METHODS,
-    ORANGE,
-    Figures,
-    legend_below,
-    log_ticks,
-    whole_numbers,
+# MOST_MAPS, searches and seed_maps are here only for scripts of commit 71240bd.
+from lecture08.chapters.polynomial_grid.figures import (
+    MOST_MAPS,  # noqa: F401
+    UNTRIED,
+    colour_bar,
+    error_scale,
+    label_map,
+    paint_map,
+    searches,  # noqa: F401
+    seed_maps,  # noqa: F401
 )
+from lecture08.engine.mlp_trainer import Cell, Points
+from lecture08.show.plotting import ANSWER, BLACK, BLUE, ORANGE, Figures, log_ticks, whole_numbers
 from lecture08.show.redraw import Redraw, wipe
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+FILM_SECONDS = 4  # A window shows every cell, unless that would take longer than this.
+LOWEST_SHOWN_ERROR = 1e-6  # The axis of the training error goes no lower than this.
 
-UNTRIED = "#ddd"
-FILM_SECONDS = 4  # a window shows every cell, unless that would take longer than this
-MOST_MAPS, MOST_FITS = 5, 12
-KEYS: dict[str, dict[str, Any]] = {
+# The style of each entry in the legend, by the key of its label in 05.toml.
+LEGEND_STYLES: dict[str, dict[str, Any]] = {
     "current": dict(color=ORANGE, ls="--"),
     "best": dict(color=BLUE),
     "data": dict(ls="", marker="o", color=BLACK),
@@ -41,7 +34,7 @@ KEYS: dict[str, dict[str, Any]] = {
     "diverged": dict(ls="", marker="x", color=ORANGE, mew=3, ms=11),
     "best_cell_key": dict(ls="", marker="*", color="white", mec=BLACK, ms=20),
 }
-WHILE_FILLING = "current", "best", "data", "untried", "best_cell_key"
+LEGEND_WHILE_FILLING = "current", "best", "data", "untried", "best_cell_key"
 
 # Where the dashboard's parts are: left, bottom, width and height, as shares of the figure.
 SIDE_BY_SIDE = {
@@ -60,222 +53,184 @@ STACKED = {
 }
 
 
-def error_scale(errors: ArrayLike) -> Any:
-    from matplotlib.colors import LogNorm
-
-    finite = np.asarray(errors)[np.isfinite(errors)]
-    return LogNorm(finite.min() / 1.05, finite.max() * 1.05) if len(finite) else LogNorm(1, 10)
-
-
-def label_map(ax: Axes, widths: Sequence[int], rates: Sequence[float], figures: Figures) -> None:
-    for axis, values, most in ((ax.xaxis, rates, 3), (ax.yaxis, widths, 10)):
-        places = range(len(values))[:: math.ceil(len(values) / most)]
-        axis.set_ticks(places, [f"{values[i]:.4g}" for i in places])
-    ax.set(xlabel=figures.text("lr"), ylabel=figures.text("width"), facecolor=UNTRIED)
-
-
-def paint_map(ax: Axes, errors: np.ndarray, tried: np.ndarray, norm: Any) -> Any:
-    """errors[width, lr], with a cross on each diverged cell and a star on the best."""
-    image = ax.imshow(
-        errors,
-        origin="lower",
-        aspect="auto",
-        cmap="viridis_r",
-        norm=norm,
-        interpolation="nearest",
-        gid=ANSWER,
-    )
-    ax.plot(
-        *np.nonzero(tried & np.isnan(errors))[::-1], "x", color=ORANGE, mew=3, ms=11, gid=ANSWER
-    )
-    if np.isfinite(errors).any():
-        row, column = np.unravel_index(np.nanargmin(errors), errors.shape)
-        ax.plot(column, row, "*", color="white", mec=BLACK, ms=20, gid=ANSWER)
-    return image
-
-
-def colour_bar(figures: Figures, figure: Any, image: Any, **where: Any) -> None:
-    bar = figure.colorbar(image, label=figures.text("validation_error"), **where)
-    log_ticks(bar.ax.yaxis, image.norm.vmin, image.norm.vmax)
-
-
 class Dashboard:
     """The loss curve, the fit and the map, for the current cell and for the best so far."""
 
     def __init__(
         self, figures: Figures, widths: list[int], rates: list[float], data: Mapping[str, Points]
     ) -> None:
-        self.figures, self.widths, self.rates, self.data = figures, widths, rates, data
-        height, boxes = (14, STACKED) if figures.narrow else (6.8, SIDE_BY_SIDE)
-        self.figure = figure = figures.blank("dashboard", height, layout=None)
-        self.loss = figure.add_axes(boxes["loss"])
-        self.fit = figure.add_axes(boxes["fit"])
-        self.map = figure.add_axes(boxes["map"])
-        self.bar = figure.add_axes(boxes["bar"])
-        self.header = figure.add_axes(boxes["header"])
-        self.header.axis("off")
-        text = figures.text
-        self.loss.set(yscale="log", xlabel=text("epoch"), title=text("training_error"))
-        self.fit.set(xlabel="x", title=text("fit"))
-        self.map.set_title(text("map"))
-        label_map(self.map, widths, rates, figures)
-        whole_numbers(self.loss.xaxis)
-        self.show_keys(WHILE_FILLING)
+        self.figures = figures
+        self.widths = widths
+        self.rates = rates
+        self.data = data
         self.errors = np.full((len(widths), len(rates)), math.nan)
         self.tried = np.zeros(self.errors.shape, dtype=bool)
         self.best: Cell | None = None
-        self.decades: tuple[float, ...] = ()
-        self.drawing = 0.0
-        self.redraw: Redraw | None = None
-        if figures.windowed and not figures.knobs.step:  # a step must not give its answer away
-            self.redraw = Redraw(figure)
-            figure.show()
-            figure.canvas.flush_events()
+        self.colour_limits: tuple[float, float] | None = None  # of the colour bar that is shown
+        self.seconds_drawing = 0.0
 
-    def show_keys(self, names: Sequence[str]) -> None:
+        self.make_axes()
+        self.show_legend(LEGEND_WHILE_FILLING)
+
+        self.redraw: Redraw | None = None
+        # With --step the map is not shown yet, because that would give the answer away.
+        if figures.windowed and not figures.knobs.step:
+            self.redraw = Redraw(self.figure)
+            self.figure.show()
+            self.figure.canvas.flush_events()
+
+    def make_axes(self) -> None:
+        """Make the figure with its labelled, empty panels."""
+        if self.figures.narrow:
+            height, boxes = 14.0, STACKED
+        else:
+            height, boxes = 6.8, SIDE_BY_SIDE
+        self.figure = self.figures.blank("dashboard", height, layout=None)
+        self.loss = self.figure.add_axes(boxes["loss"])
+        self.fit = self.figure.add_axes(boxes["fit"])
+        self.map = self.figure.add_axes(boxes["map"])
+        self.bar = self.figure.add_axes(boxes["bar"])
+        self.header = self.figure.add_axes(boxes["header"])
+        self.header.axis("off")
+
+        text = self.figures.text
+        self.loss.set(yscale="log", xlabel=text("epoch"), title=text("training_error"))
+        self.fit.set(xlabel="x", title=text("fit"))
+        self.map.set_title(text("map"))
+        label_map(self.map, self.widths, self.rates, self.figures)
+        whole_numbers(self.loss.xaxis)
+
+    def show_legend(self, names: Sequence[str]) -> None:
+        """Replace the legend by one with these entries of LEGEND_STYLES."""
         from matplotlib.lines import Line2D
 
-        keys = [Line2D([], [], label=self.figures.text(name), **KEYS[name]) for name in names]
+        text = self.figures.text
+        entries = [Line2D([], [], label=text(name), **LEGEND_STYLES[name]) for name in names]
         self.figure.legends.clear()
-        self.figure.legend(handles=keys, loc="lower center", ncols=len(keys))
+        self.figure.legend(handles=entries, loc="lower center", ncols=len(entries))
 
-    def replay(self, cells: Sequence[Cell]) -> None:
-        """Fill the map in again, for a class that has made its guess."""
-        if self.open():
-            self.errors[:], self.tried[:], self.best, self.drawing = math.nan, False, None, 0.0
-            self.show_keys(WHILE_FILLING)
-            self.redraw = Redraw(self.figure)
-            for cell in cells:
-                self.add(cell)
-            self.finish(cells)
+    def open(self) -> bool:
+        """Whether the dashboard's window is open."""
+        return self.figures.is_open("dashboard")
 
     def record(self, cell: Cell) -> None:
-        place = self.widths.index(cell["width"]), self.rates.index(cell["lr"])
-        self.tried[place] = True
-        self.errors[place] = np.fmin(self.errors[place], np.sqrt(cell["val_mse"]))
-        if cell["val_mse"] < (self.best["val_mse"] if self.best else math.inf):
+        """Note a cell's error. If a grid has further axes, the map keeps the lowest along them."""
+        position = self.widths.index(cell["width"]), self.rates.index(cell["lr"])
+        self.tried[position] = True
+        self.errors[position] = np.fmin(self.errors[position], np.sqrt(cell["val_mse"]))
+        lowest_mse = self.best["val_mse"] if self.best else math.inf
+        if cell["val_mse"] < lowest_mse:
             self.best = cell
 
     def add(self, cell: Cell) -> None:
-        """Take in a finished cell, and show it if there is a window."""
+        """Record a finished cell, and show it if there is a window and time to draw."""
         self.record(cell)
-        if self.redraw and self.open() and self.drawing < FILM_SECONDS * self.tried.mean():
-            started = time.perf_counter()
-            norm = error_scale(self.errors)  # in whole decades, so that it seldom changes
-            norm.vmin = 10.0 ** math.floor(math.log10(norm.vmin))
-            norm.vmax = 10.0 ** math.ceil(math.log10(norm.vmax))
-            self.draw(cell, norm)
-            self.redraw([self.loss, self.fit, self.map, self.header])
-            self.figure.canvas.flush_events()
-            self.drawing += time.perf_counter() - started
-
-    def open(self) -> bool:
-        return self.figures.is_open("dashboard")
+        if not self.redraw or not self.open():
+            return
+        share_done = self.tried.mean()
+        if self.seconds_drawing >= FILM_SECONDS * share_done:
+            return
+        started = time.perf_counter()
+        # The scale is widened to powers of ten, so that the colour bar seldom has to be redrawn.
+        norm = error_scale(self.errors)
+        norm.vmin = 10.0 ** math.floor(math.log10(norm.vmin))
+        norm.vmax = 10.0 ** math.ceil(math.log10(norm.vmax))
+        self.draw(cell, norm)
+        self.redraw([self.loss, self.fit, self.map, self.header])
+        self.figure.canvas.flush_events()
+        self.seconds_drawing += time.perf_counter() - started
 
     def finish(self, cells: Sequence[Cell]) -> None:
-        """The final picture, which does not depend on the order in which cells finished."""
+        """Draw the final picture, which does not depend on the order in which cells finished."""
         self.best = None
         for cell in cells:
             self.record(cell)
         if self.redraw:
             self.redraw.stop()
-        occurs = dict.fromkeys(["best", "best_cell_key"], bool(self.best))
-        occurs |= dict(data=True, diverged=bool(np.isnan(self.errors).any()))
-        self.show_keys([name for name in KEYS if occurs.get(name)])
+
+        shown = {"data"}
+        if self.best:
+            shown |= {"best", "best_cell_key"}
+        if np.isnan(self.errors).any():
+            shown.add("diverged")
+        self.show_legend([name for name in LEGEND_STYLES if name in shown])
+
         self.draw(None, error_scale(self.errors))
         if self.redraw and self.open():
             self.figure.canvas.draw_idle()
             self.figure.canvas.flush_events()
 
+    def replay(self, cells: Sequence[Cell]) -> None:
+        """Empty the map and fill it in again, for a class that has made its guess."""
+        if not self.open():
+            return
+        self.errors[:] = math.nan
+        self.tried[:] = False
+        self.best = None
+        self.seconds_drawing = 0.0
+        self.show_legend(LEGEND_WHILE_FILLING)
+        self.redraw = Redraw(self.figure)
+        for cell in cells:
+            self.add(cell)
+        self.finish(cells)
+
     def draw(self, current: Cell | None, norm: Any) -> None:
-        """The final picture has no `current` cell."""
-        text, (x, y) = self.figures.text, self.data["train"]
+        """Draw every panel afresh. The final picture has no `current` cell."""
         for ax in (self.loss, self.fit, self.map, self.header):
             wipe(ax)
-        shown = (("current", current, ORANGE, "--", 0.6), ("best", self.best, BLUE, "-", 0.15))
-        for key, cell, color, dash, height in shown:
-            if cell:  # the curves are those of the cell's first seed
-                losses = np.sqrt(cell["_losses"][0])
-                self.loss.plot(
-                    np.arange(len(losses)) + 1, losses, color=color, ls=dash, lw=1.5, gid=ANSWER
-                )
-                self.fit.plot(
-                    self.data["val"][0], cell["_fits"][0], color=color, ls=dash, gid=ANSWER
-                )
-                title = text(
-                    f"cell_{cell['status']}", **cell, which=key, error=cell["val_mse"] ** 0.5
-                )
-                self.header.text(0.5, height, title, ha="center", color=color, gid=ANSWER)
+        cells = []
+        if current:
+            self.draw_cell(current, "current", ORANGE, line_style="--", title_height=0.6)
+            cells.append(current)
+        if self.best:
+            self.draw_cell(self.best, "best", BLUE, line_style="-", title_height=0.15)
+            cells.append(self.best)
+        self.draw_training_points()
+        self.set_loss_limits(cells)
+        self.draw_map(norm)
+
+    def draw_cell(
+        self, cell: Cell, which: str, color: str, line_style: str, title_height: float
+    ) -> None:
+        """Draw the loss curve and the fit of a cell's first seed, and name it in the header."""
+        losses = np.sqrt(cell["_losses"][0])
+        epochs = np.arange(len(losses)) + 1
+        self.loss.plot(epochs, losses, color=color, ls=line_style, lw=1.5, gid=ANSWER)
+
+        val_x, _ = self.data["val"]
+        self.fit.plot(val_x, cell["_fits"][0], color=color, ls=line_style, gid=ANSWER)
+
+        error = cell["val_mse"] ** 0.5
+        title = self.figures.text(f"cell_{cell['status']}", **cell, which=which, error=error)
+        self.header.text(0.5, title_height, title, ha="center", color=color, gid=ANSWER)
+
+    def draw_training_points(self) -> None:
+        x, y = self.data["train"]
         self.fit.plot(x, y, "o", color=BLACK, ms=6)
-        margin, start = 0.1 * np.ptp(y) + 1, 1 + np.sqrt(np.mean(y**2))
+        margin = 0.1 * np.ptp(y) + 1
         self.fit.set(xlim=(x[0] - 0.3, x[-1] + 0.3), ylim=(y.min() - margin, y.max() + margin))
-        cells = [cell for cell in (current, self.best) if cell]
-        lowest = np.nanmin(
-            [start / 100, *(np.sqrt(loss) for c in cells for loss in c["_losses"][0])]
-        )
-        floor = 10.0 ** math.floor(math.log10(max(lowest, 1e-6)))
+
+    def set_loss_limits(self, cells: Sequence[Cell]) -> None:
+        """Fit the loss panel to these cells. It reaches down to a power of ten."""
+        _, y = self.data["train"]
+        untrained_error = 1 + np.sqrt(np.mean(y**2))  # roughly: a new network answers about 0
+        must_show = [untrained_error / 100]
+        for cell in cells:
+            must_show.extend(np.sqrt(cell["_losses"][0]))
+        lowest = max(np.nanmin(must_show), LOWEST_SHOWN_ERROR)
+        bottom = 10.0 ** math.floor(math.log10(lowest))
+        top = 2 * untrained_error
         epochs = max((cell["epochs"] for cell in cells), default=1)
-        self.loss.set(xlim=(0, epochs + 1), ylim=(floor, 2 * start))
-        log_ticks(self.loss.yaxis, floor, 2 * start)
+        self.loss.set(xlim=(0, epochs + 1), ylim=(bottom, top))
+        log_ticks(self.loss.yaxis, bottom, top)
+
+    def draw_map(self, norm: Any) -> None:
+        """Paint the map, and its colour bar too if the scale has changed."""
         image = paint_map(self.map, self.errors, self.tried, norm)
-        if self.decades != (norm.vmin, norm.vmax):
-            self.decades = norm.vmin, norm.vmax
-            self.bar.clear()
-            colour_bar(self.figures, self.figure, image, cax=self.bar)
-            if self.redraw:
-                self.redraw.background = None
-
-
-def seed_maps(figures: Figures, r: Results) -> None:
-    """The same grid under each seed, side by side."""
-    assert r["noise"]
-    maps = np.sqrt(np.moveaxis(r["noise"]["_maps"], 2, 0)[:MOST_MAPS])
-    axes = figures.new("seeds", 1, len(maps), sharey=True, squeeze=False)[0]
-    norm = error_scale(maps)
-    for seed, (ax, errors) in enumerate(zip(axes, maps, strict=True), start=1):
-        image = paint_map(ax, errors, np.ones(errors.shape, dtype=bool), norm)
-        if seed == 1:  # a guess may go by the first map's colours
-            image.set_gid(None)
-        label_map(ax, r["widths"], r["learning_rates"], figures)
-        ax.set_title(figures.text("seed_number", n=seed))
-        ax.label_outer()
-    colour_bar(figures, axes[0].figure, image, ax=axes)
-
-
-def baseline(figures: Figures, r: Results) -> None:
-    """The straight lines, and beside them by how much they and the retrained winner miss."""
-    (curve, misses), text = figures.new("baseline", 1, 2), figures.text
-    x, y = r["_data"]["val"]
-    curve.plot(*r["_data"]["train"], "o-", color=GREEN, mfc=BLACK, mec=BLACK)
-    curve.set(title=text("lines_title"), xlabel="x", ylabel="y")
-    misses.axhline(0, color=GREY, lw=1)
-    for fit in r["_retrained"]["grid"]["_fits"][:MOST_FITS]:
-        misses.plot(x, fit - y, color=BLUE, lw=1, alpha=0.6, label=text("network"), gid=ANSWER)
-    misses.plot(x, np.interp(x, *r["_data"]["train"]) - y, color=GREEN, label=text("lines"))
-    misses.set(title=text("misses_title"), xlabel="x", ylabel=text("miss"))
-    legend_below(misses)
-
-
-def searches(figures: Figures, r: Results) -> None:
-    """Where each search looked, and what it found there."""
-    axes, text = figures.new("searches", 1, 3, sharex=True, sharey=True), figures.text
-    norm = error_scale(np.sqrt([trial["val_mse"] for trial in r["trials"]]))
-    for ax, (method, best) in zip(axes, r["winners"].items(), strict=True):
-        own = [trial for trial in r["trials"] if trial["method"] == method]
-        x, y, errors = (np.array([c[key] for c in own]) for key in ("lr", "width", "val_mse"))
-        dots = ax.scatter(
-            x,
-            y,
-            s=130,
-            c=np.sqrt(errors),
-            marker=METHODS[method]["marker"],
-            cmap="viridis_r",
-            norm=norm,
-            gid=ANSWER,
-        )
-        ax.plot(x[np.isnan(errors)], y[np.isnan(errors)], "x", color=ORANGE, mew=3, gid=ANSWER)
-        if best:
-            ax.plot(best["lr"], best["width"], "*", color="white", mec=BLACK, ms=20, gid=ANSWER)
-        ax.set(title=text(method), xlabel=text("lr"), ylabel=text("width"))
-        ax.label_outer()
-    colour_bar(figures, axes[0].figure, dots, ax=axes)
+        if self.colour_limits == (norm.vmin, norm.vmax):
+            return
+        self.colour_limits = norm.vmin, norm.vmax
+        self.bar.clear()
+        colour_bar(self.figures, self.figure, image, cax=self.bar)
+        if self.redraw:
+            self.redraw.background = None  # The bar is part of the saved background.

@@ -1,6 +1,6 @@
 """Whether lesson 05's grid stops too soon, and the wider grid to try next."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lecture08.chapters.polynomial_grid.knobs import Knobs
@@ -11,48 +11,94 @@ from lecture08.search.next_search import End
 from lecture08.search.space import Linear, Log, is_number
 from lecture08.show.report import Report, command, details, say
 
-AXES = {"lr": "learning_rates", "width": "widths", "epochs": "epochs", "batch_size": "batch_sizes"}
+# The knob that gives each axis of the grid its values.
+KNOB_OF_AXIS = {
+    "lr": "learning_rates",
+    "width": "widths",
+    "epochs": "epochs",
+    "batch_size": "batch_sizes",
+}
+STEPPED_AXES = "lr", "width"  # Their knobs are (start, stop, step). The others list their values.
+LEARNED = 0.8  # A network has learned something if its MSE is below this share of a flat line's.
 
 
-def learned(results: Results, best: Cell) -> bool:
-    return best["val_mse"] < 0.8 * results["constant_mse"] or not results["constant_mse"]
+def has_learned(results: Results, best: Cell) -> bool:
+    """Whether the winner clearly beats a flat line. If the curve is flat, it need not."""
+    flat_line_mse = results["constant_mse"]
+    return flat_line_mse == 0 or best["val_mse"] < LEARNED * flat_line_mse
+
+
+def wider_values(knobs: Knobs, axis: str, ends: list[End], learned: bool) -> tuple | None:
+    """A new value for an axis's knob, which reaches further at these ends. None if it cannot.
+
+    A stepped axis keeps its number of steps, and a listed one gains a value at each end.
+    """
+    knob = KNOB_OF_AXIS[axis]
+    values = getattr(knobs, knob)
+    is_integer = axis != "lr"
+    if axis in STEPPED_AXES:
+        low, high = values[:2]
+    else:
+        low, high = min(values), max(values)
+
+    # On a log scale the top would move up a hundredfold. The grid's steps are even, so they
+    # would then jump over the values that have been best so far.
+    scale = Linear if learned and ends == ["high"] and low < high else Log
+    wider = next_search.next_range(scale(low, high, is_integer), ends, limits=knobs.limits()[knob])
+    if not wider:
+        return None
+    if axis not in STEPPED_AXES:
+        return tuple(sorted({*values, wider.low, wider.high}))
+    step = values[2] * (wider.high - wider.low) / (high - low)
+    rounded_step = round(step) if is_integer else float(f"{step:.3g}")
+    return wider.low, wider.high, rounded_step
 
 
 def wider_grid(knobs: Knobs, ends: Mapping[str, list[End]], learned: bool) -> dict[str, Any]:
-    """Knobs that reach further at these ends, in as many steps as before or one value more."""
-    changes: dict[str, Any] = {}
-    for axis, name in AXES.items():
-        values, whole = getattr(knobs, name), axis != "lr"
-        low, high = values[:2] if axis in ("lr", "width") else (min(values), max(values))
-        # Its steps stay even, so a hundred times the top rate would skip the best ones so far.
-        kind = Linear if learned and ends.get(axis) == ["high"] and low < high else Log
-        old, limits = kind(low, high, whole), knobs.limits()[name]
-        if not (new := next_search.next_range(old, ends.get(axis, []), limits=limits)):
-            continue
-        if axis in ("lr", "width"):
-            step = values[2] * (new.high - new.low) / (high - low)
-            changes[name] = new.low, new.high, round(step) if whole else float(f"{step:.3g}")
-        else:
-            changes[name] = tuple(sorted({*values, new.low, new.high}))
+    """The changes to the knobs that make the grid reach further at these ends of its axes."""
+    changes = {}
+    for axis, knob in KNOB_OF_AXIS.items():
+        values = wider_values(knobs, axis, ends.get(axis, []), learned)
+        if values:
+            changes[knob] = values
     return changes
+
+
+def end_of(value: Any, values: Sequence[Any]) -> End | None:
+    """The end of an axis at which a value lies. Only an axis of several numbers has ends."""
+    if len(values) < 2 or not all(map(is_number, values)):
+        return None
+    if value == min(values):
+        return "low"
+    if value == max(values):
+        return "high"
+    return None
 
 
 def edges(knobs: Knobs, results: Results, best: Cell) -> Report:
     """Warn of a winner at the grid's edge, and widen the grid where the error still falls."""
-    ends: dict[str, list[End]] = {}
-    for name, values in results["_axes"].items():
-        value = best["config"][name]
-        if all(map(is_number, values)) and len(values) > 1 and value in (min(values), max(values)):
-            end: End = "low" if value == min(values) else "high"
-            if results["climbing"].get(name) == end:
-                ends[name] = [end]
-                yield say("edge_climbs", axis=name, value=value)
-            elif len(values) > 2:
-                yield from details(say("edge", axis=name, value=value))
-    if not learned(results, best):
+    ends_to_widen: dict[str, list[End]] = {}
+    for axis, values in results["_axes"].items():
+        value = best["config"][axis]
+        end = end_of(value, values)
+        if end is None:
+            continue
+        if results["climbing"].get(axis) == end:
+            ends_to_widen[axis] = [end]
+            yield say("edge_climbs", axis=axis, value=value)
+        elif len(values) > 2:
+            yield from details(say("edge", axis=axis, value=value))
+
+    learned = has_learned(results, best)
+    if not learned:
         rates = Log(min(results["learning_rates"]), max(results["learning_rates"]))
-        ends.setdefault("lr", next_search.suspect_ends(rates))
+        ends_to_widen.setdefault("lr", next_search.suspect_ends(rates))
         yield say("edge_nothing_learned")
-    if changes := wider_grid(knobs, ends, learned(results, best)):
+
+    changes = wider_grid(knobs, ends_to_widen, learned)
+    if changes:
+        flags = knobs.flags(**changes)
+        if knobs.standardize:  # `flags` leaves out the knobs that are only on or off.
+            flags += " --standardize"
         yield say("wider")
-        yield command(knobs.flags(**changes) + " --standardize" * knobs.standardize)
+        yield command(flags)

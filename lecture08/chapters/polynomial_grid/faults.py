@@ -13,48 +13,61 @@ from lecture08.search.space import Config, Linear
 
 import numpy as np
 
+DRAWS = 1000  # The check of random_cells asks for this many cells.
+
 
 def search(function: Function) -> Finding | None:
+    """Check that `search` chooses the cell with the lowest validation error."""
     configs = [dict(width=8 + i, lr=0.1, batch_size=16, epochs=9) for i in range(8)]
 
     def choose(validation: np.ndarray, test: np.ndarray) -> Pick:
-        def cell(config: Config, seeds: int) -> dict[str, Any]:
-            i = configs.index(config)
-            errors = dict(train_mse=validation[i - 1] / 2, val_mse=validation[i])
-            by_seed = dict(
-                val_mse_by_seed=np.full(seeds, validation[i]), _log_test=np.log([test[i]] * seeds)
+        def made_up_cell(config: Config, seeds: int) -> dict[str, Any]:
+            number = configs.index(config)
+            return config | dict(
+                train_mse=validation[number - 1] / 2,  # so that it favours another cell
+                val_mse=validation[number],
+                val_mse_by_seed=np.full(seeds, validation[number]),
+                _log_test=np.log([test[number]] * seeds),
+                config=config,
+                status="ok",
             )
-            return config | errors | by_seed | dict(config=config, status="ok")
 
         def train(configs: Sequence[Config], seeds: range, watch: object = None) -> list[Any]:
-            return [cell(config, len(seeds)) for config in configs]
+            return [made_up_cell(config, len(seeds)) for config in configs]
 
-        _, best = function(list(configs), SimpleNamespace(map=train), 3)
+        trainer = SimpleNamespace(map=train)
+        _, best = function(list(configs), trainer, 3)
         return Pick(configs.index(best["config"]))
 
     return checks.selection(choose, lowest=True)
 
 
 def random_cells(function: Function) -> Finding | None:
-    """They cover the grid's ground, on whatever scale."""
+    """Check that `random_cells` covers the grid's ranges. It may do so on any scale."""
     axes = dict(width=[8, 36, 64], lr=[0.05, 0.2, 0.35], batch_size=[16], epochs=[9])
-    cells = function(axes, 1000, np.random.default_rng(0))
-    widths, rates = ([cell[name] for cell in cells] for name in ("width", "lr"))
+    cells = function(axes, DRAWS, np.random.default_rng(0))
+    widths = [cell["width"] for cell in cells]
+    rates = [cell["lr"] for cell in cells]
     return (
-        checks.spends(len(cells), 1000, "draws")
+        checks.spends(len(cells), DRAWS, "draws")
         or checks.draws_in_range(widths, Linear(8, 64, integer=True), "width")
         or checks.draws_in_range(rates, Linear(0.05, 0.35), "lr")
     )
 
 
 def make_data(_: Function, data: Mapping[str, Points]) -> Finding | None:
-    train, val, test = (data[part][0].tolist() for part in ("train", "val", "test"))
-    if found := checks.unseen(train, val):
-        return found._replace(id="validates_on_training")
-    return checks.unseen(val, test) or checks.unseen(train, test)
+    """Check that the run's training, validation and test points have different x."""
+    train_x = data["train"][0].tolist()
+    val_x = data["val"][0].tolist()
+    test_x = data["test"][0].tolist()
+    finding = checks.unseen(train_x, val_x)
+    if finding:
+        return finding._replace(id="validates_on_training")
+    return checks.unseen(val_x, test_x) or checks.unseen(train_x, test_x)
 
 
 def find(script: Script, experiment: Experiment) -> list[Fault]:
+    """The faults of the script's functions."""
     return [
         *script.check("make_data(knobs)", make_data, experiment.trainer.data),
         *script.check("random_cells(axes, count, rng)", random_cells),

@@ -3,12 +3,12 @@
 import math
 from functools import partial
 
-from lecture08.chapters.polynomial_grid import dashboard, fine_print
-from lecture08.chapters.polynomial_grid.edges import edges, learned
+from lecture08.chapters.polynomial_grid import figures, fine_print
+from lecture08.chapters.polynomial_grid.edges import edges, has_learned
 from lecture08.chapters.polynomial_grid.fine_print import ratio_verdict
 from lecture08.chapters.polynomial_grid.knobs import Knobs
 from lecture08.chapters.polynomial_grid.noise import Noise
-from lecture08.chapters.polynomial_grid.results import Results
+from lecture08.chapters.polynomial_grid.results import Results, trials_of
 from lecture08.engine.mlp_trainer import Cell
 from lecture08.show.report import (
     Block,
@@ -26,21 +26,23 @@ from lecture08.show.report import (
 
 import numpy as np
 
-LARGE = 30  # a y beyond this is far from what a new network puts out
+LARGE_Y = 30  # A y beyond this is far from what a new network puts out.
 
 
 def is_unscaled(results: Results) -> bool:
-    return results["largest_y"] > LARGE and not results["standardized"]
+    """Whether the network had to learn large y as they are."""
+    return results["largest_y"] > LARGE_Y and not results["standardized"]
 
 
-def worst_rates(results: Results, found: Noise | None) -> Block:
-    """At which end of the learning rates the grid does worst."""
-    cells = [trial for trial in results["trials"] if trial["method"] == "grid"]
-    lost = [cell["lr"] for cell in cells if cell["status"] == "diverged"]
-    finished = [cell["lr"] for cell in cells if cell["status"] == "ok"]
-    if lost and finished and np.mean(lost) > np.mean(finished):
+def worst_rates(results: Results) -> Block:
+    """The sentence that says at which end of the learning rates the grid does worst."""
+    cells = trials_of(results, "grid")
+    diverged_rates = [cell["lr"] for cell in cells if cell["status"] == "diverged"]
+    finished_rates = [cell["lr"] for cell in cells if cell["status"] == "ok"]
+    if diverged_rates and finished_rates and np.mean(diverged_rates) > np.mean(finished_rates):
         return say("rates_diverge")
-    for effect in found["effects"] if found else []:
+    effects = results["noise"]["effects"] if results["noise"] else []
+    for effect in effects:
         if effect["axis"] == "lr" and effect["matters"]:
             key = "rates_too_small" if effect["worst"] < effect["best"] else "rates_too_large"
             return say(key, **effect, times=math.sqrt(effect["factor"]))
@@ -48,115 +50,138 @@ def worst_rates(results: Results, found: Noise | None) -> Block:
 
 
 def the_map(knobs: Knobs, results: Results, board: partial[Block]) -> Report:
-    cells = [trial for trial in results["trials"] if trial["method"] == "grid"]
+    """The first question: where on the map is the error highest?"""
     rates = results["learning_rates"]
-    yield setting("the_map", cells=len(cells), n=knobs.seeds)
+    yield setting("the_map", cells=len(trials_of(results, "grid")), n=knobs.seeds)
     if is_unscaled(results):
         yield setting("the_scale", largest=results["largest_y"], low=min(rates), high=max(rates))
     yield ask("worst_rates")
-    result = worst_rates(results, results["noise"])
-    yield board(finding=say(f"found_{result.id}"))
+    answer = worst_rates(results)
+    yield board(finding=say(f"found_{answer.id}"))
     yield from fine_print.divergence(results, "grid")
     if results["winners"]["grid"]:
-        yield result
-    if result.id == "rates_too_small":
+        yield answer
+    if answer.id == "rates_too_small":
         yield why("because_short_steps")
-    elif result.id != "rates_unclear":
+    elif answer.id != "rates_unclear":
         yield why("because_long_steps")
 
 
-def same_cell(knobs: Knobs, results: Results, found: Noise, best: Cell) -> Report:
+def same_cell(knobs: Knobs, results: Results, noise: Noise, best: Cell) -> Report:
+    """The second question: does the same cell win under every seed?"""
     yield setting("the_winner", width=best["width"], lr=best["lr"])
     yield ask("signal")
-    draw, about = partial(dashboard.seed_maps, r=results), say("about_seeds")
-    counts = dict(found, seeds=knobs.seeds)
-    if knobs.seeds == 1 or found["cells"] == 1:
+    draw = partial(figures.seed_maps, r=results)
+    about = say("about_seeds")
+    if knobs.seeds == 1 or noise["cells"] == 1:
         yield figure("seeds", draw, about=about)
         yield say("one_seed" if knobs.seeds == 1 else "one_cell")
-    elif found["distinct"] == 1:
+    elif noise["distinct"] == 1:
         yield figure("seeds", draw, about=about, finding=say("found_same_winner"))
-        yield say("same_winner", **counts)
+        yield say("same_winner", **noise, seeds=knobs.seeds)
         yield why("because_clear_lead")
     else:
         yield figure("seeds", draw, about=about, finding=say("found_winners_differ"))
-        yield say("winners_differ", **counts)
+        yield say("winners_differ", **noise, seeds=knobs.seeds)
         yield why("because_seed_reorders")
-    yield from details(*fine_print.signal(found))
+    yield from details(*fine_print.signal(noise))
+
+
+def underfits(results: Results, best: Cell) -> bool:
+    """Whether the winner misses its training points by more than straight lines miss new ones."""
+    return best["train_mse"] > results["interpolation_mse"]["val"]
 
 
 def why_lines_win(results: Results, best: Cell) -> Report:
-    reasons = []
-    if best["train_mse"] > results["interpolation_mse"]["val"]:
-        reasons.append(why("because_underfits"))
-        if is_unscaled(results) and learned(results, best):
-            reasons.append(why("because_of_scale"))
-    if reasons:
-        yield joined("because_of_poor_fit", *reasons)
+    if not underfits(results, best):
+        return
+    reasons = [why("because_underfits")]
+    if is_unscaled(results) and has_learned(results, best):
+        reasons.append(why("because_of_scale"))
+    yield joined("because_of_poor_fit", *reasons)
+
+
+def verdict_against_lines(results: Results) -> str | None:
+    """How the grid's winner compares with straight lines. None if they are exact or it diverged."""
+    if results["interpolation_mse"]["test"] == 0:
+        return None
+    return ratio_verdict(results["retrained"]["grid"])
 
 
 def against_lines(results: Results, best: Cell, sound: bool) -> Report:
-    lines, row = results["interpolation_mse"], results["retrained"]["grid"]
-    verdict = ratio_verdict(row) if lines["test"] else None
+    """The third question: does the winner beat straight lines between the training points?"""
+    lines_mse = results["interpolation_mse"]
+    winner = results["retrained"]["grid"]
+    verdict = verdict_against_lines(results)
     yield setting("the_baseline")
     yield ask("any_good")
     finding = say(f"found_lines_{verdict}") if verdict else None
-    yield figure("baseline", partial(dashboard.baseline, r=results), finding=finding)
+    yield figure("baseline", partial(figures.baseline, results=results), finding=finding)
     if results["standardized"]:
         yield say("standardized")
-    if not lines["test"]:
+    if lines_mse["test"] == 0:
         yield say("lines_exact")
-    elif not verdict:
+    elif verdict is None:
         yield say("unstable", method="grid")
     else:
-        errors = dict(ours=math.sqrt(row["test_mse"]), theirs=math.sqrt(lines["test"]))
-        yield say(f"lines_{verdict}", **errors)
+        winner_error = math.sqrt(winner["test_mse"])
+        lines_error = math.sqrt(lines_mse["test"])
+        yield say(f"lines_{verdict}", ours=winner_error, theirs=lines_error)
     if verdict == "worse":
         yield from why_lines_win(results, best)
     elif verdict == "better":
         yield why("because_lines_cut_corners")
 
-    yield from details(say("interpolation", **lines))
+    yield from details(say("interpolation", **lines_mse))
     if verdict:
-        yield from details(*fine_print.retrained("grid", row))
+        yield from details(*fine_print.retrained("grid", winner))
     if sound and verdict == "worse" and is_unscaled(results):
-        if best["train_mse"] > lines["val"]:
+        if underfits(results, best):
             yield from details(say("underfits", train_mse=best["train_mse"]))
         yield from details(say("why_worse", largest=results["largest_y"]))
 
 
-def conclude(knobs: Knobs, results: Results, found: Noise, best: Cell) -> Block:
-    if not learned(results, best):
+def conclude(knobs: Knobs, results: Results, noise: Noise, best: Cell) -> Block:
+    """The takeaway: a sentence on the seeds, and one on the baseline if there is a verdict."""
+    if not has_learned(results, best):
         return takeaway(say("takeaway_flat"))
-    if knobs.seeds == 1 or found["cells"] == 1:
-        first = say("takeaway_unchecked")
+    if knobs.seeds == 1 or noise["cells"] == 1:
+        on_seeds = say("takeaway_unchecked")
     else:
-        key = "takeaway_stable" if found["distinct"] == 1 else "takeaway_luck"
-        first = say(key, **found, seeds=knobs.seeds)
-    row = results["retrained"]["grid"]
-    if not results["interpolation_mse"]["test"] or not row["ratio"]:
-        return takeaway(first)
+        key = "takeaway_stable" if noise["distinct"] == 1 else "takeaway_luck"
+        on_seeds = say(key, **noise, seeds=knobs.seeds)
+
+    verdict = verdict_against_lines(results)
+    ratio = results["retrained"]["grid"]["ratio"]
+    if verdict is None or ratio is None:
+        return takeaway(on_seeds)
     data = "standardized_data" if results["standardized"] else "raw_data"
-    times = math.sqrt(row["ratio"]["value"])
-    return takeaway(first, say(f"takeaway_baseline_{ratio_verdict(row)}", data=data, times=times))
+    on_baseline = say(f"takeaway_baseline_{verdict}", data=data, times=math.sqrt(ratio["value"]))
+    return takeaway(on_seeds, on_baseline)
 
 
 def report(knobs: Knobs, results: Results, board: partial[Block], sound: bool = True) -> Report:
-    """`board` is the figure that has been filling in. A script that is not `sound` has a fault."""
-    best, found = results["winners"]["grid"], results["noise"]
-    knobs = knobs.but(seeds=len(results["trials"][0]["val_mse_by_seed"]))  # as they were trained
+    """The whole lesson, in order.
+
+    `board` makes the dashboard's figure block. `sound` is False if the script has a fault.
+    """
+    best = results["winners"]["grid"]
+    noise = results["noise"]
+    # An edited script may have trained another number of seeds than its knob says.
+    knobs = knobs.but(seeds=len(results["trials"][0]["val_mse_by_seed"]))
     yield from details(*fine_print.the_grid(results, knobs.seeds))
     yield from the_map(knobs, results, board)
-    if not (best and found):
+    if not (best and noise):
         yield from fine_print.divergence(results, "random")
         yield takeaway(say("takeaway_no_cell"))
         return
-    if sound:  # a winner that is not the best says nothing of where to look
+    if sound:  # A faulty script's winner may not be the best cell, so it is no guide.
         yield from edges(knobs, results, best)
-    yield from same_cell(knobs, results, found, best)
+    yield from same_cell(knobs, results, noise, best)
     yield from against_lines(results, best, sound)
 
     yield from details(ask("which_cell"), *fine_print.winners(results, ["grid"], "winners"))
     if sound:
         yield from details(note("how_chosen"))
-    yield from details(*fine_print.other_searches(results, found, sound))
-    yield conclude(knobs, results, found, best)
+    yield from details(*fine_print.other_searches(results, noise, sound))
+    yield conclude(knobs, results, noise, best)

@@ -14,27 +14,35 @@ from lecture08.search.space import Axis, Config, Linear, Listed
 
 import numpy as np
 
+ROUNDING_ERROR = 1e-20  # An MSE below this share of the mean of y² counts as 0.
+
 
 class Search(NamedTuple):
+    """The cells that one search trained, and its winner."""
+
     cells: list[Cell]
     best: Cell | None  # None if every cell diverged
 
 
 class Experiment(NamedTuple):
+    """What the script's `experiment` returns."""
+
     trainer: MLPTrainer
     axes: Axes
-    searches: dict[str, Search]
+    searches: dict[str, Search]  # "grid", "random" and, if the grid has a winner, "zoom"
 
 
 class Results(Training):
+    """The results in out/05.json. Keys that start with "_" are not written there."""
+
     widths: list[int]
     learning_rates: list[float]
     trials: list[Cell]
     winners: dict[str, Cell | None]
-    interpolation_mse: dict[str, float]  # of straight lines between the training points
+    interpolation_mse: dict[str, float]  # the error of straight lines between the training points
     retrained: dict[str, Retrained]
     noise: Noise | None
-    constant_mse: float  # on fresh x, of always answering the training points' mean
+    constant_mse: float  # the validation error of always answering the training points' mean
     largest_y: float
     standardized: bool  # whether the network saw y in other units
     climbing: dict[str, End]  # the axes whose error still falls at an end
@@ -44,7 +52,10 @@ class Results(Training):
 
 
 def random_cells(axes: Axes, count: int, seed: int) -> list[Config]:
-    """For released copies of the script, which have no random_cells of their own."""
+    """Draw cells at random from the grid's ranges.
+
+    Only copies of the script of commit 5a7a92d call this. Today's has its own random_cells.
+    """
     ranges: dict[str, Axis] = {name: Listed(values) for name, values in axes.items()}
     ranges["width"] = Linear(min(axes["width"]), max(axes["width"]), integer=True)
     ranges["lr"] = Linear(min(axes["lr"]), max(axes["lr"]))
@@ -53,51 +64,76 @@ def random_cells(axes: Axes, count: int, seed: int) -> list[Config]:
     return space.sample(ranges, count, seed)
 
 
-def climbing(cells: list[Cell], found: Noise) -> dict[str, End]:
-    sound = [cell for cell in cells if cell["status"] == "ok"]
-    configs, scores = (
-        [cell["config"] for cell in sound],
-        [-np.log(cell["val_mse"]) for cell in sound],
-    )
+def trials_of(results: Results, method: str) -> list[Cell]:
+    """The cells that one search trained."""
+    return [trial for trial in results["trials"] if trial["method"] == method]
+
+
+def climbing(cells: list[Cell], grid_noise: Noise) -> dict[str, End]:
+    """The axes that matter and along which the error still falls at an end, with that end."""
+    finished = [cell for cell in cells if cell["status"] == "ok"]
+    configs = [cell["config"] for cell in finished]
+    scores = [-np.log(cell["val_mse"]) for cell in finished]  # so that higher is better
     ends = {}
-    for name in (effect["axis"] for effect in found["effects"] if effect["matters"]):
+    for effect in grid_noise["effects"]:
+        if not effect["matters"]:
+            continue
+        name = effect["axis"]
         axis = space.infer([config[name] for config in configs])
-        if end := next_search.climbing(configs, scores, name, axis):
+        end = next_search.climbing(configs, scores, name, axis)
+        if end:
             ends[name] = end
     return ends
 
 
+def retrain_winners(knobs: Knobs, experiment: Experiment) -> dict[str, Cell]:
+    """Train each search's winner again, with seeds that had no part in choosing it."""
+    winners = {method: search.best for method, search in experiment.searches.items() if search.best}
+    fresh_seeds = [("fresh", i) for i in range(knobs.retrains)]
+    cells = experiment.trainer.map([cell["config"] for cell in winners.values()], fresh_seeds)
+    return dict(zip(winners, cells, strict=True))
+
+
+def interpolation_mse(data: Mapping[str, Points]) -> dict[str, float]:
+    """The error of straight lines between the training points, on each part of the data."""
+    train_x, train_y = data["train"]
+    # If the curve is itself a straight line, all that is left is rounding error.
+    negligible = ROUNDING_ERROR * np.mean(train_y**2)
+    errors = {}
+    for part, (x, y) in data.items():
+        mse = float(np.mean((np.interp(x, train_x, train_y) - y) ** 2))
+        errors[part] = mse if mse > negligible else 0.0
+    return errors
+
+
 def analyse(knobs: Knobs, experiment: Experiment) -> Results:
+    """Retrain the winners, compare them with the baseline, and measure the grid's noise."""
     trainer, axes, searches = experiment
+    trials = []
     for method, search in searches.items():
         for cell in search.cells:
             cell["method"] = method
-    chosen = {method: search.best for method, search in searches.items() if search.best}
-    fresh_seeds = [("fresh", i) for i in range(knobs.retrains)]
-    fresh = trainer.map([cell["config"] for cell in chosen.values()], fresh_seeds)
-    lines = {
-        name: float(np.mean((np.interp(x, *trainer.data["train"]) - y) ** 2))
-        for name, (x, y) in trainer.data.items()
-    }
-    (_, train_y), (_, val_y) = trainer.data["train"], trainer.data["val"]
-    rounding = 1e-20 * np.mean(train_y**2)  # straight lines fit a straight line exactly
-    lines = {name: error if error > rounding else 0.0 for name, error in lines.items()}
-    grid, again = searches["grid"], dict(zip(chosen, fresh, strict=True))
-    found = noise.analyse(grid.cells, grid.best, axes) if grid.best else None
+            trials.append(cell)
+    retrained = retrain_winners(knobs, experiment)
+    lines_mse = interpolation_mse(trainer.data)
+    _, train_y = trainer.data["train"]
+    _, val_y = trainer.data["val"]
+    grid = searches["grid"]
+    grid_noise = noise.analyse(grid.cells, grid.best, axes) if grid.best else None
     return Results(
         widths=list(axes["width"]),
         learning_rates=list(axes["lr"]),
-        trials=[cell for search in searches.values() for cell in search.cells],
+        trials=trials,
         winners={method: search.best for method, search in searches.items()},
-        interpolation_mse=lines,
-        retrained=noise.retrained(again, lines["test"]),
-        noise=found,
+        interpolation_mse=lines_mse,
+        retrained=noise.retrained(retrained, lines_mse["test"]),
+        noise=grid_noise,
         constant_mse=float(np.mean((val_y - train_y.mean()) ** 2)),
         largest_y=float(np.abs(train_y).max()),
         standardized=trainer.y_units != Units(),
-        climbing=climbing(grid.cells, found) if found else {},
+        climbing=climbing(grid.cells, grid_noise) if grid_noise else {},
         _axes=axes,
         _data=trainer.data,
-        _retrained=again,
+        _retrained=retrained,
         **trainer.summary(),
     )
