@@ -1,16 +1,15 @@
 """Lesson 06: successive halving."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from lecture08.chapters.halving import faults
+from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import Search
-from lecture08.chapters.halving.report import report
+from lecture08.chapters.halving.report import report, report_schedule
 from lecture08.chapters.halving.results import (
     Brackets,
     Experiment,
-    Knobs,
-    Results,
     Schedule,
     Train,
     analyse,
@@ -29,7 +28,10 @@ def present(
     cost: Callable[[Schedule], int],
     hyperband: Callable[[int, int], list[Schedule]],
 ) -> None:
-    """Run the script. Its `successive_halving` also plays every replayed search."""
+    """Read the flags, run the script's experiment, and report on it.
+
+    The script's `successive_halving` also runs every replayed search.
+    """
 
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
@@ -37,7 +39,8 @@ def present(
         brackets = Brackets(brackets=schedules, bracket_costs=list(map(cost, schedules)))
         if knobs.schedule_only:
             lesson.faults = faults.find(lesson.running, knobs)
-            return lesson.report(brackets, report(knobs, cast(Results, brackets)))
+            lesson.report(brackets, report_schedule(brackets))
+            return
         run = experiment(knobs)
         lesson.faults = faults.find(lesson.running, knobs, run)
         results = analyse(knobs, run, brackets, successive_halving)

@@ -3,7 +3,8 @@
 from contextlib import suppress
 from types import SimpleNamespace
 
-from lecture08.chapters.halving.results import Experiment, Knobs, Schedule, Train, epochs_trained
+from lecture08.chapters.halving.knobs import Knobs
+from lecture08.chapters.halving.results import Experiment, Schedule, Train, epochs_trained
 from lecture08.chapters.reviews.knobs import axes_of
 from lecture08.chapters.reviews.stand_ins import MadeUpTrainer
 from lecture08.script import Enough, Fault, Function, Script
@@ -12,31 +13,53 @@ from lecture08.search.checks import Finding, Pick
 
 import numpy as np
 
-PLAN = [(27, 1), (9, 3), (3, 9)]
+USUAL_SCHEDULE = [(27, 1), (9, 3), (3, 9)]  # With --schedule-only, `cost` is checked on this.
 
 
 def log_uniform(function: Function, knobs: Knobs) -> Finding | None:
-    rng, rates = np.random.default_rng(0), axes_of(knobs)["lr"]
+    """Check that `log_uniform` fills the range of learning rates evenly on a log scale."""
+    rng = np.random.default_rng(0)
+    rates = axes_of(knobs)["lr"]
     drawn = [function(rng, rates.low, rates.high) for _ in range(1000)]
     return checks.draws_on_scale(drawn, rates, "lr")
 
 
 def cost(function: Function, schedule: Schedule) -> Finding | None:
-    said, spent = function(list(schedule)), checks.epochs_in(schedule)
-    return None if said == spent else Finding("wrong_cost", dict(said=said, spent=spent))
+    """Check that `cost` gives the epochs that the schedule really spends."""
+    claimed = function(list(schedule))
+    spent = checks.epochs_in(schedule)
+    if claimed == spent:
+        return None
+    return Finding("wrong_cost", dict(said=claimed, spent=spent))
+
+
+def overspends(_: Function, run: Experiment) -> Finding | None:
+    """Check that the run trained no more epochs than its schedule has. Fewer are allowed."""
+    spent = epochs_trained(run)
+    planned = checks.epochs_in(run.schedule)
+    if spent <= planned:
+        return None
+    return checks.spends(spent, planned, "epochs")
 
 
 def experiment(function: Function, knobs: Knobs, script: Script) -> Finding | None:
-    """Let it run its halving on made-up scores, and no further."""
-    distinct = knobs.but(configs=8, recorded=8, lr_range=(1e-5, 1))
+    """Check that `experiment` chooses on validation scores.
+
+    It is run with a trainer whose scores are made up, and stopped once halving has a winner.
+    """
+    # There are 8 made-up scores, and the wide range keeps the 8 configurations different.
+    small_knobs = knobs.but(configs=8, recorded=8, lr_range=(1e-5, 1))
     halving = script.namespace["successive_halving"]
 
     def choose(validation: np.ndarray, test: np.ndarray) -> Pick:
-        trainer, winners = MadeUpTrainer(validation, test), []
+        trainer = MadeUpTrainer(validation, test)
+        winners = []
 
         def halve_and_stop(schedule: Schedule, train: Train) -> None:
-            train(list(range(len(validation))), 1)  # so that the trainer meets them in this order
-            winners.append(halving(schedule, train)[-1][0])
+            # The trainer hands its scores out in the order in which it first meets the configs.
+            train(list(range(len(validation))), 1)
+            rankings = halving(schedule, train)
+            winners.append(rankings[-1][0])
             raise Enough
 
         stand_ins = dict(
@@ -45,27 +68,22 @@ def experiment(function: Function, knobs: Knobs, script: Script) -> Finding | No
             successive_halving=halve_and_stop,
         )
         with script.replaced(**stand_ins), suppress(Enough):
-            function(distinct)
+            function(small_knobs)
         return Pick(winners[0])
 
     return checks.selection(choose)
 
 
 def find(script: Script, knobs: Knobs, run: Experiment | None = None) -> list[Fault]:
-    """`run` is None with --schedule-only, which uses few of the functions."""
-    schedule = run.schedule if run else PLAN
-    faults = script.check("cost(schedule)", cost, schedule)
-    if not run:
-        return faults
-
-    def overspends(_: Function) -> Finding | None:
-        spent, planned = epochs_trained(run), checks.epochs_in(schedule)
-        return checks.spends(max(spent, planned), planned, "epochs")
-
-    # A fault of successive_halving would show in the experiment too, and is named only once.
-    halving = (
-        script.check("successive_halving(schedule, train)", checks.cuts, schedule)
-        or script.check("experiment(knobs)", overspends)
+    """The faults of the script's functions. With --schedule-only there is no `run`."""
+    if run is None:
+        return script.check("cost(schedule)", cost, USUAL_SCHEDULE)
+    cost_faults = script.check("cost(schedule)", cost, run.schedule)
+    # A fault of successive_halving would show in the experiment too, so only the first is named.
+    halving_faults = (
+        script.check("successive_halving(schedule, train)", checks.cuts, run.schedule)
+        or script.check("experiment(knobs)", overspends, run)
         or script.check("experiment(knobs)", experiment, knobs, script)
     )
-    return script.check("log_uniform(rng, low, high)", log_uniform, knobs) + halving + faults
+    drawing_faults = script.check("log_uniform(rng, low, high)", log_uniform, knobs)
+    return drawing_faults + halving_faults + cost_faults

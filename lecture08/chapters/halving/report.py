@@ -3,8 +3,9 @@
 from functools import partial
 
 from lecture08.chapters.halving import figures
+from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import CLOSE, PATIENCE, Replay
-from lecture08.chapters.halving.results import Knobs, Results
+from lecture08.chapters.halving.results import Brackets, Results
 from lecture08.chapters.reviews import baseline, more_data
 from lecture08.show.report import (
     Block,
@@ -22,20 +23,34 @@ from lecture08.show.report import (
     why,
 )
 
-POOR_GUIDE = 0.7  # a rank correlation of early and final scores below this is a poor guide
-OFTEN, NEARLY_ALWAYS = 0.5, 0.9  # shares of the replays
-SMALL_LOSS = 0.02  # of accuracy
+POOR_GUIDE = 0.7  # Early scores are a poor guide if their rank correlation is below this.
+OFTEN = 0.5  # Something happens often if it does in more than this share of the replays.
+NEARLY_ALWAYS = 0.9  # It happens nearly always if it does in more than this share.
+SMALL_LOSS = 0.02  # Losing less accuracy than this counts as a small cost.
+WIDE_INTERVAL = 0.2  # A share whose interval is wider than this is called rough.
+
+
+def has_cuts(results: Results) -> bool:
+    """Whether halving stops anything. With one rung it is plain random search."""
+    return len(results["schedule"]) > 1
 
 
 def the_plan(results: Results) -> Block:
-    (starters, first_epochs), *later = results["schedule"]
-    sentences = [setting("first_rung", n=starters, epochs=first_epochs)]
-    for rung, (n, epochs) in enumerate(later):
-        sentences.append(setting("later_rung" if rung else "next_rung", n=n, epochs=epochs))
+    """Halving's schedule, in a sentence for each rung."""
+    sentences = []
+    for rung, (count, epochs) in enumerate(results["schedule"]):
+        if rung == 0:
+            key = "first_rung"
+        elif rung == 1:
+            key = "next_rung"
+        else:
+            key = "later_rung"
+        sentences.append(setting(key, n=count, epochs=epochs))
     return joined("plan", *sentences, setting("we_finish_all"))
 
 
 def cost_of(results: Results) -> Block:
+    """The epochs that halving spends, and what random search gets for them."""
     spent = results["epochs"]
     key = "same_cost" if spent["halving"] == spent["random"] else "near_cost"
     return say(key, **spent, n=results["rivals"])
@@ -43,127 +58,152 @@ def cost_of(results: Results) -> Block:
 
 def hindsight(results: Results) -> Block | None:
     """What became of the starter that would have ended best. None if there was no cut to judge."""
-    best, found = results["hindsight"], results["winners"]["halving"]
-    if len(results["schedule"]) == 1 or not (best and found):
+    best = results["hindsight"]
+    winner = results["winners"]["halving"]
+    if not (has_cuts(results) and best and winner):
         return None
-    if found["dev"] >= best["dev"]:
-        return say("kept_best", best=best, found=found)
-    finalists = [results["trials"][number]["dev"] for number in results["survivors"][-1]]
-    return say("passed_over" if best["dev"] in finalists else "cut_best", best=best, found=found)
+    if winner["dev"] >= best["dev"]:
+        return say("kept_best", best=best, found=winner)
+    finalists_scores = [results["trials"][number]["dev"] for number in results["survivors"][-1]]
+    key = "passed_over" if best["dev"] in finalists_scores else "cut_best"
+    return say(key, best=best, found=winner)
 
 
 def keeps_best(knobs: Knobs, results: Results) -> Report:
-    result = hindsight(results)
+    """The first question: does one real run keep the configuration that would have ended best?"""
+    answer = hindsight(results)
     yield the_plan(results)
     if knobs.warmup:
         yield setting("warmup_note")
     yield ask("keeps_best")
-    finding = say(f"found_{result.id}") if result else None
+    finding = say(f"found_{answer.id}") if answer else None
     draw = partial(figures.curves, knobs, results)
     yield figure("curves", draw, about=say("about_curves"), finding=finding)
-    if lost := sum(trial["status"] == "diverged" for trial in results["trials"]):
-        yield say("lost", lost=lost, n=len(results["trials"]))
-    if len(results["schedule"]) == 1:
+
+    diverged = sum(trial["status"] == "diverged" for trial in results["trials"])
+    if diverged:
+        yield say("lost", lost=diverged, n=len(results["trials"]))
+    if not has_cuts(results):
         yield say("no_cut")
-    elif result:
-        yield result
-        if result.id == "kept_best" and knobs.configs > results["schedule"][-1][0]:
+    elif answer:
+        yield answer
+        finalists, _ = results["schedule"][-1]
+        if answer.id == "kept_best" and knobs.configs > finalists:
             yield why("because_ahead_early")
-        elif result.id == "cut_best":
+        elif answer.id == "cut_best":
             yield why("because_slow_starter")
+
     if any(results["winners"].values()):
         yield from baseline.compare_if_unbeaten(results)
     if results["more_data"]:
         yield from more_data.advise(knobs, results["more_data"])
-    yield from details(table("rungs", [{"n": n, "epochs": e} for n, e in results["schedule"]]))
-    yield from details(cost_of(results))
+    rungs = [{"n": count, "epochs": epochs} for count, epochs in results["schedule"]]
+    yield from details(table("rungs", rungs), cost_of(results))
 
 
 def why_it_came_out(results: Results, replay: Replay) -> Report:
-    counts = dict(many=results["schedule"][0][0], few=results["rivals"])
-    if replay["verdict"] == "halving":
-        yield why("because_sees_more", **counts)
-    elif replay["verdict"] == "random" and replay["best_cut_rate"] > OFTEN:
+    """The reason for the replays' verdict, if the numbers show one."""
+    starters, _ = results["schedule"][0]
+    verdict = replay["verdict"]
+    if verdict == "halving":
+        yield why("because_sees_more", many=starters, few=results["rivals"])
+    elif verdict == "random" and replay["best_cut_rate"] > OFTEN:
         yield why("because_early_scores_mislead")
-    elif replay["verdict"] == "tie" and replay["random_good"] > NEARLY_ALWAYS:
-        yield why("because_few_are_enough", **counts)
-    elif replay["verdict"] == "tie" and replay["best_cut_rate"] > OFTEN:
+    elif verdict == "tie" and replay["random_good"] > NEARLY_ALWAYS:
+        yield why("because_few_are_enough", many=starters, few=results["rivals"])
+    elif verdict == "tie" and replay["best_cut_rate"] > OFTEN:
         yield why("because_gain_and_loss")
 
 
 def many_runs(results: Results, replay: Replay, sound: bool) -> Report:
-    spent, verdict, curves = results["epochs"], replay["verdict"], len(results["trials"])
+    """The second question: which search finds the better network on average?"""
+    spent = results["epochs"]["halving"]
+    verdict = replay["verdict"]
+    recorded = len(results["trials"])
     cost = cost_of(results)
     yield joined("the_rival", setting(f"rival_{cost.id}", **cost.values), setting("we_replay"))
     yield ask("many_runs")
     draw = partial(figures.budget, results, replay)
-    yield figure("budget", draw, finding=say(f"found_{verdict}", spent=spent["halving"]))
+    yield figure("budget", draw, finding=say(f"found_{verdict}", spent=spent))
     yield say(f"verdict_{verdict}", **replay)
     yield from why_it_came_out(results, replay)
     if sound and verdict != "tie":
         key = "saving" if replay["matching_epochs"] else "never_matched"
-        yield from details(say(key, **replay, spent=spent["halving"], patience=PATIENCE))
+        yield from details(say(key, **replay, spent=spent, patience=PATIENCE))
     yield from details(
-        note("replayed_briefly", n=curves),
-        say("replayed", n=curves),
+        note("replayed_briefly", n=recorded),
+        say("replayed", n=recorded),
         say("good_ends", **replay, close=CLOSE),
         note("lead_interval", name="halving_minus_random", gap=replay["gap"]),
     )
 
 
 def the_risk(knobs: Knobs, results: Results, replay: Replay) -> Report:
+    """The third question: how often does halving stop the best configuration?"""
     yield ask("fails")
-    agree = results["early_agreement"] >= POOR_GUIDE
-    finding = say("found_good_guide" if agree else "found_poor_guide")
+    is_good_guide = results["early_agreement"] >= POOR_GUIDE
+    finding = say("found_good_guide" if is_good_guide else "found_poor_guide")
     yield figure("early", partial(figures.early, knobs, results), finding=finding)
     if replay["best_cut_rate"]:
         yield say("often_cut", **replay)
-        cheap = replay["cost_of_cut"] < SMALL_LOSS
-        cost = why("because_others_as_good" if cheap else "because_others_are_worse")
+        is_cheap = replay["cost_of_cut"] < SMALL_LOSS
+        cost = why("because_others_as_good" if is_cheap else "because_others_are_worse")
         yield joined("because_of_overtaking", why("because_overtaking"), cost)
     else:
         yield say("never_cut")
         yield why("because_always_ahead")
-    if replay["best_cut"]["high"] - replay["best_cut"]["low"] > 0.2:
+    interval_width = replay["best_cut"]["high"] - replay["best_cut"]["low"]
+    if interval_width > WIDE_INTERVAL:
         yield say("cut_rough")
-    if replay["best_cut"]["high"] > replay["best_cut"]["low"]:
+    if interval_width > 0:
         yield from details(say("cut_uncertain", **replay["best_cut"], n=len(results["trials"])))
 
 
 def one_run(results: Results) -> Report:
-    if winners := [{**w, "method": method} for method, w in results["winners"].items() if w]:
+    """A table of the two searches' winners in the one real run."""
+    rows = []
+    for method, winner in results["winners"].items():
+        if winner:
+            rows.append({**winner, "method": method})
+    if rows:
         yield ask("one_run")
-        yield table("winners", winners)
+        yield table("winners", rows)
 
 
-def hyperband(results: Results) -> Report:
-    brackets, costs = results["brackets"], results["bracket_costs"]
-    starts = [bracket[0][0] for bracket in brackets]
-    can_guess = len(brackets) > 1 and len(brackets[-1]) == 1
+def starters_of(brackets: Brackets) -> list[int]:
+    """How many configurations each bracket starts with."""
+    return [schedule[0][0] for schedule in brackets["brackets"]]
+
+
+def hyperband(brackets: Brackets) -> Report:
+    """Hyperband's brackets, and the question of how many the most cautious one can start."""
+    schedules = brackets["brackets"]
+    costs = brackets["bracket_costs"]
+    starters = starters_of(brackets)
+    # The question takes it that there are several brackets, and that the last makes no cut.
+    can_guess = len(schedules) > 1 and len(schedules[-1]) == 1
     if can_guess:
-        yield setting("what_hyperband_is", n=len(brackets), low=min(costs), high=max(costs))
-        yield ask("cautious", most=starts[0])
-    rows = [
-        {"rungs": list(zip(*bracket, strict=True)), "cost": cost}  # its counts, and its epochs
-        for bracket, cost in zip(brackets, costs, strict=True)
-    ]
+        yield setting("what_hyperband_is", n=len(schedules), low=min(costs), high=max(costs))
+        yield ask("cautious", most=starters[0])
+    rows = []
+    for schedule, cost in zip(schedules, costs, strict=True):
+        counts_and_epochs = list(zip(*schedule, strict=True))
+        rows.append({"rungs": counts_and_epochs, "cost": cost})
     yield table("hyperband_table", rows)
     if can_guess:
         yield why("because_no_cuts_cost_more")
-    yield from details(say("bracket_starts", n=len(brackets), starts=starts), note("paper_table"))
+    yield from details(say("bracket_starts", n=len(starters), starts=starters), note("paper_table"))
 
 
 def conclude(results: Results) -> Block:
-    if "trials" not in results:
-        starts = [bracket[0][0] for bracket in results["brackets"]]
-        return takeaway(say("takeaway_brackets", n=len(starts), most=starts[0], fewest=starts[-1]))
-    replay, spent = results["replay"], results["epochs"]["halving"]
+    """The takeaway: the replays' verdict, its reason, and a warning if the data are too few."""
+    replay = results["replay"]
     if not replay:
         return takeaway(say("takeaway_diverged"))
-    if len(results["schedule"]) == 1:
+    if not has_cuts(results):
         return takeaway(say("no_cut"))
     verdict = "loses" if replay["verdict"] == "random" else replay["verdict"]
-    sentences = [say(f"takeaway_{verdict}", **replay, spent=spent)]
+    sentences = [say(f"takeaway_{verdict}", **replay, spent=results["epochs"]["halving"])]
     if verdict == "halving":
         sentences.append(why("because_stops_early"))
     elif verdict == "loses" and replay["best_cut_rate"] > OFTEN:
@@ -175,12 +215,15 @@ def conclude(results: Results) -> Block:
     return takeaway(*sentences)
 
 
+def report_schedule(brackets: Brackets) -> Report:
+    """The lesson under --schedule-only, which shows Hyperband's brackets and trains nothing."""
+    yield from hyperband(brackets)
+    starters = starters_of(brackets)
+    yield takeaway(say("takeaway_brackets", n=len(starters), most=starters[0], fewest=starters[-1]))
+
+
 def report(knobs: Knobs, results: Results, sound: bool = True) -> Report:
-    """A script that is not `sound` has a fault."""
-    if "trials" not in results:
-        yield from hyperband(results)
-        yield conclude(results)
-        return
+    """The whole lesson, in order. `sound` is False if the script has a fault."""
     yield from baseline.describe_if_own(results["data"])
     yield from details(training_note(results))
     if results["engine"] == "plain":
@@ -188,7 +231,7 @@ def report(knobs: Knobs, results: Results, sound: bool = True) -> Report:
     yield from keeps_best(knobs, results)
     if not results["replay"]:
         yield say("nothing_to_replay")
-    elif len(results["schedule"]) > 1:
+    elif has_cuts(results):
         yield from many_runs(results, results["replay"], sound)
         yield from the_risk(knobs, results, results["replay"])
     yield from details(*one_run(results), *hyperband(results))

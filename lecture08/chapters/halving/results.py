@@ -1,4 +1,4 @@
-"""What lesson 06's knobs allow, and its results from one real run and its finished curves."""
+"""Lesson 06's results, from one real run of halving and its finished learning curves."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -6,13 +6,13 @@ from functools import partial
 from typing import NamedTuple, TypedDict
 
 from lecture08.chapters.halving import replay
+from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import Replay, Search
 from lecture08.chapters.reviews import more_data
 from lecture08.chapters.reviews.baseline import Tuned, baseline
-from lecture08.chapters.reviews.knobs import FileKnobs, axes_of, middle_width
+from lecture08.chapters.reviews.knobs import axes_of
 from lecture08.chapters.reviews.more_data import MoreData
 from lecture08.engine.gru_trainer import GRUTrainer, Trial
-from lecture08.knobs import Planned, Range, at_most
 from lecture08.search import stats
 from lecture08.search.checks import Meter
 from lecture08.search.space import Config, sample, seed_for
@@ -23,40 +23,9 @@ Schedule = list[tuple[int, int]]  # for each rung: configurations, and the epoch
 Train = Callable[[list[int], int], list[float]]  # configurations' numbers, epochs -> scores
 
 
-class Knobs(FileKnobs):
-    configs: int
-    eta: int
-    max_epochs: int
-    warmup: int
-    lr_range: Range
-    hidden_range: tuple[int, int]
-    dropout_range: Range
-    weight_decay_range: Range
-    train_size: int
-    dev_size: int
-    test_size: int
-    recorded: int
-    replays: int
-    schedule_only: bool
-
-    LIMITS = dict(configs=(1, 1000), eta=(2, 100), max_epochs=(1, 1_000_000))
-    LIMITS |= dict(warmup=(0, 243), recorded=(2, 1000), replays=(100, 20_000))
-    QUICK = dict(
-        train_size=64, dev_size=100, test_size=200, hidden_range=(8, 16), replays=200, recorded=45
-    )
-
-    def planned(self) -> list[Planned]:
-        finished = Planned(max(self.recorded, self.configs), middle_width(self), self.max_epochs)
-        return [finished, finished._replace(trials=self.configs // self.eta)]  # and the rungs
-
-    def check(self) -> None:
-        if not self.schedule_only:
-            at_most(self.max_epochs, 243, "--max-epochs, without --schedule-only,")
-            marks = max(self.recorded, self.configs) * self.max_epochs * self.dev_size
-            at_most(marks, 500_000_000, "--recorded x --max-epochs x --dev-size")
-
-
 class Experiment(NamedTuple):
+    """What the script's `experiment` returns."""
+
     trainer: GRUTrainer
     schedule: Schedule
     rankings: list[list[int]]  # who was left on each rung, best first
@@ -64,15 +33,19 @@ class Experiment(NamedTuple):
 
 
 class Brackets(TypedDict):
+    """Hyperband's schedules, boldest first, and the epochs that each costs."""
+
     brackets: list[Schedule]
     bracket_costs: list[int]
 
 
 class Results(Brackets, Tuned):
+    """The results in out/06.json."""
+
     schedule: Schedule
     epochs: dict[str, int]  # spent by each kind of search
-    rivals: int  # full trials that halving's epochs would buy
-    survivors: list[list[int]]
+    rivals: int  # the trials that random search can finish with halving's epochs
+    survivors: list[list[int]]  # who was left on each rung, best first
     hindsight: Trial | None  # the best of halving's starters, had all been finished
     early_agreement: float  # the rank correlation of the first rung's scores with the final ones
     replay: Replay | None
@@ -80,7 +53,10 @@ class Results(Brackets, Tuned):
 
 
 def random_configs(knobs: Knobs) -> list[Config]:
-    """For released copies of the script, which have no random_config of their own."""
+    """Draw the configurations. Those in the upper half of the learning rates get the warm-up.
+
+    Only copies of the script of commit 5a7a92d call this. Today's has its own random_config.
+    """
     axes = axes_of(knobs)
     configs = sample(axes, max(knobs.recorded, knobs.configs), seed_for(knobs.seed, "halving"))
     for config in configs:
@@ -90,52 +66,73 @@ def random_configs(knobs: Knobs) -> list[Config]:
 
 def epochs_trained(run: Experiment) -> int:
     """The new epochs that the trainer was asked for, apart from those that finish every curve."""
-    reached: dict[object, int] = {}
-    finished = set(map(id, run.finished))
+    finished_ids = {id(trial) for trial in run.finished}
+    epochs_reached: dict[object, int] = {}
     for call in run.trainer.history:
-        trials = [record for record in call if id(record) not in finished]
-        copies: Counter[object] = Counter()  # two configurations may be the same by chance
-        for trial in (record["_trial"] for record in trials):
-            same = trial._replace(epochs=0)
-            copies[same] += 1
-            reached[same, copies[same]] = max(reached.get((same, copies[same]), 0), trial.epochs)
-    return sum(reached.values())
+        # Two configurations may be equal by chance. Within one call, each copy counts separately.
+        copies: Counter[object] = Counter()
+        for trial in call:
+            if id(trial) in finished_ids:
+                continue
+            request = trial["_trial"]
+            network = request._replace(epochs=0)  # the same for every length of training
+            copies[network] += 1
+            key = network, copies[network]
+            epochs_reached[key] = max(epochs_reached.get(key, 0), request.epochs)
+    return sum(epochs_reached.values())
 
 
 def epochs_replayed(search: Search, curves: np.ndarray, plan: Schedule) -> int:
     """What the script's halving spends when it is given this plan."""
-    meter = Meter(np.resize(curves, (plan[0][0], curves.shape[1])))
+    starters, _ = plan[0]
+    # np.resize repeats the curves if the plan has more starters than were recorded.
+    meter = Meter(np.resize(curves, (starters, curves.shape[1])))
     search(plan, meter)
     return meter.spent
 
 
-def analyse(knobs: Knobs, experiment: Experiment, brackets: Brackets, search: Search) -> Results:
-    trainer, schedule, rankings, trials = experiment
+def add_test_scores(trainer: GRUTrainer, trials: list[Trial]) -> None:
+    """Give each trial its test accuracy, and which test reviews it gets right."""
     for trial, correct in zip(trials, trainer.score(trials, trainer.data.test), strict=True):
-        trial["test"], trial["_test"] = correct.mean(), correct
+        trial["test"] = correct.mean()
+        trial["_test"] = correct
+
+
+def early_agreement(curves: np.ndarray, schedule: Schedule) -> float:
+    """The rank correlation of the scores on the first rung with the final scores."""
+    ranks = np.nan_to_num(curves).argsort(axis=0).argsort(axis=0)  # [configuration, epoch]
+    _, first_epochs = schedule[0]
+    first_rung = min(first_epochs, curves.shape[1]) - 1
+    return stats.correlation(ranks[:, first_rung], ranks[:, -1])
+
+
+def analyse(knobs: Knobs, experiment: Experiment, brackets: Brackets, search: Search) -> Results:
+    """Compare halving with random search, in the one real run and in many replays."""
+    trainer, schedule, rankings, trials = experiment
+    add_test_scores(trainer, trials)
     curves = replay.Recording(trials, knobs.max_epochs).curves
     cost = partial(epochs_replayed, search, curves)
+
+    # Random search gets the epochs that halving really spent, which an edit may have raised.
     spent = max(epochs_trained(experiment), cost(schedule))
-    rivals = min(max(spent // knobs.max_epochs, 1), knobs.configs)
-    ranks = np.nan_to_num(curves).argsort(axis=0).argsort(axis=0)
-    plans = {"halving": schedule, "random": [(rivals, knobs.max_epochs)]}
+    affordable_trials = max(spent // knobs.max_epochs, 1)
+    random_trials = min(affordable_trials, knobs.configs)
+    plans = {"halving": schedule, "random": [(random_trials, knobs.max_epochs)]}
     winners = {
         "halving": replay.best_of(trials, np.array(rankings[-1][:1])),
-        "random": replay.best_of(trials, np.arange(rivals)),
+        "random": replay.best_of(trials, np.arange(random_trials)),
     }
     results = Results(
         **brackets,
         data=trainer.data.facts,
         schedule=schedule,
-        epochs={"halving": spent, "random": rivals * knobs.max_epochs},
-        rivals=rivals,
+        epochs={"halving": spent, "random": random_trials * knobs.max_epochs},
+        rivals=random_trials,
         survivors=rankings,
         trials=trials,
         winners=winners,
         hindsight=replay.best_of(trials, np.arange(knobs.configs)),
-        early_agreement=stats.correlation(
-            ranks[:, min(schedule[0][1], len(ranks.T)) - 1], ranks[:, -1]
-        ),
+        early_agreement=early_agreement(curves, schedule),
         replay=replay.judge(search, cost, plans, trials, knobs.replays, knobs.seed),
         more_data=None,
         **baseline(trainer.data, winners, cached=not knobs.no_cache),
