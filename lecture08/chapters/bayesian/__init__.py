@@ -4,7 +4,8 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from lecture08.chapters.bayesian.problems import Classifier, Knobs, Objective, Problem
+from lecture08.chapters.bayesian.knobs import Knobs
+from lecture08.chapters.bayesian.problems import Classifier, Objective, Problem
 from lecture08.chapters.bayesian.report import report
 from lecture08.chapters.bayesian.results import analyse
 from lecture08.chapters.bayesian.walk import Method, Search, walk
@@ -21,18 +22,22 @@ def present(
     experiment: Callable[[K, Problem], Mapping[str, Sequence[np.ndarray]]],
     *functions: Callable[..., Any],
 ) -> None:
-    """Run the script. `functions` are its choose_problem, search and expected improvement."""
+    """Read the flags, run the script's experiment, and report on it.
+
+    `functions` are the script's choose_problem, bayesian_search and expected_improvement.
+    """
     method = Method(*functions)
 
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
         problem = method.choose_problem(knobs)
-        with warnings.catch_warnings():  # with few trials, a kernel often ends at its bounds
+        with warnings.catch_warnings():
+            # scikit-learn warns when a kernel ends at its bounds, as it often does with few trials.
             warnings.filterwarnings("ignore", module="sklearn.gaussian_process")
             losses = experiment(knobs, problem)
-            watched = walk(method, lesson.running, np.random.default_rng([knobs.seed, 1]))
-        lesson.faults = watched.faults
-        results = analyse(problem, losses, watched)
+            short_search = walk(method, lesson.running, np.random.default_rng([knobs.seed, 1]))
+        lesson.faults = short_search.faults
+        results = analyse(problem, losses, short_search)
         lesson.report(results, report(knobs, results))
 
     run_chapter("07", script_knobs, main)

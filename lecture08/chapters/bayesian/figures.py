@@ -29,24 +29,27 @@ if TYPE_CHECKING:
 
 
 def surrogate(ax: Axes, step: Step, figures: Figures, gid: str | None = None) -> None:
-    """What the surrogate made of the trials before a step."""
-    text, line, truth = figures.text, LINE[:, 0], curve(LINE)
+    """Draw the trials before a step, and the surrogate's prediction with its uncertainty."""
+    text = figures.text
+    x = LINE[:, 0]
     tried, mean, std, _ = step["_picture"]
-    ax.plot(line, mean, color=BLUE, label=text("prediction"), gid=gid)
+    ax.plot(x, mean, color=BLUE, label=text("prediction"), gid=gid)
     band = mean - 2 * std, mean + 2 * std
-    ax.fill_between(line, *band, fc=(BLUE, 0.2), label=text("uncertainty"), gid=gid)
+    ax.fill_between(x, *band, fc=(BLUE, 0.2), label=text("uncertainty"), gid=gid)
     ax.plot(tried[:, 0], curve(tried), "o", color=BLACK, label=text("tried"), gid=gid)
-    ax.set(title=text("after", n=len(tried)), ylim=(truth.min() - 6, truth.max() + 2))
+    true_losses = curve(LINE)
+    ax.set(title=text("after", n=len(tried)), ylim=(true_losses.min() - 6, true_losses.max() + 2))
 
 
 def choice(results: Results, step: Step, figure: Figure, figures: Figures) -> None:
-    """The surrogate, and under it how the script's rule rated each x, and where the step went."""
+    """Draw the surrogate, under it how the script's rule rated each x, and where the step went."""
     top, bottom = figure.subplots(2, 1, sharex=True, height_ratios=[5, 2])
     text = figures.text
     surrogate(top, step, figures)
-    if (gain := step["_picture"].gain) is not None:
-        height = (gain - gain.min()) / max(np.ptp(gain), 1e-300)
-        bottom.fill_between(LINE[:, 0], height, fc=(ORANGE, 0.5), gid=ANSWER)
+    gain = step["_picture"].gain
+    if gain is not None:
+        span = max(np.ptp(gain), 1e-300)  # A rule may rate every x the same.
+        bottom.fill_between(LINE[:, 0], (gain - gain.min()) / span, fc=(ORANGE, 0.5), gid=ANSWER)
         bottom.set_ylabel(text("gain" if results["rule"] == "expected_improvement" else "own_gain"))
     for ax in (top, bottom):
         ax.axvline(step["x"], color=ORANGE, ls="--", label=text("next"), gid=ANSWER)
@@ -56,30 +59,35 @@ def choice(results: Results, step: Step, figure: Figure, figures: Figures) -> No
 
 
 def next_trial(results: Results, figures: Figures) -> None:
+    """Draw how the first guided trial is chosen."""
     choice(results, results["steps"][0], figures.blank("next", 7), figures)
 
 
-def cleared(figures: Figures) -> Figure:
-    """The figure of the steps, with nothing in it but its title."""
-    figure = figures.made.get("steps") or figures.blank("steps", 6)
+def empty_steps_figure(figures: Figures) -> Figure:
+    """The figure that the frames and their summary share, with nothing in it but its title."""
+    figure = figures.made.get("steps")
+    if figure is None:
+        figure = figures.blank("steps", 6)
     figure.clear()
     if figures.narrow:
-        figure.set_figheight(7)  # the summary has made it taller
+        figure.set_figheight(7)  # The summary's stacked panels may have made it taller.
     figure.set_layout_engine("constrained")
     figure.suptitle(figures.text.caption("steps"))
     return figure
 
 
 def frame(results: Results, step: Step, figures: Figures) -> None:
-    choice(results, step, cleared(figures), figures)
+    """Draw one step, for --step and for the handout's slider."""
+    choice(results, step, empty_steps_figure(figures), figures)
 
 
 def summary(results: Results, figures: Figures) -> None:
-    """Three of the steps, from the first to the last. A guess sees the first, and the truth."""
-    text, steps = figures.text, results["steps"]
-    axes = figures.panels(cleared(figures), 1, 3, sharey=True)
+    """Draw the first step, the middle one and the last, each with the true loss."""
+    text = figures.text
+    steps = results["steps"]
+    axes = figures.panels(empty_steps_figure(figures), 1, 3, sharey=True)
     for ax, number in zip(axes, (0, len(steps) // 2, len(steps) - 1), strict=True):
-        gid = ANSWER if number else None
+        gid = None if number == 0 else ANSWER  # The class sees the first step while it guesses.
         ax.plot(LINE[:, 0], curve(LINE), ":", color=GREY, label=text("true_loss"))
         surrogate(ax, steps[number], figures, gid)
         ax.axvline(steps[number]["x"], color=ORANGE, ls="--", label=text("next"), gid=gid)
@@ -89,15 +97,20 @@ def summary(results: Results, figures: Figures) -> None:
 
 
 def regret(results: Results, figures: Figures) -> None:
-    """A guess may go by random search's line."""
-    ax, text, lines = figures.new("regret"), figures.text, []
-    medians = {method: results["_quartiles"][method][1] for method in ("bayesian", "random")}
-    for method, median in medians.items():
-        trials, gid = np.arange(1, len(median) + 1), ANSWER if method == "bayesian" else None
-        look = dict(label=text(method), markevery=0.1, gid=gid) | METHODS[method]
-        lines += ax.plot(trials, median, **look)
+    """Draw the median regret of Bayesian search and of random search after each trial."""
+    ax = figures.new("regret")
+    text = figures.text
+    lines = []
+    all_positive = True
+    for method in ("bayesian", "random"):
+        _, median, _ = results["_quartiles"][method]
+        trials = np.arange(1, len(median) + 1)
+        gid = ANSWER if method == "bayesian" else None  # A guessing class sees the other line.
+        style = dict(label=text(method), markevery=0.1, gid=gid) | METHODS[method]
+        lines += ax.plot(trials, median, **style)
+        all_positive = all_positive and median.min() > 0
     ax.set(xlabel=text("trials"), ylabel=text("above_lowest"))
     whole_numbers(ax.xaxis)
-    if all(median.min() > 0 for median in medians.values()):
+    if all_positive:
         log_y(ax)
     label_lines(ax, lines)

@@ -1,14 +1,12 @@
-"""What lesson 07's knobs allow, what it minimises, and how low each objective can go."""
+"""What lesson 07 minimises, and how low each objective can go."""
 
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from lecture08.chapters.reviews.knobs import GRUKnobs, check_size, middle_width
+from lecture08.chapters.bayesian.knobs import Knobs
 from lecture08.engine.gru_trainer import GRUTrainer, errors_of
-from lecture08.errors import LessonError
 from lecture08.files import reviews
-from lecture08.knobs import Planned
 from lecture08.search.space import config_at, sobol_points
 
 import numpy as np
@@ -16,40 +14,16 @@ import scipy
 
 Objective = Callable[[np.ndarray], np.ndarray]  # points[trial, knob] in the unit cube -> losses
 
-
-class Knobs(GRUKnobs):
-    objective: str
-    budget: int
-    initial: int
-    repeats: int
-    width: float
-    epochs: int
-
-    LIMITS = dict(budget=(2, 200), initial=(1, 200), repeats=(1, 1000), width=(1e-6, 1))
-    QUICK = dict(budget=10, repeats=4, epochs=2, train_size=64, dev_size=100, hidden_range=(8, 16))
-
-    @classmethod
-    def presets(cls, given: dict[str, Any]) -> dict[str, Any]:
-        slow = given.get("objective", cls.objective) == "gru"
-        return (dict(repeats=4) if slow else {}) | super().presets(given)
-
-    def planned(self) -> list[Planned]:
-        return [Planned(3 * self.budget * self.repeats, middle_width(self), self.epochs)]
-
-    def check(self) -> None:
-        if self.initial >= self.budget:
-            raise LessonError(
-                f"--budget is {self.budget}; it must be above --initial ({self.initial})"
-            )
-        if self.objective == "gru":
-            trials = 3 * self.budget * self.repeats
-            check_size(trials, self.epochs, self.dev_size, "3 methods x --budget x --repeats")
+SAMPLE_POINTS = 2**15  # A cheap objective is tried at this many points, to find how low it goes.
+REFINED_POINTS = 3  # A local search then starts from this many of the best.
 
 
 class Problem(NamedTuple):
+    """What the searches minimise."""
+
     objective: Objective
     dimensions: int
-    noise: float
+    noise: float  # the share of the losses' variance that the surrogate may put down to luck
 
 
 class Classifier:
@@ -64,9 +38,12 @@ class Classifier:
         return errors_of(self.trainer.train(configs, self.knobs.epochs))
 
 
-def extremes(problem: Problem) -> tuple[float, float]:
-    """The lowest loss of a cheap objective, and its median. It may be edited, so we look."""
-    points = sobol_points(2**15, problem.dimensions, np.random.default_rng(0))
+def lowest_and_median(problem: Problem) -> tuple[float, float]:
+    """The lowest loss of a cheap objective, and its median loss.
+
+    They are measured and not looked up, because a student may have edited the objective.
+    """
+    points = sobol_points(SAMPLE_POINTS, problem.dimensions, np.random.default_rng(0))
     losses = problem.objective(points)
 
     def loss_at(point: np.ndarray) -> float:
@@ -74,13 +51,13 @@ def extremes(problem: Problem) -> tuple[float, float]:
 
     options = {"xatol": 1e-9, "fatol": 1e-13, "maxiter": 300}
     bounds = [(0, 1)] * problem.dimensions
-    polished = [
-        scipy.optimize.minimize(
+    minima = []
+    for start in points[np.argsort(losses)[:REFINED_POINTS]]:
+        result = scipy.optimize.minimize(
             loss_at, start, method="Nelder-Mead", bounds=bounds, options=options
         )
-        for start in points[np.argsort(losses)[:3]]
-    ]
-    return float(np.nanmin([each.fun for each in polished])), float(np.nanmedian(losses))
+        minima.append(result.fun)
+    return float(np.nanmin(minima)), float(np.nanmedian(losses))
 
 
 def curve(points: np.ndarray) -> np.ndarray:

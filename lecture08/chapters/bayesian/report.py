@@ -3,7 +3,7 @@
 from functools import partial
 
 from lecture08.chapters.bayesian import figures
-from lecture08.chapters.bayesian.problems import Knobs
+from lecture08.chapters.bayesian.knobs import Knobs
 from lecture08.chapters.bayesian.results import Results
 from lecture08.show.report import (
     Block,
@@ -21,23 +21,31 @@ from lecture08.show.report import (
     why,
 )
 
-FEWEST_REPEATS = 4  # below which a rank test can never be sure
-FEW_GUIDED = 5  # trials that the surrogate chooses
-PROBLEMS = "branin", "peak", "gru"
+FEWEST_REPEATS = 4  # With fewer repeats than this, a rank test can never be sure.
+FEW_GUIDED = 5  # If the surrogate chooses no more trials than this, that may explain a tie.
+HARDLY_LOWER = 0.8  # A regret above this share of one random trial's is hardly lower.
+PROBLEMS = "branin", "peak", "gru"  # These objectives have a sentence that describes them.
 
 
 def none_found(results: Results) -> bool:
     """Whether every kind of search ends about as far from the optimum as one random trial does."""
     typical = results["typical_regret"]
-    return bool(typical and min(results["median_regret"].values()) > 0.8 * typical)
+    if not typical:
+        return False
+    return min(results["median_regret"].values()) > HARDLY_LOWER * typical
+
+
+def budgets_differ(knobs: Knobs, results: Results) -> bool:
+    """Whether any kind of search ran another number of trials than --budget."""
+    return set(results["trials_run"].values()) != {knobs.budget}
 
 
 def where_next(results: Results) -> Report:
+    """The first question: where does the surrogate send the next trial?"""
     first = results["steps"][0]
-    rule = "the_rule" if results["rule"] == "expected_improvement" else "your_rule"
-    yield joined(
-        "the_method", setting("the_surrogate", n=len(first["_picture"].tried)), setting(rule)
-    )
+    surrogate = setting("the_surrogate", n=len(first["_picture"].tried))
+    rule = setting("the_rule" if results["rule"] == "expected_improvement" else "your_rule")
+    yield joined("the_method", surrogate, rule)
     yield ask("where_next")
     finding = say(f"found_{first['why']}")
     yield figure("next", partial(figures.next_trial, results), finding=finding)
@@ -47,6 +55,7 @@ def where_next(results: Results) -> Report:
 
 
 def finds_bottom(results: Results) -> Report:
+    """The second question: does the search find the curve's lowest point?"""
     steps = results["steps"]
     rows = [{**step, "trial": len(step["_picture"].tried) + 1} for step in steps]
     explored = sum(step["why"] == "unsure" for step in steps)
@@ -64,16 +73,67 @@ def finds_bottom(results: Results) -> Report:
     yield from details(say("explored", explored=explored, exploited=exploited))
 
 
-def unequal(results: Results) -> Block:
-    return say("other_budgets", **results["trials_run"])
+def against_random(knobs: Knobs, results: Results) -> Report:
+    """The verdict on Bayesian search against random search, and its reason."""
+    verdict = results["against"]["random"]["verdict"]
+    guided_trials = knobs.budget - knobs.initial
+    if knobs.repeats < FEWEST_REPEATS:
+        yield say("too_few")
+    elif none_found(results):
+        yield say("none_found", typical=results["typical_regret"])
+        yield why("because_no_hint")
+    else:
+        yield say(f"ends_{verdict}", **results["median_regret"])
+        if verdict == "lower":
+            yield why("because_trials_hint")
+        elif verdict == "tie" and guided_trials <= FEW_GUIDED:
+            yield why("because_few_guided", n=guided_trials)
+
+
+def final_regrets(knobs: Knobs, results: Results) -> Report:
+    """The quartiles of each search's final regret, and a rank test against each rival."""
+    rows = []
+    for method, quartiles in results["_quartiles"].items():
+        rows.append({"method": method, "q": quartiles[:, -1]})
+    yield note("regret_note")
+    yield table("regrets", rows)
+    if knobs.repeats < FEWEST_REPEATS:
+        return
+    medians = results["median_regret"]
+    for rival, test in results["against"].items():
+        key = f"bayesian_{test['verdict']}"
+        yield say(key, method=rival, ours=medians["bayesian"], theirs=medians[rival])
+        yield note("pairs", method=rival, share=test["share"])
+
+
+def does_it_pay(knobs: Knobs, results: Results) -> Report:
+    """The third question: does Bayesian search end lower than random search?"""
+    problem = f"problem_{knobs.objective}" if knobs.objective in PROBLEMS else "problem_own"
+    yield joined("the_contest", setting(problem), setting("how_judged"))
+    yield ask("does_it_pay")
+    verdict = results["against"]["random"]["verdict"]
+    if knobs.repeats < FEWEST_REPEATS or none_found(results):
+        verdict = "tie"
+    draw = partial(figures.regret, results)
+    yield figure("regret", draw, about=say("about_regret"), finding=say(f"found_{verdict}"))
+    if budgets_differ(knobs, results):
+        yield say("other_budgets", **results["trials_run"])
+    if results.get("diverged"):
+        yield say("lost", n=results["diverged"])
+    yield from against_random(knobs, results)
+    if knobs.objective == "gru":
+        yield say("gru_regret", floor=results["floor"])
+        yield from details(training_note(results))
+    yield from details(*final_regrets(knobs, results))
 
 
 def conclude(knobs: Knobs, results: Results) -> Block:
+    """The takeaway: the verdict against random search, or why there can be none."""
     medians = results["median_regret"]
     if knobs.repeats < FEWEST_REPEATS:
         return takeaway(say("takeaway_too_few", **medians))
-    if set(results["trials_run"].values()) != {knobs.budget}:
-        return takeaway(unequal(results))
+    if budgets_differ(knobs, results):
+        return takeaway(say("other_budgets", **results["trials_run"]))
     if none_found(results):
         return takeaway(say("takeaway_none_found"))
     verdict = results["against"]["random"]["verdict"]
@@ -82,52 +142,8 @@ def conclude(knobs: Knobs, results: Results) -> Block:
     return takeaway(say(f"takeaway_{verdict}", **medians))
 
 
-def against_random(knobs: Knobs, results: Results) -> Report:
-    """The result that the class hears, and its reason."""
-    verdict, medians = results["against"]["random"]["verdict"], results["median_regret"]
-    if knobs.repeats < FEWEST_REPEATS:
-        yield say("too_few")
-    elif none_found(results):
-        yield say("none_found", typical=results["typical_regret"])
-        yield why("because_no_hint")
-    else:
-        yield say(f"ends_{verdict}", **medians)
-        if verdict == "lower":
-            yield why("because_trials_hint")
-        elif verdict == "tie" and knobs.budget - knobs.initial <= FEW_GUIDED:
-            yield why("because_few_guided", n=knobs.budget - knobs.initial)
-
-
-def does_it_pay(knobs: Knobs, results: Results) -> Report:
-    problem = f"problem_{knobs.objective}" if knobs.objective in PROBLEMS else "problem_own"
-    yield joined("the_contest", setting(problem), setting("how_judged"))
-    yield ask("does_it_pay")
-    verdict = results["against"]["random"]["verdict"]
-    if knobs.repeats < FEWEST_REPEATS or none_found(results):
-        verdict = "tie"
-    draw, about = partial(figures.regret, results), say("about_regret")
-    yield figure("regret", draw, about=about, finding=say(f"found_{verdict}"))
-    if set(results["trials_run"].values()) != {knobs.budget}:
-        yield unequal(results)
-    if results.get("diverged"):
-        yield say("lost", n=results["diverged"])
-    yield from against_random(knobs, results)
-    if knobs.objective == "gru":
-        yield say("gru_regret", floor=results["floor"])
-        yield from details(training_note(results))
-
-    rows = [{"method": method, "q": each[:, -1]} for method, each in results["_quartiles"].items()]
-    yield from details(note("regret_note"), table("regrets", rows))
-    if knobs.repeats >= FEWEST_REPEATS:
-        for method, test in results["against"].items():
-            ours, theirs = results["median_regret"]["bayesian"], results["median_regret"][method]
-            yield from details(
-                say(f"bayesian_{test['verdict']}", method=method, ours=ours, theirs=theirs),
-                note("pairs", method=method, share=test["share"]),
-            )
-
-
 def report(knobs: Knobs, results: Results) -> Report:
+    """The whole lesson, in order."""
     yield from where_next(results)
     yield from finds_bottom(results)
     yield from does_it_pay(knobs, results)
