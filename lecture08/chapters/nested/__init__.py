@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from lecture08.chapters.nested import faults
+from lecture08.chapters.nested.knobs import Knobs
 from lecture08.chapters.nested.report import report
 from lecture08.chapters.nested.results import (
     Estimates,
     Experiment,
-    Knobs,
     analyse,
     bootstrap,
     random_configs,
@@ -20,9 +20,13 @@ K = TypeVar("K", bound=Knobs)
 
 
 def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> None:
+    """Read the flags, run the script's experiment, and report on it."""
+
     def main(lesson: Lesson[K]) -> None:
         results = analyse(lesson.knobs, experiment(lesson.knobs), lesson.running)
-        lesson.faults = faults.find(lesson.running) or faults.impossible(lesson.running, results)
+        lesson.faults = faults.find(lesson.running)
+        if not lesson.faults:
+            lesson.faults = faults.impossible(lesson.running, results)
         lesson.report(results, report(lesson.knobs, results, sound=not lesson.faults))
 
     run_chapter("08", script_knobs, main)

@@ -1,9 +1,11 @@
-"""What lesson 08 says."""
+"""What lesson 08 says. A `row` here is the `Averages` of one size of search."""
 
 from functools import partial
 
 from lecture08.chapters.nested import figures
-from lecture08.chapters.nested.results import Fits, Knobs, Results
+from lecture08.chapters.nested.fits import Fits
+from lecture08.chapters.nested.knobs import Knobs
+from lecture08.chapters.nested.results import Results
 from lecture08.search import stats
 from lecture08.show.report import (
     Block,
@@ -23,68 +25,72 @@ from lecture08.show.report import (
 from lecture08.show.sentences import percent_decimals
 
 METHODS = "tuned", "nested", "bootstrap"
-LITTLE = 0.06  # an estimate may fall this far short of the truth for training on fewer rows
-SMALL_BIAS = 0.02
+FEWER_ROWS_COST = 0.06  # Training on fewer rows can explain an estimate this far below the truth.
+SMALL_BIAS = 0.02  # An estimate that is nearer than this to the truth is only a little off.
+LEARNED = 0.55  # A model whose true accuracy is above this has learned something.
 
 
 def verdict_on(row: Row, method: str) -> str:
+    """Whether an estimate is "too_high", "too_low" or "honest"."""
     return stats.verdict(row[f"{method}_bias"], "too_high", "too_low", tie="honest")
 
 
 def is_far_off(row: Row, method: str) -> bool:
+    """Whether an estimate misses the truth by more than an unlucky seed can explain."""
     return verdict_on(row, method) != "honest" and stats.beyond_noise(row[f"{method}_bias"])
 
 
+def unbiased_methods(row: Row) -> list[str]:
+    """The estimates that must average 50% on coin flips. With no choice to make, all must."""
+    if row["configs"] == 1:
+        return list(METHODS)
+    return ["nested"]
+
+
 def judge(row: Row, sound: bool) -> Report:
-    """Each estimate against the truth. A cause is given only if the script has no fault."""
+    """Compare each estimate with the truth. A cause is given only if the script has no fault."""
     for method in METHODS:
         verdict = verdict_on(row, method)
         yield say(verdict, method=method, score=row[method], bias=row[f"{method}_bias"], **row)
-        unbiased = row["truth"] == 0.5 and (method == "nested" or row["configs"] == 1)
-        if sound and verdict != "honest" and unbiased:
+        if not sound or verdict == "honest":
+            continue
+        if row["truth"] == 0.5 and method in unbiased_methods(row):
             yield say("not_by_chance" if is_far_off(row, method) else "by_chance")
-        elif sound and verdict == "too_high" and method == "bootstrap" and row["configs"] > 1:
+        elif verdict == "too_high" and method == "bootstrap" and row["configs"] > 1:
             yield say("leak")
 
 
 def furthest(row: Row, sound: bool) -> Report:
-    """Which estimate is furthest from the truth."""
+    """Say which estimate is furthest from the truth, if one clearly is."""
     biases = {method: row[f"{method}_bias"]["value"] for method in METHODS}
-    off = [method for method in METHODS if verdict_on(row, method) != "honest"]
     yield say("all_three", **row, **{f"{method}_off": bias for method, bias in biases.items()})
-    sizes = sorted(map(abs, biases.values()))
+
+    biased = [method for method in METHODS if verdict_on(row, method) != "honest"]
     worst = max(METHODS, key=lambda method: abs(biases[method]))
+    distances = sorted(abs(bias) for bias in biases.values())
+    lead_over_second = distances[-1] - distances[-2]
     margin = row[f"{worst}_bias"]["high"] - biases[worst]
-    if not off:
+    if not biased:
         yield say("none_off")
-    elif worst in off and sizes[-1] - sizes[-2] > margin:
+    elif worst in biased and lead_over_second > margin:
         yield say("furthest_high" if biases[worst] > 0 else "furthest_low", method=worst)
     else:
         yield say("no_furthest")
-    short = [biases[method] for method in off if biases[method] < 0]
-    if sound and row["truth"] > 0.55 and short and min(short) > -LITTLE:
+
+    shortfalls = [-biases[method] for method in biased if biases[method] < 0]
+    if sound and row["truth"] > LEARNED and shortfalls and max(shortfalls) < FEWER_ROWS_COST:
         yield say("smaller_folds")
 
 
-def conclude(row: Row, fair_coin: bool) -> Block:
-    tuned = verdict_on(row, "tuned")
-    usual = row["configs"] == 1 or row["tuned_bias"]["high"] > 0.02  # choosing may have raised it
-    unbiased = ["nested", "tuned"] if row["configs"] == 1 else ["nested"]
-    if not (fair_coin and usual) or any(is_far_off(row, method) for method in unbiased):
-        return takeaway(say("takeaway_measured", **row))
-    if tuned == "too_high" and row["configs"] > 1:
-        fooled, nested = say("takeaway_fooled", **row), say("takeaway_nested", **row)
-        return takeaway(fooled, nested, why("because_judges_never_chose"))
-    return takeaway(say("takeaway_one" if row["configs"] == 1 else "takeaway_unclear", **row))
-
-
 def price(fits: Fits) -> Block:
+    """How many fits each estimate costs."""
     if not fits["counted"]:
         return say("cost_in_theory", **fits)
     return say("cost" if fits["bootstrap"] == fits["tuned"] else "cost_of_all", **fits)
 
 
 def best_score(results: Results) -> Report:
+    """The first question: what does the winner of a search score on coin flips?"""
     row = results["coin_flips"][-1]
     verdict = verdict_on(row, "tuned")
     yield setting("the_search", n=row["configs"])
@@ -100,7 +106,8 @@ def best_score(results: Results) -> Report:
 
 
 def nested_score(knobs: Knobs, results: Results, sound: bool) -> Report:
-    row, fits = results["coin_flips"][-1], results["fits"][-1]
+    """The second question: what does nested cross-validation give on the same coin flips?"""
+    row = results["coin_flips"][-1]
     verdict = verdict_on(row, "nested")
     yield setting("nesting")
     yield ask("nested_score")
@@ -111,29 +118,35 @@ def nested_score(knobs: Knobs, results: Results, sound: bool) -> Report:
         yield say("not_by_chance" if is_far_off(row, "nested") else "by_chance")
     if not is_far_off(row, "nested"):
         yield why("because_held_out")
+    fits = results["fits"][-1]
     if fits["counted"]:
         yield say("nesting_costs", times=fits["nested"] / fits["tuned"])
 
 
 def nearer(row: Row) -> str:
-    """Which score is clearly nearer to the truth, if either."""
-    own, nested = row["tuned_bias"], row["nested_bias"]
-    margin = max(bias["high"] - bias["value"] for bias in (own, nested))
-    return stats.ahead(abs(own["value"]) - abs(nested["value"]), margin, "nested", "own")
+    """Which score is clearly nearer to the truth: "nested", the winner's "own", or "tie"."""
+    tuned_bias = row["tuned_bias"]
+    nested_bias = row["nested_bias"]
+    margin = max(bias["high"] - bias["value"] for bias in (tuned_bias, nested_bias))
+    nested_is_nearer_by = abs(tuned_bias["value"]) - abs(nested_bias["value"])
+    return stats.ahead(nested_is_nearer_by, margin, "nested", "own")
 
 
 def with_signal(knobs: Knobs, results: Results) -> Report:
+    """The third question: which score is nearer to the truth if there is something to learn?"""
     row = results["real_signal"][-1]
     verdict = nearer(row)
     yield setting("real_signal" if knobs.signal and knobs.informative else "still_no_signal")
     yield ask("with_signal")
     draw = partial(figures.scores, "signal", results["real_signal"], ["tuned", "nested"])
     yield figure("signal", draw, finding=say(f"found_nearer_{verdict}"))
-    digits = percent_decimals(row["truth"], row["tuned"], row["nested"])
-    yield say(f"nearer_{verdict}", **row, d=0 if verdict == "tie" else digits)
+    decimals = 0
+    if verdict != "tie":
+        decimals = percent_decimals(row["truth"], row["tuned"], row["nested"])
+    yield say(f"nearer_{verdict}", **row, d=decimals)
     if verdict == "nested" and verdict_on(row, "tuned") == "too_high":
         reasons = [why("because_luck_remains")]
-        if verdict_on(row, "nested") == "too_low" and row["truth"] > 0.55:
+        if verdict_on(row, "nested") == "too_low" and row["truth"] > LEARNED:
             reasons.append(why("because_fewer_rows"))
         yield joined("because_of_luck", *reasons)
     elif verdict == "tie" and abs(row["tuned_bias"]["value"]) < SMALL_BIAS:
@@ -141,23 +154,51 @@ def with_signal(knobs: Knobs, results: Results) -> Report:
 
 
 def three_estimates(results: Results, sound: bool) -> Report:
+    """All three estimates: on coin flips, what they cost, and with a real signal."""
     yield setting("three_estimates")
     yield ask("ask_coin_flips" if results["fair_coin"] else "ask_no_signal")
     yield table("scores", results["coin_flips"])
     yield from judge(results["coin_flips"][-1], sound)
-    yield from (table("biases", results["coin_flips"]), note("brackets"))
+    yield table("biases", results["coin_flips"])
+    yield note("brackets")
 
     yield ask("price")
-    yield from (price(results["fits"][-1]), table("fits", results["fits"]))
+    yield price(results["fits"][-1])
+    yield table("fits", results["fits"])
 
     yield ask("ask_real_signal")
     yield from furthest(results["real_signal"][-1], sound)
     yield from judge(results["real_signal"][-1], sound)
-    yield from (table("scores", results["real_signal"]), table("biases", results["real_signal"]))
+    yield table("scores", results["real_signal"])
+    yield table("biases", results["real_signal"])
+
+
+def agrees_with_theory(row: Row) -> bool:
+    """Whether the scores on coin flips are as the lesson expects. An edit may change that."""
+    if is_far_off(row, "nested"):
+        return False
+    if row["configs"] == 1:
+        return not is_far_off(row, "tuned")
+    return row["tuned_bias"]["high"] > SMALL_BIAS  # Choosing should have raised the score.
+
+
+def conclude(row: Row, fair_coin: bool) -> Block:
+    """The takeaway. If the run is not as theory says, it only states what was measured."""
+    if not fair_coin or not agrees_with_theory(row):
+        return takeaway(say("takeaway_measured", **row))
+    if row["configs"] == 1:
+        return takeaway(say("takeaway_one", **row))
+    if verdict_on(row, "tuned") != "too_high":
+        return takeaway(say("takeaway_unclear", **row))
+    return takeaway(
+        say("takeaway_fooled", **row),
+        say("takeaway_nested", **row),
+        why("because_judges_never_chose"),
+    )
 
 
 def report(knobs: Knobs, results: Results, sound: bool = True) -> Report:
-    """A script that is not `sound` has a fault."""
+    """The whole lesson, in order. `sound` is False if the script has a fault."""
     yield from best_score(results)
     yield from nested_score(knobs, results, sound)
     yield from with_signal(knobs, results)
