@@ -4,14 +4,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from lecture08.chapters.fair_comparison import faults
+from lecture08.chapters.fair_comparison.knobs import Knobs
 from lecture08.chapters.fair_comparison.report import report
-from lecture08.chapters.fair_comparison.results import (
-    Comparison,
-    Experiment,
-    Knobs,
-    analyse,
-    sides_of,
-)
+from lecture08.chapters.fair_comparison.results import Comparison, Experiment, analyse, sides_of
 from lecture08.lesson import Lesson, run_chapter
 
 __all__ = ["Comparison", "Experiment", "Knobs", "present"]
@@ -19,6 +14,8 @@ K = TypeVar("K", bound=Knobs)
 
 
 def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> None:
+    """Read the flags, run the script's experiment, and report on it."""
+
     def main(lesson: Lesson[K]) -> None:
         run = experiment(lesson.knobs)
         sides = sides_of(run, lesson.knobs)

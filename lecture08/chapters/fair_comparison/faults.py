@@ -1,6 +1,6 @@
 """Checks of lesson 10's functions, and of what its experiment really trained."""
 
-from lecture08.chapters.fair_comparison.results import Comparison, Experiment, curve_of
+from lecture08.chapters.fair_comparison.results import Experiment, curve_of
 from lecture08.chapters.fair_comparison.sides import Side, rate_of
 from lecture08.chapters.reviews.stand_ins import MadeUpTrainer
 from lecture08.engine.gru_trainer import Trial
@@ -12,132 +12,215 @@ from lecture08.search.space import Config
 import numpy as np
 import scipy
 
-RATES = np.arange(1, len(checks.VALIDATION) + 1) / 1000
-TRIES = 150
+RATES = np.arange(1, len(checks.VALIDATION) + 1) / 1000  # There is one for each made-up score.
+
+# The check of `compare` makes up this many comparisons, with this many seeds and reviews in each.
+COMPARISONS = 150
+SEEDS = 5
+REVIEWS = 200
+MOST_FALSE_ALARMS = 0.2  # A 95% interval should give equal contenders a winner 5% of the time.
+LOWEST_LEVEL = 0.92  # A confidence level from here to HIGHEST_LEVEL passes for 95%.
+HIGHEST_LEVEL = 0.975
 
 
 def tune(function: Function, config: Config) -> Finding | None:
+    """Check that `tune` chooses the learning rate that is best on validation."""
+
     def choose(validation: np.ndarray, test: np.ndarray) -> Pick:
         trainer = MadeUpTrainer(validation, test)
-        trainer.train([config | {"lr": float(rate)} for rate in RATES], 1)  # in this order
+        # The trainer hands its scores out in the order in which it first meets the configs.
+        trainer.train([config | {"lr": float(rate)} for rate in RATES], 1)
         best = function(trainer, dict(config), RATES.copy(), 3, 0)
         return Pick(np.flatnonzero(np.isclose(RATES, best["lr"]))[0])
 
     return checks.selection(choose)
 
 
-def level_of(function: Function, seeds: int, rng: np.random.Generator) -> float:
-    """The confidence that its margin stands for, where nearly all the noise is from the seeds."""
+def confidence_level(function: Function, seeds: int, rng: np.random.Generator) -> float:
+    """The confidence level of `compare`'s interval, on runs that differ mainly by their seeds."""
     margins = []  # in standard errors
     for _ in range(9):
         skills = rng.normal(size=(2, seeds))
-        skills[1] = rng.permutation(skills[0])
-        a, b = rng.random((2, seeds, 500)) < 0.5 + 0.15 * skills[..., None]
-        found = function(a, b)
-        error = np.sqrt((a.mean(axis=1).var(ddof=1) + b.mean(axis=1).var(ddof=1)) / seeds)
-        margins.append((found.high - found.low) / 2 / error)
-    return float(2 * scipy.special.stdtr(2 * seeds - 2, np.median(margins)) - 1)
+        skills[1] = rng.permutation(skills[0])  # Both sides then have the same mean and variance.
+        correct_a, correct_b = rng.random((2, seeds, 500)) < 0.5 + 0.15 * skills[..., None]
+        comparison = function(correct_a, correct_b)
+        variance_a = correct_a.mean(axis=1).var(ddof=1)
+        variance_b = correct_b.mean(axis=1).var(ddof=1)
+        standard_error = np.sqrt((variance_a + variance_b) / seeds)
+        margins.append((comparison.high - comparison.low) / 2 / standard_error)
+    degrees_of_freedom = 2 * seeds - 2
+    return float(2 * scipy.special.stdtr(degrees_of_freedom, np.median(margins)) - 1)
+
+
+def equals_with_seed_noise(rng: np.random.Generator) -> np.ndarray:
+    """correct[comparison, side, seed, review], for equal contenders whose seeds differ in skill."""
+    luck = rng.random((COMPARISONS, 2, SEEDS, REVIEWS))
+    accuracies = rng.normal(0.75, 0.08, (COMPARISONS, 2, SEEDS, 1))
+    return luck < accuracies
+
+
+def equals_with_review_noise(rng: np.random.Generator) -> np.ndarray:
+    """The same for equal contenders that get different reviews right, whatever the seed."""
+    usually_correct = rng.random((COMPARISONS, 2, 1, REVIEWS)) < 0.75
+    flipped_by_seed = rng.random((COMPARISONS, 2, SEEDS, REVIEWS)) < 0.01
+    return usually_correct ^ flipped_by_seed
+
+
+def compares_best_seeds(function: Function, correct: np.ndarray) -> Finding | None:
+    """Check on correct[side, seed, review] that `compare` does not report a side's best seed."""
+    comparison = function(*correct)
+    reported = comparison.accuracy_a, comparison.accuracy_b
+    for accuracy, runs in zip(reported, correct.mean(axis=2), strict=True):
+        if np.isclose(accuracy, runs.max()):
+            return Finding("best_seed", dict(said=accuracy, mean=runs.mean()))
+    return None
+
+
+def too_narrow(function: Function, equals: np.ndarray, cause: str) -> Finding | None:
+    """Check that `compare` seldom finds a winner among these pairs of equal contenders."""
+    comparisons = [function(correct_a, correct_b) for correct_a, correct_b in equals]
+    has_winner = [comparison.low > 0 or comparison.high < 0 for comparison in comparisons]
+    false_alarms = np.mean(has_winner)
+    if false_alarms > MOST_FALSE_ALARMS:
+        return Finding("too_narrow", dict(winners=false_alarms, cause=cause))
+    return None
+
+
+def wrong_level(function: Function, rng: np.random.Generator) -> Finding | None:
+    """Check that `compare` gives a 95% interval.
+
+    A rough rule, such as 2 standard errors, is right only for some numbers of seeds. So it is a
+    fault only if the level is wrong in the same direction with few seeds and with many.
+    """
+    with_few = confidence_level(function, 5, rng)
+    with_many = confidence_level(function, 40, rng)
+    if min(with_few, with_many) > HIGHEST_LEVEL or max(with_few, with_many) < LOWEST_LEVEL:
+        return Finding("wrong_level", dict(level=min(100 * with_few, 99.9)))
+    return None
 
 
 def compare(function: Function) -> Finding | None:
-    """Equal contenders should seldom get a winner, whether seeds or reviews make the noise."""
+    """Check `compare` on made-up runs of equal contenders, and return the first finding."""
     rng = np.random.default_rng(0)
-    by_seed = rng.random((TRIES, 2, 5, 200)) < rng.normal(0.75, 0.08, (TRIES, 2, 5, 1))
-    found = function(*by_seed[0])
-    for said, runs in zip(
-        (found.accuracy_a, found.accuracy_b), by_seed[0].mean(axis=2), strict=True
-    ):
-        if np.isclose(said, runs.max()):
-            return Finding("best_seed", dict(said=said, mean=runs.mean()))
-    by_review = rng.random((TRIES, 2, 1, 200)) < 0.75
-    by_review = by_review ^ (rng.random((TRIES, 2, 5, 200)) < 0.01)
-    for cause, pairs in (("seed_noise", by_seed), ("review_noise", by_review)):
-        intervals = [function(*pair) for pair in pairs]
-        winners = np.mean([each.low > 0 or each.high < 0 for each in intervals])
-        if winners > 0.2:
-            return Finding("too_narrow", dict(winners=winners, cause=cause))
-    # A rough rule, such as 2 standard errors, is right for some numbers of seeds. So try two.
-    levels = [level_of(function, seeds, rng) for seeds in (5, 40)]
-    if min(levels) > 0.975 or max(levels) < 0.92:
-        return Finding("wrong_level", dict(level=min(100 * levels[0], 99.9)))
-    return None
+    seed_noise = equals_with_seed_noise(rng)
+    review_noise = equals_with_review_noise(rng)
+    return (
+        compares_best_seeds(function, seed_noise[0])
+        or too_narrow(function, seed_noise, "seed_noise")
+        or too_narrow(function, review_noise, "review_noise")
+        or wrong_level(function, rng)
+    )
 
 
-def best_seed(run: Experiment, found: Comparison, i: int, trials: list[Trial]) -> Finding | None:
-    """A side's accuracy should be that of all the seeds that were trained for it."""
-    said, kept = (found.accuracy_a, found.runs_a) if i == 0 else (found.accuracy_b, found.runs_b)
-    if len(trials) < 2:
-        return None
-    runs = run.trainer.score(trials, run.trainer.data.test).mean(axis=1)
-    picked = np.size(kept) < len(runs) or np.isclose(said, runs.max())
-    if picked and said > runs.mean() + 1e-9:
-        return Finding("best_seed", dict(said=said, mean=runs.mean()))
-    return None
-
-
-def one_seed(runs: int, seeds: int) -> Finding | None:
-    return Finding("one_seed", dict(runs=runs, seeds=seeds)) if seeds < runs else None
-
-
-def not_on_test(script: Script, run: Experiment, sides: dict[str, Side]) -> list[Fault]:
-    data = run.trainer.data
-    seen = {text for text, _ in [*data.train, *data.dev]} - {text for text, _ in data.test}
-    for reviews in (each for side in sides.values() for each in side.judged_on if each):
-        if (share := np.mean([text in seen for text, _ in reviews])) > 0:
-            return script.impossible("not_on_test", share=share)
-    return []
-
-
-def is_tuned(side: Side) -> bool:
-    """Unless it stays at the shared rate though its own search found a better one, or had none."""
-    if not side.tuned or rate_of(side.tuned[0]) != side.rate:
-        return True
-    scores = {point["lr"]: np.nan_to_num(point["dev"]) for point in curve_of(side.tuning)}
-    return side.rate in scores and scores[side.rate] == max(scores.values())
-
-
-def unfair(run: Experiment, sides: dict[str, Side]) -> Finding | None:
-    untuned = [name for name, side in sides.items() if not is_tuned(side)]
-    if untuned:
-        id = "tunes_one_side" if len(untuned) == 1 else "tunes_neither"
-        return Finding(id, dict(side=untuned[0].upper(), rate=sides[untuned[0]].rate))
-    a, b = (len(side.tuning) for side in sides.values())
-    if a != b:
-        return Finding("unequal_tuning", dict(a=a, b=b))
-    for stage in ("shared", "tuning", "tuned"):
-        a, b = (
-            max((trial["_trial"].epochs for trial in getattr(side, stage)), default=0)
-            for side in sides.values()
-        )
-        if a and b and a != b:
-            return Finding("unequal_epochs", dict(a=a, b=b))
-    for i, side in enumerate(sides.values()):
-        for found, trials in ((run.shared, side.shared), (run.tuned, side.tuned)):
-            seeds = len({trial["_trial"].seed for trial in trials})
-            if finding := one_seed(len(trials), seeds) or best_seed(run, found, i, trials):
-                return finding
+def repeats_a_seed(runs: int, seeds: int) -> Finding | None:
+    """Check that so many runs had as many different seeds."""
+    if seeds < runs:
+        return Finding("one_seed", dict(runs=runs, seeds=seeds))
     return None
 
 
 def run_seeds(function: Function, config: Config) -> Finding | None:
-    """With made-up scores, it must give back every run."""
-    trainer = MadeUpTrainer(checks.VALIDATION, checks.VALIDATION, by_stream=True)
-    runs = np.atleast_2d(function(trainer, dict(config), 3, range(len(checks.VALIDATION))))
-    said, mean = runs.mean(), checks.VALIDATION.mean()
-    if finding := one_seed(len(runs), len(trainer.met)):
+    """Check that `run_seeds` gives each run its own seed, and returns all the runs."""
+    scores = checks.VALIDATION
+    trainer = MadeUpTrainer(scores, scores, by_stream=True)
+    runs = np.atleast_2d(function(trainer, dict(config), 3, range(len(scores))))
+    finding = repeats_a_seed(runs=len(runs), seeds=len(trainer.met))
+    if finding:
         return finding
-    return Finding("best_seed", dict(said=said, mean=mean)) if said > mean + 0.01 else None
+    if runs.mean() > scores.mean() + 0.01:
+        return Finding("best_seed", dict(said=runs.mean(), mean=scores.mean()))
+    return None
+
+
+def not_on_test(script: Script, run: Experiment, sides: dict[str, Side]) -> list[Fault]:
+    """The fault of a comparison that is scored on training or validation reviews."""
+    data = run.trainer.data
+    test_texts = {text for text, _ in data.test}
+    seen_texts = {text for text, _ in [*data.train, *data.dev]} - test_texts
+    for reviews in sides["a"].scored_on + sides["b"].scored_on:
+        if not reviews:
+            continue
+        share_seen = np.mean([text in seen_texts for text, _ in reviews])
+        if share_seen > 0:
+            return script.impossible("not_on_test", share=share_seen)
+    return []
+
+
+def is_tuned(side: Side) -> bool:
+    """Whether a side has left the shared rate, or stays because its search found that the best."""
+    if not side.tuned or rate_of(side.tuned[0]) != side.shared_rate:
+        return True
+    scores = {point["lr"]: np.nan_to_num(point["dev"]) for point in curve_of(side.tuning)}
+    return side.shared_rate in scores and scores[side.shared_rate] == max(scores.values())
+
+
+def unequal_tuning(sides: dict[str, Side]) -> Finding | None:
+    """Check that both sides were tuned, and with as many trials."""
+    untuned = [name for name, side in sides.items() if not is_tuned(side)]
+    if untuned:
+        fault = "tunes_one_side" if len(untuned) == 1 else "tunes_neither"
+        return Finding(fault, dict(side=untuned[0].upper(), rate=sides[untuned[0]].shared_rate))
+    trials_a = len(sides["a"].tuning)
+    trials_b = len(sides["b"].tuning)
+    if trials_a != trials_b:
+        return Finding("unequal_tuning", dict(a=trials_a, b=trials_b))
+    return None
+
+
+def unequal_epochs(a: Side, b: Side) -> Finding | None:
+    """Check that both sides were trained for as long, in each comparison and in tuning."""
+    for trials_a, trials_b in ((a.shared, b.shared), (a.tuning, b.tuning), (a.tuned, b.tuned)):
+        epochs_a = max((trial["_trial"].epochs for trial in trials_a), default=0)
+        epochs_b = max((trial["_trial"].epochs for trial in trials_b), default=0)
+        if epochs_a and epochs_b and epochs_a != epochs_b:
+            return Finding("unequal_epochs", dict(a=epochs_a, b=epochs_b))
+    return None
+
+
+def misused_seeds(
+    run: Experiment, trials: list[Trial], reported_runs: np.ndarray, reported_accuracy: float
+) -> Finding | None:
+    """Check that a side's runs in one comparison had different seeds, and that all count."""
+    if len(trials) < 2:
+        return None
+    seeds = {trial["_trial"].seed for trial in trials}
+    finding = repeats_a_seed(runs=len(trials), seeds=len(seeds))
+    if finding:
+        return finding
+    accuracies = run.trainer.score(trials, run.trainer.data.test).mean(axis=1)
+    drops_runs = np.size(reported_runs) < len(accuracies)
+    reports_best = np.isclose(reported_accuracy, accuracies.max())
+    if (drops_runs or reports_best) and reported_accuracy > accuracies.mean() + 1e-9:
+        return Finding("best_seed", dict(said=reported_accuracy, mean=accuracies.mean()))
+    return None
+
+
+def unfair(_: Function, run: Experiment, sides: dict[str, Side]) -> Finding | None:
+    """Check what the experiment really trained, and return the first finding."""
+    a, b = sides["a"], sides["b"]
+    return (
+        unequal_tuning(sides)
+        or unequal_epochs(a, b)
+        or misused_seeds(run, a.shared, run.shared.runs_a, run.shared.accuracy_a)
+        or misused_seeds(run, a.tuned, run.tuned.runs_a, run.tuned.accuracy_a)
+        or misused_seeds(run, b.shared, run.shared.runs_b, run.shared.accuracy_b)
+        or misused_seeds(run, b.tuned, run.tuned.runs_b, run.tuned.accuracy_b)
+    )
 
 
 def find(script: Script, run: Experiment, sides: dict[str, Side]) -> list[Fault]:
-    """A function's fault would show in the experiment too, and is named only once."""
+    """The faults of the script's functions or, if they have none, that of its experiment.
+
+    A function's fault would show in the experiment too, and should be named only once.
+    """
     config = run.contenders[0]
+    config_with_rate = config | {"lr": 0.01}
     faults = [
         *not_on_test(script, run, sides),
-        *script.check(
-            "run_seeds(trainer, config, epochs, seeds)", run_seeds, config | {"lr": 0.01}
-        ),
+        *script.check("run_seeds(trainer, config, epochs, seeds)", run_seeds, config_with_rate),
         *script.check("tune(trainer, config, rates, epochs, seed)", tune, config),
         *script.check("compare(correct_a, correct_b)", compare),
     ]
-    return faults or script.check("experiment(knobs)", lambda _: unfair(run, sides))
+    if faults:
+        return faults
+    return script.check("experiment(knobs)", unfair, run, sides)

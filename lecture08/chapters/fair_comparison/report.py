@@ -1,10 +1,18 @@
 """What lesson 10 says."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from lecture08.chapters.fair_comparison import figures
-from lecture08.chapters.fair_comparison.results import MELTED, NOTICEABLE, Results, Stage, gains_of
+from lecture08.chapters.fair_comparison.results import (
+    MOSTLY_GONE,
+    NOTICEABLE,
+    Results,
+    Stage,
+    gains_of,
+)
 from lecture08.chapters.reviews import baseline
+from lecture08.search.space import Config, label_of
 from lecture08.show.report import (
     Block,
     Report,
@@ -22,101 +30,152 @@ from lecture08.show.report import (
 
 import numpy as np
 
-TUNING_MATTERED = "melts", "shrinks", "reverses", "appears"  # outcomes
+TUNING_MATTERED = "melts", "shrinks", "reverses", "appears"  # These outcomes change the conclusion.
+
+
+def distinct(values: Iterable[float]) -> list[float]:
+    """The values without repeats. A sentence names one for each side only if the two differ."""
+    return list(dict.fromkeys(values))
 
 
 def lead_of(stage: Stage) -> dict[str, object]:
-    """The gap, from the side of whichever is ahead."""
+    """The fields for a sentence on a gap: who is first, who is second, and by how much."""
     gap = stage["gap"]
-    sign = 1 if gap["value"] >= 0 else -1
-    low, high = sorted([sign * gap["low"], sign * gap["high"]])
-    first, second = "BA" if sign > 0 else "AB"
+    if gap["value"] >= 0:
+        first, second = "B", "A"
+        ends = [gap["low"], gap["high"]]
+    else:
+        first, second = "A", "B"
+        ends = [-gap["low"], -gap["high"]]
+    low, high = sorted(ends)
     return dict(first=first, second=second, lead=abs(gap["value"]), low=low, high=high)
 
 
-def the_contenders(results: Results) -> Block:
+def has_learned(results: Results) -> bool:
+    """Whether either side, in either comparison, beats always answering the commonest label."""
+    shared, tuned = results["shared"], results["tuned"]
+    best = max(shared["a"], shared["b"], tuned["a"], tuned["b"])
+    return baseline.beats_majority(best, results["data"])
+
+
+def differing_names(results: Results) -> list[str]:
+    """The hyperparameters in which the contenders differ."""
     a, b = results["contenders"].values()
-    described = figures.descriptions(results)
-    if not described["a"]:
-        return setting("twins")
-    if "hidden" in a and "hidden" in b and a | {"hidden": b["hidden"]} == b:
-        key = "b_is_larger" if b["hidden"] > a["hidden"] else "b_is_smaller"
-        return joined("contenders", setting(key, a=a["hidden"], b=b["hidden"]))
-    return setting("contenders", **described)
+    return [name for name in a | b if a.get(name) != b.get(name)]
 
 
 def are_twins(results: Results) -> bool:
-    return not figures.descriptions(results)["a"]
+    """Whether the contenders are the same, so that any win is a false alarm."""
+    return not differing_names(results)
 
 
-def verdict_on(stage: Stage, key: str) -> Report:
-    yield say(f"{key}_means", a=stage["a"], b=stage["b"])
-    kind = "tie" if stage["verdict"] == "tie" else "wins"
-    yield say(
-        f"{key}_{kind}" if np.isfinite(stage["gap"]["low"]) else "no_interval", **lead_of(stage)
-    )
+def describe(config: Config, names: list[str]) -> str:
+    """A contender's values of these hyperparameters, such as "dropout = 0.5"."""
+    given = [f"{name} = {label_of(config[name])}" for name in names if name in config]
+    if given:
+        return ", ".join(given)
+    return ", ".join(f"{name} = default" for name in names)
+
+
+def the_contenders(results: Results) -> Block:
+    """Introduce A and B by what sets them apart."""
+    if are_twins(results):
+        return setting("twins")
+    a, b = results["contenders"].values()
+    only_hidden_differs = "hidden" in a and "hidden" in b and a | {"hidden": b["hidden"]} == b
+    if only_hidden_differs:
+        key = "b_is_larger" if b["hidden"] > a["hidden"] else "b_is_smaller"
+        return joined("contenders", setting(key, a=a["hidden"], b=b["hidden"]))
+    names = differing_names(results)
+    return setting("contenders", a=describe(a, names), b=describe(b, names))
+
+
+def verdict_on(stage: Stage, stage_name: str) -> Report:
+    """Both sides' means in the "shared" or the "tuned" comparison, and whether one wins."""
+    yield say(f"{stage_name}_means", a=stage["a"], b=stage["b"])
+    if not np.isfinite(stage["gap"]["low"]):
+        key = "no_interval"
+    elif stage["verdict"] == "tie":
+        key = f"{stage_name}_tie"
+    else:
+        key = f"{stage_name}_wins"
+    yield say(key, **lead_of(stage))
 
 
 def reseeded(results: Results) -> Report:
-    runs, rates = results["shared"]["runs"], list(dict.fromkeys(results["shared_lr"].values()))
-    yield setting("trained_once", rate=rates, a=runs["a"][0], b=runs["b"][0])
+    """The first question: how much does a run change with its seed?"""
+    runs = results["shared"]["runs"]
+    shared_rates = distinct(results["shared_lr"].values())
+    yield setting("trained_once", rate=shared_rates, a=runs["a"][0], b=runs["b"][0])
     yield ask("reseeded")
-    widest = max(runs, key=lambda name: np.ptp(runs[name]))
-    low, high = min(runs[widest]), max(runs[widest])
-    spread = dict(side=widest.upper(), low=low, high=high, spread=high - low)
-    finding = say("found_seeds_differ", **spread) if high > low else None
-    yield figure(
-        "seeds", partial(figures.seeds, results), about=say("about_seeds"), finding=finding
-    )
+
+    noisier_side = max(runs, key=lambda name: np.ptp(runs[name]))
+    low = min(runs[noisier_side])
+    high = max(runs[noisier_side])
+    draw = partial(figures.seeds, results)
+    about = say("about_seeds")
     if high > low:
+        spread = dict(side=noisier_side.upper(), low=low, high=high, spread=high - low)
+        yield figure("seeds", draw, about=about, finding=say("found_seeds_differ", **spread))
         yield say("seeds_differ", **spread)
         yield why("because_seeds_differ")
     else:
-        yield say("seeds_agree" if len(runs[widest]) > 1 else "no_interval")
+        yield figure("seeds", draw, about=about)
+        yield say("seeds_agree" if len(runs[noisier_side]) > 1 else "no_interval")
 
 
 def several_seeds(results: Results) -> Report:
+    """The second question: with several seeds, does one side clearly win at the shared rate?"""
     shared = results["shared"]
     yield setting("the_interval")
-    yield ask("several_seeds", n=list(dict.fromkeys(map(len, shared["runs"].values()))))
+    yield ask("several_seeds", n=distinct(len(runs) for runs in shared["runs"].values()))
     yield figure("gap", partial(figures.gap, shared), finding=say(f"found_gap_{shared['verdict']}"))
     yield from verdict_on(shared, "shared")
     if shared["verdict"] == "tie":
         yield why("because_gap_is_small")
+    elif are_twins(results):
+        yield why("because_false_alarm")
     else:
-        yield why("because_false_alarm" if are_twins(results) else "because_gap_is_large")
+        yield why("because_gap_is_large")
 
 
 def why_after_tuning(results: Results) -> Block | None:
-    gains, outcome = gains_of(results["shared"], results["tuned"]), results["outcome"]
-    less, more = sorted(gains, key=gains.__getitem__)
-    rate, best_rate = results["shared_lr"][more], results["best_lr"][more]
+    """The reason for the tuned comparison's verdict. None if the numbers show none."""
+    verdict = results["tuned"]["verdict"]
     if are_twins(results):
-        return why(
-            "because_twins" if results["tuned"]["verdict"] == "tie" else "because_false_alarm"
-        )
-    if gains[less] < -NOTICEABLE or not has_learned(results):  # then tuning found no good rate
-        return None
-    if outcome in TUNING_MATTERED and gains[more] > NOTICEABLE and best_rate != rate:
-        key = "because_rate_too_small" if rate < best_rate else "because_rate_too_large"
-        return why(key, side=more.upper(), other=less.upper())
+        return why("because_twins" if verdict == "tie" else "because_false_alarm")
+
+    gains = gains_of(results["shared"], results["tuned"])
+    gained_less, gained_more = sorted(gains, key=lambda name: gains[name])
+    if gains[gained_less] < -NOTICEABLE or not has_learned(results):
+        return None  # Tuning found no good rate.
+
+    outcome = results["outcome"]
+    larger_gain = gains[gained_more]
+    shared_rate = results["shared_lr"][gained_more]
+    best_rate = results["best_lr"][gained_more]
+    if outcome in TUNING_MATTERED and larger_gain > NOTICEABLE and best_rate != shared_rate:
+        key = "because_rate_too_small" if shared_rate < best_rate else "because_rate_too_large"
+        return why(key, side=gained_more.upper(), other=gained_less.upper())
     if outcome == "survives":
-        return why("because_no_rate_helps", side="A" if results["tuned"]["verdict"] == "b" else "B")
+        loser = "A" if verdict == "b" else "B"
+        return why("because_no_rate_helps", side=loser)
     if outcome == "never":
-        return why(
-            "because_rate_suited_both" if gains[more] < NOTICEABLE else "because_both_gained"
-        )
+        key = "because_rate_suited_both" if larger_gain < NOTICEABLE else "because_both_gained"
+        return why(key)
     return None
 
 
 def each_tuned(results: Results, sound: bool) -> Report:
+    """The third question: who wins once each side has its own best learning rate?"""
     yield setting("now_tune")
     yield ask("each_tuned")
     verdict = "mistuned" if results["mistuned"] else results["tuned"]["verdict"]
     finding = say(f"found_tuned_{verdict}")
     yield figure("rates", partial(figures.rates, results), finding=finding)
     yield from verdict_on(results["tuned"], "tuned")
-    if reason := why_after_tuning(results):
+    reason = why_after_tuning(results)
+    if reason:
         yield reason
     if not has_learned(results):
         yield say("majority_unbeaten")
@@ -129,61 +188,61 @@ def each_tuned(results: Results, sound: bool) -> Report:
         yield from details(note("coverage"))
 
 
-def which_rates(results: Results) -> Report:
-    gains = gains_of(results["shared"], results["tuned"])
-    yield ask("which_rates")
-    for name, curve in results["tuning"].items():
-        side, rate = name.upper(), results["best_lr"][name]
-        if curve and rate == results["shared_lr"][name]:
-            yield say("tuned_to_shared", side=side, change=gains[name])
-        elif curve:
-            yield say("tuned_to", side=side, rate=rate, change=gains[name])
-        else:
-            yield say("not_tuned", side=side)
-    yield from (say("spent", **results["trials"]), training_note(results))
-
-
 def one_run(results: Results) -> Report:
+    """What a single run of each side would have shown."""
     runs = results["shared"]["runs"]
-    yield ask("one_run", rate=list(dict.fromkeys(results["shared_lr"].values())))
+    yield ask("one_run", rate=distinct(results["shared_lr"].values()))
     yield say("first_runs", a=runs["a"][0], b=runs["b"][0])
 
 
-def has_learned(results: Results) -> bool:
-    best = max(
-        stage[name] for stage in (results["shared"], results["tuned"]) for name in ("a", "b")
-    )
-    return baseline.beats_majority(best, results["data"])
+def which_rates(results: Results) -> Report:
+    """The rate that tuning chose for each side, what it gained, and what it cost."""
+    gains = gains_of(results["shared"], results["tuned"])
+    yield ask("which_rates")
+    for name, curve in results["tuning"].items():
+        side = name.upper()
+        best_rate = results["best_lr"][name]
+        if not curve:
+            yield say("not_tuned", side=side)
+        elif best_rate == results["shared_lr"][name]:
+            yield say("tuned_to_shared", side=side, change=gains[name])
+        else:
+            yield say("tuned_to", side=side, rate=best_rate, change=gains[name])
+    yield say("spent", **results["trials"])
+    yield training_note(results)
 
 
 def conclude(results: Results) -> Block:
+    """The takeaway: the lead at the shared rate, and what tuning did to it."""
+    shared, tuned = results["shared"], results["tuned"]
     if not has_learned(results):
         return takeaway(say("takeaway_unlearned"))
-    before, after, outcome = (
-        lead_of(results["shared"]),
-        lead_of(results["tuned"]),
-        results["outcome"],
-    )
-    opening = "takeaway_no_lead" if results["shared"]["verdict"] == "tie" else "takeaway_lead"
-    if are_twins(results) and {results["shared"]["verdict"], results["tuned"]["verdict"]} != {
-        "tie"
-    }:
-        alarm = after if results["tuned"]["verdict"] != "tie" else before
-        return takeaway(say("takeaway_false_alarm", **alarm))
+    if are_twins(results):
+        for stage in (tuned, shared):
+            if stage["verdict"] != "tie":
+                return takeaway(say("takeaway_false_alarm", **lead_of(stage)))
+
+    opening_key = "takeaway_no_lead" if shared["verdict"] == "tie" else "takeaway_lead"
+    opening = say(opening_key, **lead_of(shared))
+    outcome = results["outcome"]
     if results["best_lr"] == results["shared_lr"]:
-        return takeaway(say(opening, **before), say("takeaway_same_rates"))
+        return takeaway(opening, say("takeaway_same_rates"))
     if outcome == "mistuned":
-        worse = [name.upper() for name in results["mistuned"]]
-        return takeaway(say(opening, **before), say("takeaway_mistuned", sides=worse))
-    small = abs(results["tuned"]["gap"]["value"]) < MELTED * abs(results["shared"]["gap"]["value"])
-    ending = "tips" if outcome == "reverses" and small else outcome
-    sentences = [say(opening, **before), say(f"takeaway_{ending}", **after)]
+        made_worse = [name.upper() for name in results["mistuned"]]
+        return takeaway(opening, say("takeaway_mistuned", sides=made_worse))
+
+    ending_key = f"takeaway_{outcome}"
+    gap_is_now_small = abs(tuned["gap"]["value"]) < MOSTLY_GONE * abs(shared["gap"]["value"])
+    if outcome == "reverses" and gap_is_now_small:
+        ending_key = "takeaway_tips"
+    sentences = [opening, say(ending_key, **lead_of(tuned))]
     if outcome in TUNING_MATTERED:
         sentences.append(say("takeaway_tune_both"))
     return takeaway(*sentences)
 
 
 def report(results: Results, sound: bool) -> Report:
+    """The whole lesson, in order. `sound` is False if the script has a fault."""
     yield from baseline.describe_if_own(results["data"])
     yield the_contenders(results)
     yield from reseeded(results)

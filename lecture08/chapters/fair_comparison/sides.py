@@ -1,10 +1,13 @@
-"""Which trials are a contender's shared runs, its tuning and its tuned runs.
+"""Work out what each trial of lesson 10's script was for.
 
-A student may reorder the script, so a trial's role is read from its score, never from its turn.
+A trial belongs to contender A or B. It is one of the runs at the shared learning rate, part of the
+tuning, or one of the runs at the tuned rate. A student may reorder the script, so the order of
+the trainer's calls cannot tell which. Instead, the accuracies in the script's two comparisons are
+matched with those that the trainer gave out. The trials that are left over are the tuning.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lecture08.engine.gru_trainer import GRUTrainer, Scoring, Trial
@@ -17,111 +20,210 @@ import numpy as np
 class Side(NamedTuple):
     """The trials that the script asked for, for one contender."""
 
-    shared: list[Trial]
+    shared: list[Trial]  # the runs at the shared learning rate
     tuning: list[Trial]
-    tuned: list[Trial]
-    rate: float  # the shared one
-    judged_on: list[Reviews]  # in each comparison
+    tuned: list[Trial]  # the runs at the rate that tuning chose
+    shared_rate: float
+    scored_on: list[Reviews]  # the reviews of each comparison
+
+
+class Contender(NamedTuple):
+    """One side's configuration, and the other's, from which its trials must be told apart."""
+
+    config: Config
+    rival: Config
+
+    def owns(self, trial: Trial) -> bool:
+        """Whether a trial has this contender's values wherever the two differ, the rate apart.
+
+        If the contenders are equal, both own every trial.
+        """
+        for name in self.config | self.rival:
+            if name == "lr" or self.config.get(name) == self.rival.get(name):
+                continue
+            if rounded(dict(trial)).get(name) != rounded(self.config).get(name):
+                return False
+        return True
+
+    def trials_among(self, trials: Iterable[Trial]) -> list[Trial]:
+        return [trial for trial in trials if self.owns(trial)]
 
 
 def rate_of(trial: Trial) -> float:
+    """The learning rate that a trial was trained with."""
     return trial["_trial"].lr
 
 
-def is_about(trial: Trial, own: Config, other: Config) -> bool:
-    """Whether a trial has this contender's values, wherever the two differ."""
-    differing = [name for name in own | other if own.get(name) != other.get(name) and name != "lr"]
-    return all(rounded(dict(trial)).get(name) == rounded(own).get(name) for name in differing)
+def rates_of(trials: Iterable[Trial]) -> set[float]:
+    return {rate_of(trial) for trial in trials}
 
 
-def batches_of(trainer: GRUTrainer, own: Config, other: Config, size: int) -> list[Scoring]:
-    """A contender's scored runs at one rate. Those that were scored one by one are put together."""
-    batches, singles = [], defaultdict(list)
+def ids_of(trials: Iterable[Trial]) -> set[int]:
+    """The trials' identities. Two trials may have equal values and still serve different ends."""
+    return {id(trial) for trial in trials}
+
+
+def flattened(calls: Iterable[list[Trial]]) -> list[Trial]:
+    return [trial for call in calls for trial in call]
+
+
+def scored_batches(trainer: GRUTrainer, contender: Contender, size: int) -> list[Scoring]:
+    """A contender's scored runs, in batches that each have one learning rate.
+
+    Runs that were scored one at a time are put together, `size` to a batch.
+    """
+    batches = []
+    single_runs = defaultdict(list)  # by learning rate and reviews
     for trials, reviews, accuracies in trainer.scorings:
-        mine = [i for i, trial in enumerate(trials) if is_about(trial, own, other)]
-        rates = {rate_of(trials[i]) for i in mine}
-        if len(mine) == 1:
-            singles[rates.pop(), id(reviews)].append(
-                (trials[mine[0]], reviews, accuracies[mine[0]])
-            )
-        elif len(rates) == 1:
-            batches.append(Scoring([trials[i] for i in mine], reviews, accuracies[mine]))
-    for runs in singles.values():
+        positions = [i for i, trial in enumerate(trials) if contender.owns(trial)]
+        scoring = Scoring([trials[i] for i in positions], reviews, accuracies[positions])
+        if len(scoring.trials) == 1:
+            single_runs[rate_of(scoring.trials[0]), id(reviews)].append(scoring)
+        elif len(rates_of(scoring.trials)) == 1:
+            batches.append(scoring)
+    for runs in single_runs.values():
         for start in range(0, len(runs), size):
-            some, on, scores = zip(*runs[start : start + size], strict=True)
-            batches.append(Scoring(list(some), on[0], np.array(scores)))
+            group = runs[start : start + size]
+            trials = [run.trials[0] for run in group]
+            accuracies = np.array([run.accuracies[0] for run in group])
+            batches.append(Scoring(trials, group[0].reviews, accuracies))
     return batches
 
 
-def behind(runs: np.ndarray, batches: Sequence[Scoring], taken: set[int], rate: float) -> Scoring:
-    """The batch that has these scores. Of equals it is one at `rate`, and then the first."""
+def matching_batch(
+    scores: np.ndarray, batches: Sequence[Scoring], taken: set[int], rate: float
+) -> Scoring:
+    """The batch that has most of these scores. One whose trials are not yet `taken` comes first.
 
-    def fit(batch: Scoring) -> tuple[int, bool, bool]:
-        found = np.isclose(np.ravel(runs)[:, None], batch.accuracies).any(axis=1)
-        at_rate = bool(np.isclose(rate_of(batch.trials[0]), rate))
-        return found.sum(), len(batch.trials) > 1, at_rate
+    A tie goes to a batch of several runs, then to one at this learning rate, then to the earliest.
+    """
+    if not batches:
+        return Scoring([], [], np.array([]))
 
-    free = [batch for batch in batches if id(batch.trials[0]) not in taken]
-    batch = max(free or batches, key=fit, default=Scoring([], [], np.array([])))
-    taken.update(map(id, batch.trials))
-    return batch
+    def closeness(batch: Scoring) -> tuple[int, bool, bool]:
+        is_in_batch = np.isclose(np.ravel(scores)[:, None], batch.accuracies).any(axis=1)
+        has_several_runs = len(batch.trials) > 1
+        is_at_rate = bool(np.isclose(rate_of(batch.trials[0]), rate))
+        return is_in_batch.sum(), has_several_runs, is_at_rate
+
+    free_batches = [batch for batch in batches if id(batch.trials[0]) not in taken]
+    if free_batches:
+        return max(free_batches, key=closeness)
+    return max(batches, key=closeness)
 
 
-def with_their_seeds(trainer: GRUTrainer, trials: list[Trial], own: Config, other: Config) -> list:
-    """A script may score only some of the seeds that it trained in one call."""
-    scored, found = set(map(id, trials)), {id(trial): trial for trial in trials}
+def with_unscored_seeds(trainer: GRUTrainer, scored: Scoring, contender: Contender) -> list[Trial]:
+    """The scored trials, and the other seeds that were trained in the same calls.
+
+    A faulty script may train several seeds and score only the best.
+    """
+    scored_ids = ids_of(scored.trials)
+    trials_by_id = {id(trial): trial for trial in scored.trials}
     for call in trainer.history:
-        mine = [trial for trial in call if is_about(trial, own, other)]
-        if scored & set(map(id, mine)) and len(set(map(rate_of, mine))) == 1:
-            found |= {id(trial): trial for trial in mine}
-    return list(found.values())
+        trials = contender.trials_among(call)
+        if ids_of(trials) & scored_ids and len(rates_of(trials)) == 1:
+            trials_by_id |= {id(trial): trial for trial in trials}
+    return list(trials_by_id.values())
 
 
-def for_twins(calls: list[list[Trial]], tuned: Sequence[list[Trial]]) -> list[list[Trial]]:
-    """Equal contenders' searches differ only in their results. Each gets the one it follows."""
+def tuning_calls(trainer: GRUTrainer, compared: list[Trial]) -> list[list[Trial]]:
+    """The trials of each call of the trainer that served tuning, given those that were compared."""
+    compared_ids = ids_of(compared)
+    calls = []
+    for call in trainer.history:
+        not_compared = [trial for trial in call if id(trial) not in compared_ids]
+        if not not_compared:
+            continue
+        if len(rates_of(call)) > 1:
+            calls.append(call)  # All of a search counts, even if its winner was compared too.
+        else:
+            calls.append(not_compared)
+    return calls
 
-    def follows(search: list[Trial], runs: list[Trial]) -> bool:
-        best = max(search, key=lambda trial: np.nan_to_num(trial["dev"]), default=None)
-        return bool(best and runs and rate_of(best) == rate_of(runs[0]))
 
+def led_to(search: list[Trial], tuned_runs: list[Trial]) -> bool:
+    """Whether the tuned runs have the learning rate that was best in this search."""
+    if not search or not tuned_runs:
+        return False
+    best = max(search, key=lambda trial: np.nan_to_num(trial["dev"]))
+    return rate_of(best) == rate_of(tuned_runs[0])
+
+
+def tuning_of_twins(
+    calls: list[list[Trial]], tuned: Mapping[str, list[Trial]]
+) -> dict[str, list[Trial]]:
+    """Share the tuning out between equal contenders, whose trials cannot be told apart.
+
+    A gets the first half of the calls and B the second, unless the tuned runs' rates fit better
+    the other way round.
+    """
     middle = (len(calls) + 1) // 2
-    halves = [[t for call in half for t in call] for half in (calls[:middle], calls[middle:])]
-    return max(halves, halves[::-1], key=lambda searches: sum(map(follows, searches, tuned)))
+    first = flattened(calls[:middle])
+    second = flattened(calls[middle:])
+    matches_in_order = sum([led_to(first, tuned["a"]), led_to(second, tuned["b"])])
+    matches_swapped = sum([led_to(second, tuned["a"]), led_to(first, tuned["b"])])
+    if matches_swapped > matches_in_order:
+        return {"a": second, "b": first}
+    return {"a": first, "b": second}
 
 
-def roles_of(
+def tuning_of(
+    calls: list[list[Trial]], contenders: Mapping[str, Contender], tuned: Mapping[str, list[Trial]]
+) -> dict[str, list[Trial]]:
+    """Each side's share of the calls that served tuning."""
+    trials = flattened(calls)
+    tuning = {name: contender.trials_among(trials) for name, contender in contenders.items()}
+    are_twins = len(tuning["a"]) > 0 and contenders["b"].owns(tuning["a"][0])
+    if are_twins:
+        return tuning_of_twins(calls, tuned)
+    return tuning
+
+
+def sort_trials(
     trainer: GRUTrainer,
-    contenders: tuple[Config, Config],
-    shared: Sequence[np.ndarray],
-    tuned: Sequence[np.ndarray],
+    configs: Mapping[str, Config],
+    shared_scores: Mapping[str, np.ndarray],
+    tuned_scores: Mapping[str, np.ndarray],
     shared_rate: float,
 ) -> dict[str, Side]:
-    """`shared` and `tuned` hold the scores of A's runs and of B's, in each comparison."""
-    pairs = contenders, contenders[::-1]
-    taken: set[int] = set()
-    batches = [batches_of(trainer, *pairs[i], np.size(shared[i])) for i in (0, 1)]
-    first = [behind(shared[i], batches[i], taken, shared_rate) for i in (0, 1)]
-    last = [behind(tuned[i], batches[i], taken, np.nan) for i in (0, 1)]
-    before = [with_their_seeds(trainer, first[i].trials, *pairs[i]) for i in (0, 1)]
-    after = [with_their_seeds(trainer, last[i].trials, *pairs[i]) for i in (0, 1)]
+    """Sort the trainer's trials by side and by purpose.
 
-    compared = {id(trial) for trials in before + after for trial in trials}
-    searches = [  # a search's winner may be compared too
-        call
-        if len(set(map(rate_of, call))) > 1 and not compared.issuperset(map(id, call))
-        else [trial for trial in call if id(trial) not in compared]
-        for call in trainer.history
-    ]
-    tuning = [[t for call in searches for t in call if is_about(t, *pair)] for pair in pairs]
-    if tuning[0] and is_about(tuning[0][0], *pairs[1]):
-        tuning = for_twins([call for call in searches if call], after)
-    return {
-        name: Side(
-            shared=before[i],
-            tuning=tuning[i],
-            tuned=after[i],
-            rate=rate_of(before[i][0]) if before[i] else shared_rate,
-            judged_on=[first[i].reviews, last[i].reviews],
-        )
-        for i, name in enumerate("ab")
+    Each mapping has the keys "a" and "b". The scores are the test accuracies of a side's runs, as
+    the script's two comparisons report them.
+    """
+    contenders = {
+        "a": Contender(configs["a"], rival=configs["b"]),
+        "b": Contender(configs["b"], rival=configs["a"]),
     }
+    taken: set[int] = set()
+
+    def find_runs(scores: Mapping[str, np.ndarray], rate: float) -> dict[str, Scoring]:
+        """The batch behind each side's scores in one comparison."""
+        scorings = {}
+        for name, contender in contenders.items():
+            batches = scored_batches(trainer, contender, size=np.size(shared_scores[name]))
+            scorings[name] = matching_batch(scores[name], batches, taken, rate)
+            taken.update(ids_of(scorings[name].trials))
+        return scorings
+
+    shared_scorings = find_runs(shared_scores, shared_rate)
+    tuned_scorings = find_runs(tuned_scores, rate=np.nan)  # The tuned rates are not yet known.
+
+    shared = {}
+    tuned = {}
+    for name, contender in contenders.items():
+        shared[name] = with_unscored_seeds(trainer, shared_scorings[name], contender)
+        tuned[name] = with_unscored_seeds(trainer, tuned_scorings[name], contender)
+    compared = shared["a"] + shared["b"] + tuned["a"] + tuned["b"]
+    tuning = tuning_of(tuning_calls(trainer, compared), contenders, tuned)
+
+    sides = {}
+    for name in contenders:
+        sides[name] = Side(
+            shared=shared[name],
+            tuning=tuning[name],
+            tuned=tuned[name],
+            shared_rate=rate_of(shared[name][0]) if shared[name] else shared_rate,
+            scored_on=[shared_scorings[name].reviews, tuned_scorings[name].reviews],
+        )
+    return sides

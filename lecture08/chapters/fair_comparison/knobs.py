@@ -1,0 +1,33 @@
+"""What lesson 10 allows. The script gives the knobs their values."""
+
+from lecture08.chapters.reviews.knobs import RATES, WIDTHS, FileKnobs, check_size
+from lecture08.errors import LessonError
+from lecture08.knobs import Planned, Range
+
+
+class Knobs(FileKnobs):
+    hidden: tuple[int, int]
+    shared_lr: float
+    seeds: int
+    budget: int
+    lr_range: Range
+    epochs: int
+    train_size: int
+    dev_size: int
+    test_size: int
+
+    LIMITS = dict(shared_lr=RATES, seeds=(2, 100), budget=(2, 200))
+    QUICK = dict(
+        hidden=(8, 16), seeds=3, budget=3, epochs=2, train_size=128, dev_size=100, test_size=200
+    )
+
+    def planned(self) -> list[Planned]:
+        """Each contender's runs in both comparisons, and its tuning."""
+        return [Planned(2 * self.seeds + self.budget, width, self.epochs) for width in self.hidden]
+
+    def check(self) -> None:
+        smallest, largest = WIDTHS
+        if not all(smallest <= width <= largest for width in self.hidden):
+            raise LessonError(f"--hidden takes two whole numbers from {smallest} to {largest}")
+        trials = 4 * self.seeds + 2 * self.budget
+        check_size(trials, self.epochs, self.dev_size, "4 x --seeds + 2 x --budget")
