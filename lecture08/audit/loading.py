@@ -50,7 +50,7 @@ def read_other(search: Any, name: str, log: SearchLog, options: Options) -> Sear
     try:
         other = read(search, name, Options(log.score, log.direction, spell=options.spell))
     except LessonError:
-        other = read(search, name, Options(spell=options.spell, likely=log.direction))
+        other = read(search, name, Options(spell=options.spell, default_direction=log.direction))
     if other.direction != log.direction:
         raise LessonError(
             f"{name} is scored by {other.score[:60]!r}, which is better the other way than "

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, Literal, TypedDict
 
 from lecture08.audit.effects import Effects
-from lecture08.files import log_columns, log_roles
+from lecture08.files import log_columns, log_values
 from lecture08.files.log_columns import short_name
 from lecture08.files.search_log import SearchLog, Trials
 from lecture08.search import next_search
@@ -189,7 +189,9 @@ def for_numbers(
     declared = log.source.axes.get(name)
     step = log.source.steps.get(name)
     was_list = isinstance(declared, Listed) or (declared is None and len(tried) <= MAX_LISTED)
-    was_uniform = isinstance(declared, Linear) or (not was_list and log_roles.fills(numbers, axis))
+    was_uniform = isinstance(declared, Linear) or (
+        not was_list and log_values.could_be_uniform(numbers, axis)
+    )
     to_log = was_uniform and not step and wants_log(name, axis, good_numbers, matters)
     old = Log(axis.low, axis.high, axis.integer) if to_log else axis
     unbounded = is_unbounded(name, old)

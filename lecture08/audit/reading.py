@@ -92,7 +92,7 @@ def unknown_states(log: SearchLog) -> Report:
     if not column:
         return
     states = dict.fromkeys(str(value) for value in log.column(column) if isinstance(value, str))
-    unknown = [state for state in states if not log_columns.has(state, log_columns.FINISHED)]
+    unknown = [state for state in states if not log_columns.has_word(state, log_columns.FINISHED)]
     if 0 < len(unknown) < len(states):
         yield say("odd_states", column=column, values=words.some(unknown, 4))
 
@@ -101,7 +101,7 @@ def doubts_about_scores(results: Results) -> Report:
     """Warn of mixed units, of fold scores that do not fit, and of a choice on the wrong split."""
     log = results["_log"]
     low, high = log.trials.scores.min(), log.trials.scores.max()
-    if log_columns.has(log.score, "acc accuracy f1 auc") and 0 < low <= 1 < high:
+    if log_columns.has_word(log.score, "acc accuracy f1 auc") and 0 < low <= 1 < high:
         yield say("mixed_units", column=log.score, low=low, high=high)
     if log.folds.problem:
         yield say(f"folds_{log.folds.problem}", column=log.folds.column)

@@ -67,7 +67,7 @@ def look_like_per_cents(scores: np.ndarray, beside: np.ndarray) -> bool:
 
 def may_be_per_cents(log: SearchLog) -> bool:
     """Whether the score could be in per cents. A loss or a reward may really be that large."""
-    return could_be_shares(log) and not log_columns.has(log.score, "reward return regret")
+    return could_be_shares(log) and not log_columns.has_word(log.score, "reward return regret")
 
 
 def factor_for(other: SearchLog, log: SearchLog, name: str) -> float:
@@ -81,7 +81,7 @@ def factor_for(other: SearchLog, log: SearchLog, name: str) -> float:
         return 1
     if not (may_be_per_cents(log) and may_be_per_cents(other)):
         return 1
-    if any(log_columns.has(score, log_columns.SHARES) for score in (log.score, other.score)):
+    if any(log_columns.has_word(score, log_columns.SHARES) for score in (log.score, other.score)):
         return factor
     raise LessonError(
         f"{name} has scores of about {np.median(others):.3g}, and the first search of about "

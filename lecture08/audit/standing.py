@@ -100,7 +100,11 @@ class Table(NamedTuple):
 def could_be_shares(log: SearchLog) -> bool:
     """Whether the score could be an accuracy or an error rate, as a fraction or in per cents."""
     scores = log.trials.scores
-    return not log_columns.has(log.score, NOT_SHARES) and scores.min() >= 0 and scores.max() <= 100
+    return (
+        not log_columns.has_word(log.score, NOT_SHARES)
+        and scores.min() >= 0
+        and scores.max() <= 100
+    )
 
 
 def accuracy_scale(log: SearchLog) -> int:
@@ -216,7 +220,7 @@ def in_units(log: SearchLog, estimate: Estimate) -> Estimate:
     """
     scores = log.trials.scores
     low, high = sorted([log.sign * estimate["low"], log.sign * estimate["high"]])
-    if scores.min() >= 0 and log_columns.has(log.score, NEVER_NEGATIVE):
+    if scores.min() >= 0 and log_columns.has_word(log.score, NEVER_NEGATIVE):
         low = max(low, 0)
     # A column with a name such as "value" may be anything, and so may go above 1.
     is_known_score = log.source.splits or log_columns.direction_of(log.score)

@@ -8,7 +8,7 @@ from lecture08.errors import printable
 from lecture08.files import tables
 
 
-def inert(cell: str) -> str:
+def escape_formula(cell: str) -> str:
     """Return the cell as text that a spreadsheet will not run as a formula.
 
     Excel runs a cell that begins with =, +, - or @, unless an apostrophe comes first.

@@ -134,7 +134,7 @@ def spelled(name: str) -> str:
     return " ".join(words_of(name))
 
 
-def has(name: str, vocabulary: str) -> bool:
+def has_word(name: str, vocabulary: str) -> bool:
     """Whether any word of the name is in the vocabulary."""
     return not set(words_of(name)).isdisjoint(vocabulary.split())
 
@@ -143,7 +143,7 @@ def is_usual(name: str) -> bool:
     """Whether a cell looks like the name of a score, or of a hyperparameter with a prefix."""
     if len(name) > MAX_NAME_CHARACTERS or len(words_of(name)) > MAX_NAME_WORDS:
         return False
-    return bool(KNOB.match(name)) or has(name, SCORE_WORDS)
+    return bool(KNOB.match(name)) or has_word(name, SCORE_WORDS)
 
 
 def is_numeric(column: Column) -> bool:
@@ -162,7 +162,7 @@ def split_of(name: str) -> str:
     if SKLEARN_SCORE.fullmatch(name) or spelled(name).endswith("mean test score"):
         return "validation"
     for split, vocabulary in SPLITS.items():
-        if has(name, vocabulary):
+        if has_word(name, vocabulary):
             return split
     return ""
 
@@ -171,23 +171,23 @@ def is_score(name: str, column: Column) -> bool:
     """Whether the column is named like a score, and holds numbers or nothing at all."""
     if KNOB.match(name) or FOLD.fullmatch(name) or OPTUNA_ATTRIBUTE.match(name):
         return False
-    if has(name, SETTING_WORDS) or has(name, STATISTIC_WORDS):
+    if has_word(name, SETTING_WORDS) or has_word(name, STATISTIC_WORDS):
         return False
     is_empty = all(value is None for value in column)
     if not (is_empty or is_numeric(column)):
         return False
     if spelled(name) == "precision" and all(value in (16, 32, 64, None) for value in column):
         return False  # This is the number of bits in a float, which is a setting.
-    return bool(has(name, SCORE_WORDS) or OPTUNA_SCORE.fullmatch(name) or split_of(name))
+    return bool(has_word(name, SCORE_WORDS) or OPTUNA_SCORE.fullmatch(name) or split_of(name))
 
 
 def direction_of(name: str) -> str | None:
     """Return "maximize" or "minimize", if the name of a score says which way is better."""
-    if SKLEARN_SCORE.fullmatch(name) or has(name, "neg negative"):
+    if SKLEARN_SCORE.fullmatch(name) or has_word(name, "neg negative"):
         return "maximize"  # scikit-learn negates its losses, so that it can always maximise.
-    if has(name, LOWER_IS_BETTER):
+    if has_word(name, LOWER_IS_BETTER):
         return "minimize"
-    if has(name, HIGHER_IS_BETTER):
+    if has_word(name, HIGHER_IS_BETTER):
         return "maximize"
     return None
 
@@ -216,7 +216,7 @@ def is_bookkeeping(name: str) -> bool:
         return True
     if BOOKKEEPING.fullmatch(spelled(name)) or FOLD.fullmatch(name):
         return True
-    return is_repeat(name) or has(name, STATISTIC_WORDS)
+    return is_repeat(name) or has_word(name, STATISTIC_WORDS)
 
 
 def short_name(column: str) -> str:
@@ -240,6 +240,6 @@ def state_of(value: object) -> str | None:
     if "STOPPED" in str(value):
         return "pruned"
     for state, vocabulary in STATES.items():
-        if has(str(value), vocabulary):
+        if has_word(str(value), vocabulary):
             return state
     return None

@@ -185,7 +185,7 @@ def times_of(
 ) -> tuple[str, np.ndarray] | None:
     """Return the column that says how long each trial took, and its numbers, if there is one."""
     names = [name for name in source.find_all(log_columns.TIME) if name not in knobs]
-    preferred = [name for name in names if log_columns.has(name, "total fit")]
+    preferred = [name for name in names if log_columns.has_word(name, "total fit")]
     others = [name for name in names if name not in preferred]
     for name in preferred + others:
         times = [seconds_in(source.columns[name][row - 1]) for row in rows]

@@ -18,7 +18,7 @@ from lecture08.files import log_columns, log_values
 from lecture08.files.log_columns import Column
 from lecture08.files.log_sources import Source
 from lecture08.files.log_values import looks_chosen, varies
-from lecture08.search.space import Scale, is_number
+from lecture08.search.space import is_number
 
 # A column is compared with at most this many results.
 MAX_RESULTS_COMPARED = 10
@@ -128,7 +128,7 @@ def could_be_setting(source: Source, name: str, results: Results) -> bool:
         return True
     # A setting can be named like a clock reading, as time_steps is.
     return (
-        log_columns.has(name, "time")
+        log_columns.has_word(name, "time")
         and position(source, name) < results.start
         and log_columns.is_numeric(column)
         and log_values.has_several_choices(column)
@@ -323,11 +323,6 @@ def without_changing_columns(source: Source, roles: Roles, runs: Sequence[list[i
 
 
 # The values of a column that is a hyperparameter
-
-
-def fills(numbers: Sequence[float], scale: Scale) -> bool:
-    """Whether a knob's numbers could be uniform draws on the scale."""
-    return log_values.could_be_uniform(numbers, scale)
 
 
 def is_conditional(source: Source, name: str, knobs: Sequence[str]) -> bool:

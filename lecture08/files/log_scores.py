@@ -72,7 +72,7 @@ def further_scores(source: Source, scores: Sequence[str], plausible: Sequence[st
     Means come first, since the mean of several scores is a likelier choice than any one of them.
     """
     others = [name for name in plausible if name not in scores]
-    means = [name for name in others if log_columns.has(name, "mean avg")]
+    means = [name for name in others if log_columns.has_word(name, "mean avg")]
     settings = log_roles.roles_of(source, scores[0], [*scores, *means]).knobs
 
     further = list(means)

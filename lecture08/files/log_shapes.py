@@ -90,7 +90,7 @@ def dict_in(cell: object, depth: int) -> dict[str, Any] | None:
 def dicts_in(source: Source, name: str) -> list[dict[str, Any]]:
     """Return a column's dicts, or an empty list if it is not a column of dicts to expand."""
     # A dict can be the value of a single hyperparameter, such as class_weight.
-    if log_columns.KNOB.match(name) or log_columns.has(name, "weight weights"):
+    if log_columns.KNOB.match(name) or log_columns.has_word(name, "weight weights"):
         return []
     # The same goes for a dict inside scikit-learn's column "params".
     depth = 1 if name == "params" else MAX_DEPTH

@@ -57,7 +57,7 @@ class Options(NamedTuple):
     group: str = ""
     spell: Callable[..., str] = as_flags  # writes options as this user would type them
     test_score: str = ""  # the name of a column, or a number
-    likely: str = ""  # the direction to assume if the log does not say
+    default_direction: str = ""  # if the log does not say which way is better
 
 
 class Trials(NamedTuple):
@@ -230,7 +230,7 @@ def choose_direction(source: Source, score: str, options: Options) -> str:
         options.direction
         or source.directions.get(score)
         or log_columns.direction_of(name)
-        or options.likely
+        or options.default_direction
     )
     if not direction:
         raise LessonError(

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from lecture08.lab import curves
-from lecture08.lab.feedback import Function, as_number, best_of, shown
+from lecture08.lab.feedback import Function, as_number, shown, sorted_by_loss
 from lecture08.search.space import Config, Linear, Log, Scale, seed_for
 
 import numpy as np
@@ -171,7 +171,7 @@ class Replay:
         if trial not in tried or len(tried) < 2:
             return []
         loss = self.losses[trial]
-        ranked = best_of(self.losses.values(), float)
+        ranked = sorted_by_loss(self.losses.values(), float)
         median = ranked[(len(ranked) - 1) // 2]
         has_failures = math.isnan(ranked[-1])
         trials_in_this_dict = {held for config, held in self.calls if config is chosen}
@@ -293,7 +293,7 @@ def baseline(
     """Run successive halving on random configs. With one rung, that is random search."""
     configs = [draw(rng, uniform) for _ in range(rungs[0].configs)]
     for rung in rungs:
-        configs = best_of(configs[: rung.configs], partial(train, epochs=rung.epochs))
+        configs = sorted_by_loss(configs[: rung.configs], partial(train, epochs=rung.epochs))
     return configs[0]
 
 

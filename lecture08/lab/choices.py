@@ -12,11 +12,11 @@ from lecture08.lab.feedback import (
     Wrong,
     as_number,
     attempt,
-    best_of,
     compare,
     first_that_holds,
     same_number,
     shown,
+    sorted_by_loss,
 )
 from lecture08.search import checks
 from lecture08.search.checks import Meter, Pick
@@ -174,7 +174,7 @@ def halving(
     epochs = 1
     while len(configs) > 1:
         losses = [sign * train(config, epochs) for config in configs]
-        order = best_of(range(len(configs)), losses.__getitem__)
+        order = sorted_by_loss(range(len(configs)), losses.__getitem__)
         survivors = max(keep(len(configs), eta), 1)
         configs = [configs[i] for i in order[:survivors]]
         epochs = grow(epochs, eta)

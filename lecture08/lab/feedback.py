@@ -67,7 +67,7 @@ def same_number(got: object, expected: float) -> bool:
     return math.isclose(number, expected, rel_tol=1e-6, abs_tol=1e-9)
 
 
-def best_of(items: Iterable[Any], loss: Callable[[Any], float]) -> list[Any]:
+def sorted_by_loss(items: Iterable[Any], loss: Callable[[Any], float]) -> list[Any]:
     """Sort the items by their loss, with the lowest first and NaN last."""
 
     def sort_key(item: Any) -> float:

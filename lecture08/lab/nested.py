@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lecture08.lab.choices import LARGE_SCALE, configs_of, index_of
-from lecture08.lab.feedback import Case, Function, Wrong, as_number, best_of, compare, shown
+from lecture08.lab.feedback import Case, Function, Wrong, as_number, compare, shown, sorted_by_loss
 from lecture08.search.space import Config, seed_for
 
 import numpy as np
@@ -55,7 +55,7 @@ def nesting(configs: list[Config], folds: list[Rows], loss: Function, mistake: s
     report = inner_loss if mistake == "reports_inner" else outer_loss
     reported = []
     for outer in folds:
-        ranked = best_of(configs, partial(choose_by, outer=outer))
+        ranked = sorted_by_loss(configs, partial(choose_by, outer=outer))
         winner = ranked[-1] if mistake == "takes_highest" else ranked[0]
         reported.append(report(winner, outer))
     weights = [len(fold) for fold in folds] if mistake == "weighs_folds" else None

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lecture08 import __version__
 from lecture08.errors import printable, writing
-from lecture08.files.cells import inert
+from lecture08.files.cells import escape_formula
 from lecture08.lab import paths, words
 from lecture08.lab.runner import Marked
 from lecture08.lab.submissions import Submission
@@ -69,7 +69,7 @@ def grades(rows: Sequence[Row], text: Text) -> bytes:
             submission.main.digest if submission.main else "",
             "yes" if paths.is_late(submission.file) else "",
         ]
-        writer.writerow(map(inert, cells))
+        writer.writerow(map(escape_formula, cells))
     return table.getvalue().encode("utf-8-sig")
 
 

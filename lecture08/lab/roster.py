@@ -205,7 +205,9 @@ class Roster:
             for student, mark in marks.items():
                 rows[student.row][self.column] = str(mark)
             table = io.StringIO()
-            csv.writer(table).writerows(map(cells.inert, row) for row in [self.header, *rows])
+            csv.writer(table).writerows(
+                map(cells.escape_formula, row) for row in [self.header, *rows]
+            )
             return table.getvalue().encode("utf-8-sig")
         by_line = {self.rows[student.row].line: str(mark) for student, mark in marks.items()}
         return cells.replaced(self.raw, self.column, by_line)

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from lecture08.lab import challenge, curves
-from lecture08.lab.feedback import Function, best_of
+from lecture08.lab.feedback import Function, sorted_by_loss
 from lecture08.search.space import Config, Log
 from lecture08.show.sentences import plain
 
@@ -26,7 +26,7 @@ def grid(train: Function, rng: np.random.Generator) -> Config:
     """Evenly spaced rates. The other hyperparameters are the same in every trial."""
     others, count = challenge.draw(rng), challenge.BUDGET // challenge.MAX_EPOCHS
     configs = [others | {"lr": Log(1e-6, 1).at((i + 0.5) / count)} for i in range(count)]
-    return best_of(configs, lambda config: train(config, challenge.MAX_EPOCHS))[0]
+    return sorted_by_loss(configs, lambda config: train(config, challenge.MAX_EPOCHS))[0]
 
 
 RIVALS = {"grid": grid, "random": challenge.BASELINES["log_uniform"]}
@@ -55,7 +55,7 @@ def rivals(place: int) -> dict[str, Any]:
 
 def scores_possible() -> np.ndarray:
     """Every test error that some recorded run has."""
-    return np.unique(challenge.outcomes()[1])
+    return np.unique(challenge.outcomes().test)
 
 
 def largest_rise(errors: np.ndarray) -> np.ndarray:
@@ -106,7 +106,7 @@ def examples() -> dict[str, dict[str, Any]]:
 @cache
 def tables() -> dict[str, Any]:
     """All that game.js looks up. A game's `rows` give the recorded rate behind each of RATES."""
-    recorded, tests = curves.load(), challenge.outcomes()[1]
+    recorded, tests = curves.load(), challenge.outcomes().test
     last = len(curves.AXES["lr"]) - 1
     games = [
         {"best": place, "rows": np.clip(np.arange(len(RATES)) - place + BEST, 0, last).tolist()}

@@ -1,7 +1,12 @@
-"""Everything that exists only so that programs written against commit 71240bd keep working.
+"""The module paths, names and functions of commit 71240bd, for programs written against it.
 
 A module that has moved is still imported by its old path, and is then the same object as under
 its new one. A name that has left a module is looked up in NAMES when it is first asked for.
+
+Nothing may import this package, since it imports the rest. So what those programs need from inside
+today's classes and functions is not here: a few methods, branches and argument names, and the way
+that outline.py recognises their scripts. Each has a comment that names the commit, and
+`git grep 71240bd` lists them.
 """
 
 import importlib
@@ -46,6 +51,7 @@ MOVED = {
 # Old module -> the module that has some of its names now -> those names, as OLD or OLD=NEW.
 NAMES = {
     "cache": {"engine.source": "structure is_docstring fingerprint sources"},
+    "dashboard": {"chapters.polynomial_grid.figures": "MOST_MAPS searches seed_maps"},
     "diagnosis": {
         "search.next_search": "EDGE ZOOM",
         "released.code": "around fairness influence next_search",

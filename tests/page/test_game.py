@@ -47,7 +47,7 @@ def test_the_game_keeps_its_budget_and_reports_the_recorded_run(visit):
     assert page.is_disabled("#test-it")  # until a score is predicted
     page.fill("#expect input", "1000")
     page.click("#test-it")
-    error, result = challenge.outcomes()[1][cell], page.locator("#game-result")
+    error, result = challenge.outcomes().test[cell], page.locator("#game-result")
     assert has_focus(result) and is_in_view(result.locator(".takeaway"))
     assert f"Trial 1 tests at {1 - error:.1%}" in result.inner_text()
     assert f"{100 * error:.1f} points too optimistic" in result.inner_text()

@@ -5,16 +5,12 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-# MOST_MAPS, searches and seed_maps are here only for scripts of commit 71240bd.
 from lecture08.chapters.polynomial_grid.figures import (
-    MOST_MAPS,  # noqa: F401
     UNTRIED,
     colour_bar,
     error_scale,
     label_map,
     paint_map,
-    searches,  # noqa: F401
-    seed_maps,  # noqa: F401
 )
 from lecture08.engine.mlp_trainer import Cell, Points
 from lecture08.show.plotting import ANSWER, BLACK, BLUE, ORANGE, Figures, log_ticks, whole_numbers
