@@ -12,7 +12,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import NoReturn
 
-UNSEEN = "Cc", "Cs", "Cf", "Zl", "Zp"  # controls, and marks that turn text round or break its line
+# The Unicode categories that could steer a terminal: control characters, surrogates, format
+# characters such as right-to-left marks, and line and paragraph separators.
+UNSEEN = "Cc", "Cs", "Cf", "Zl", "Zp"
 
 NO_TORCH = (
     "training networks needs PyTorch, which is not installed (Intel Macs and Windows on ARM have "
@@ -21,7 +23,7 @@ NO_TORCH = (
 
 
 class LessonError(ValueError):
-    """A bad knob or file. The message names it and says what is allowed."""
+    """A bad flag, knob or file. The message names it and says what is allowed."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -31,10 +33,17 @@ class Parser(argparse.ArgumentParser):
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot steer the terminal."""
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in UNSEEN else c for c in text)
+    return "".join(map(spelled_out, text))
+
+
+def spelled_out(character: str) -> str:
+    if unicodedata.category(character) in UNSEEN:
+        return ascii(character).strip("'")  # such as \x1b
+    return character
 
 
 def refuse(message: str) -> NoReturn:
+    """Print the one-line error, and exit with status 2."""
     print(f"error: {printable(message)}", file=sys.stderr)
     raise SystemExit(2) from None
 
@@ -59,7 +68,7 @@ def command_line() -> Iterator[None]:
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         yield
-        print(end="", flush=True)
+        print(end="", flush=True)  # here, so that a full disk is caught below
     except LessonError as error:
         refuse(str(error))
     except ModuleNotFoundError as error:
@@ -69,7 +78,8 @@ def command_line() -> Iterator[None]:
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
-        with suppress(OSError):  # or Python would try the rest again as it exits
+        # The disk is full. Discard the rest of the output, or Python's flush at exit fails again.
+        with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         refuse(f"cannot write {error.filename or 'the output'}: {error.strerror}")
     except KeyboardInterrupt:
@@ -89,7 +99,10 @@ def writing(place: object) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a draft to write, which then takes the file's place. A full disk loses nothing."""
+    """Write a file atomically: yield a temporary path, and then rename that to `path`.
+
+    If the writing fails, as on a full disk, the old file is kept.
+    """
     draft = path.with_name(f".{os.getpid()}.{path.name}")
     draft.touch()
     try:
@@ -100,7 +113,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_if_new(path: Path, content: bytes) -> bool:
-    """Whether it was written. Whatever is there already is kept, even a broken link."""
+    """Write the file unless it exists, even as a broken link. Return whether it was written."""
     if path.exists() or path.is_symlink():
         return False
     with replacing(path) as draft:
@@ -109,9 +122,10 @@ def write_if_new(path: Path, content: bytes) -> bool:
 
 
 def prepare(out: str) -> None:
-    """Find out now, not after the work, whether the output folder can be written."""
+    """Make the output folder, and check now, before the work, that it can be written."""
     with writing(f"--out {out}"):
         Path(out).mkdir(parents=True, exist_ok=True)
-        probe = Path(out, f".{os.getpid()}")  # where this is denied, tempfile may retry for ever
+        # Not with tempfile: on Windows, that retries for ever in a folder that denies writing.
+        probe = Path(out, f".{os.getpid()}")
         probe.touch()
         probe.unlink()

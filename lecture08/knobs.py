@@ -198,7 +198,9 @@ def count_of(kind: Any) -> int | None:
 
 def checked(field: Field, value: Any, limits: Range | None) -> Any:
     """The value as its field's type, whether it came from a flag or was typed into the script."""
-    name, kind, item = flag(field.name), without_none(field.type), item_type(field.type)
+    name = flag(field.name)
+    kind = without_none(field.type)
+    item = item_type(field.type)
     if item is None:
         return value
     may_be_none = kind is not field.type

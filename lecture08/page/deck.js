@@ -1,10 +1,16 @@
-// Makes a lesson's slides from copies of its parts on the page. Text is measured on the stage, and
-// goes on to another slide when one is full.
+// Makes a lesson's slides from copies of its parts on the page (lesson.html). A slide is filled
+// inside #slide, where its text can be measured, and what does not fit goes on to the next.
+// The helpers `one`, `all`, `element` and `say` are in shared.js.
+
+const SENTENCE = /.+?([.?!] |[。？！]|$)/gs;
+const LINE = /.*\n|.+/g;
+const TAKEAWAYS_PER_SLIDE = 3;
 
 const numberOf = (lesson) => lesson.id.replace("lesson-", "");
 const overflows = (box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
 
-// `without` selects what to leave out of the copy, such as ".after" for the answer.
+// `without` selects what to leave out of the copy. On the page, ".before" shows only until the
+// student has guessed, and ".after" only from then on.
 function copyOf(part, without = ".before") {
   const copy = part.cloneNode(true);
   for (const each of all(`${without}, source, input[type=radio]`, copy)) each.remove();
@@ -18,10 +24,12 @@ function copyOf(part, without = ".before") {
 
 const copiesOf = (selector, within, without) => all(selector, within).map((part) => copyOf(part, without));
 
-// The slide is put on the stage, so that it can be measured.
+// A slide with no words yet. It is put into #slide, so that it can be measured.
 function newSlide(heading, figure) {
   const slide = element("div", "", figure ? "slide with-figure" : "slide");
-  slide.append(element("h2", heading), figure?.cloneNode(true) ?? "", element("div", "", "words"));
+  slide.append(element("h2", heading));
+  if (figure) slide.append(figure.cloneNode(true));
+  slide.append(element("div", "", "words"));
   one("#slide").replaceChildren(slide);
   return slide;
 }
@@ -29,8 +37,8 @@ function newSlide(heading, figure) {
 // A paragraph is cut between two sentences, and code between two lines. Anything else stays whole.
 function halvesOf(part) {
   let pieces = [];
-  if (part.matches("p")) pieces = part.textContent.match(/.+?([.?!] |[。？！]|$)/gs) ?? [];
-  if (part.matches("pre")) pieces = part.textContent.match(/.*\n|.+/g) ?? [];
+  if (part.matches("p")) pieces = part.textContent.match(SENTENCE) ?? [];
+  if (part.matches("pre")) pieces = part.textContent.match(LINE) ?? [];
   if (pieces.length < 2) return null;
   const middle = Math.ceil(pieces.length / 2);
   const halves = [pieces.slice(0, middle), pieces.slice(middle)];
@@ -54,7 +62,7 @@ function fill(box, waiting) {
 
     const isAlone = box.children.length === 1;
     const isUnderItsExplanation = part.matches("pre.code") && box.children.length === 2;
-    const halves = (isAlone || isUnderItsExplanation) && halvesOf(part);
+    const halves = isAlone || isUnderItsExplanation ? halvesOf(part) : null;
     if (halves) {
       part.remove();
       waiting.unshift(...halves);
@@ -79,30 +87,44 @@ function slidesOf(heading, parts, figure) {
   return slides;
 }
 
-// The question beside its figure, and then the same figure with its answer.
-function slidesOfStep(step) {
-  const question = one("h3", step).textContent;
-  const [hidden] = copiesOf(":scope > figure", step, ".after");
-  const figures = copiesOf(":scope > figure", step);
-  const vote = copiesOf(".prompt, .choices", step, ".after");
-  const answer = copiesOf(".answer > :is(p, .command)", step);
-  if (one(".result", step) && vote.length) {
-    vote[0].textContent = vote[0].textContent.replace(/:$/, "?").replace(/：$/, "？");
+// What the class votes on: the prompt and the choices.
+function partsToVoteOn(step) {
+  const parts = copiesOf(".prompt, .choices", step, ".after");
+  const takesANumber = one("[type=number]", step);
+  if (takesANumber && parts.length) {
+    // On the page a slider follows the prompt's colon. Here nothing does.
+    parts[0].textContent = parts[0].textContent.replace(/:$/, "?").replace(/：$/, "？");
   }
-  const right = one(".right .label", step)?.textContent;
-  if (right && !answer[0]?.textContent.toLowerCase().includes(right.toLowerCase())) {
-    answer.unshift(element("p", `✓ ${right}`, "prompt tick"));
-  }
-  const questionSlides = slidesOf(question, vote, hidden);
-  return [
-    ...slidesOf(one(".counter", step).textContent, copiesOf(".settings > *", step)),
-    ...(questionSlides.length ? questionSlides : [newSlide(question)]),
-    ...slidesOf(question, answer, figures[0]),
-    ...figures.slice(1).flatMap((figure) => slidesOf(question, [], figure)),
-    ...slidesOf(question, copiesOf(".answer > :is(.table, .code)", step)),
-  ];
+  return parts;
 }
 
+// The result and its reason, after the right choice if they do not begin by naming it.
+function partsOfAnswer(step) {
+  const parts = copiesOf(".answer > :is(p, .command)", step);
+  const rightLabel = one(".right .label", step)?.textContent;
+  const opening = parts[0]?.textContent.toLowerCase() ?? "";
+  if (rightLabel && !opening.includes(rightLabel.toLowerCase())) {
+    parts.unshift(element("p", `✓ ${rightLabel}`, "prompt tick"));
+  }
+  return parts;
+}
+
+// The setting, the question beside its figure, and then the same figure with its answer.
+function slidesOfStep(step) {
+  const question = one("h3", step).textContent;
+  const [figureWithoutAnswer] = copiesOf(":scope > figure", step, ".after");
+  const [figure, ...otherFigures] = copiesOf(":scope > figure", step);
+
+  const slides = slidesOf(one(".counter", step).textContent, copiesOf(".settings > *", step));
+  const asking = slidesOf(question, partsToVoteOn(step), figureWithoutAnswer);
+  slides.push(...(asking.length ? asking : [newSlide(question)]));
+  slides.push(...slidesOf(question, partsOfAnswer(step), figure));
+  for (const other of otherFigures) slides.push(...slidesOf(question, [], other));
+  slides.push(...slidesOf(question, copiesOf(".answer > :is(.table, .code)", step)));
+  return slides;
+}
+
+// What a lesson says between two questions, or after the last.
 function slidesOfBetween(between, title) {
   return [
     ...slidesOf(title, copiesOf(":scope > :is(p, pre, .table)", between)),
@@ -168,7 +190,7 @@ function slidesOfTakeaways() {
     return part;
   });
   const slides = [];
-  while (parts.length) slides.push(...slidesOf(say("takeaways"), parts.splice(0, 3)));
+  while (parts.length) slides.push(...slidesOf(say("takeaways"), parts.splice(0, TAKEAWAYS_PER_SLIDE)));
   return slides.length ? slides : [newSlide(say("takeaways"))];
 }
 

@@ -1,4 +1,4 @@
-"""The page's templates. Escaping is on, so every text stays text."""
+"""Renders the page from its Jinja templates. They escape all text, so none can become markup."""
 
 import re
 from collections.abc import Sequence
@@ -18,18 +18,26 @@ from rich.cells import cell_len
 FOLDER = Path(__file__).parent
 STYLES = "page.css", "game.css", "slides.css", "print.css"
 SCRIPTS = [  # in this order, since each may use those before it
-    *("shared.js", "guesses.js", "what_ifs.js", "glossary.js"),
-    *("board.js", "game.js", "deck.js", "slides.js", "book.js"),
+    "shared.js",
+    "guesses.js",
+    "what_ifs.js",
+    "glossary.js",
+    "board.js",
+    "game.js",
+    "deck.js",
+    "slides.js",
+    "book.js",
 ]
+FLAG_OR_EXPONENT = r"(?<![\w-])--[a-z][a-z-]*|\d[\d.]*e-\d+"
+LETTERS_ACROSS_A_PHONE = 32
 
 
-def unbroken(text: object) -> Markup:
+def inline_html(text: object) -> Markup:
     """Text as HTML, in which what stands between backticks is code.
 
     A flag, or a number such as 1e-5, is kept whole: a browser would break a line at its hyphen.
     """
-    whole = r"(?<![\w-])--[a-z][a-z-]*|\d[\d.]*e-\d+"
-    marked = re.sub(whole, r'<span class="whole">\g<0></span>', str(escape(text)))
+    marked = re.sub(FLAG_OR_EXPONENT, r'<span class="whole">\g<0></span>', str(escape(text)))
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", marked))
 
 
@@ -38,33 +46,36 @@ def mathml(tex: str) -> Markup:
 
 
 def is_wide(table: dict[str, Any]) -> bool:
-    """Too wide for a phone, even once its cells break at every space."""
-    columns = zip(table["header"], *table["rows"], strict=True)
-    return sum(1 + max(map(cell_len, " ".join(c).split()), default=0) for c in columns) > 32
+    """Whether a table is too wide for a phone, even once its cells break at every space."""
+    width = 0
+    for column in zip(table["header"], *table["rows"], strict=True):
+        words = " ".join(column).split()
+        width += 1 + max(map(cell_len, words), default=0)
+    return width > LETTERS_ACROSS_A_PHONE
 
 
 def is_tall(picture: Picture) -> bool:
-    """On a phone, it pushes its question off the screen."""
+    """Whether the figure is so tall on a phone that it pushes its question off the screen."""
     narrow = picture.whole.narrow
     return narrow is not None and narrow.height > 1.3 * narrow.width
 
 
 def environment(lang: str) -> jinja2.Environment:
     text = with_page_words(Text(lang))
-    found = jinja2.Environment(
+    jinja = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    found.filters |= dict(unbroken=unbroken, mathml=mathml)
-    found.tests |= dict(wide=is_wide, tall=is_tall)
-    found.globals |= dict(text=text, lang=lang)
-    return found
+    jinja.filters |= dict(inline_html=inline_html, mathml=mathml)
+    jinja.tests |= dict(wide=is_wide, tall=is_tall)
+    jinja.globals |= dict(text=text, lang=lang)
+    return jinja
 
 
-def parts(text: Text) -> Any:
+def lesson_macros(text: Text) -> Any:
     """The macros of lesson.html, as functions."""
     return environment(text.lang).get_template("lesson.html").module
 
@@ -74,18 +85,18 @@ def joined_files(names: Sequence[str]) -> Markup:
 
 
 def page(lessons: Sequence[Lesson], lang: str, title: str = "") -> str:
-    """The checklist and the glossary hold only what these lessons teach."""
+    """The whole page's HTML. Its checklist and glossary hold only what these lessons teach."""
     text = with_page_words(Text(lang))
     chapters = {lesson.chapter for lesson in lessons}
-    checklist = [
-        line[lang] for line in text.entries["checklist"] if chapters & set(line["lessons"].split())
-    ]
-    said = str([lesson.record for lesson in lessons]).lower()
-    glossary = [
-        entry
-        for entry in text.entries["glossary"]
-        if any(term.lower() in said for term in entry["term"])
-    ]
+    checklist = []
+    for line in text.entries["checklist"]:
+        if any(number in chapters for number in line["lessons"].split()):
+            checklist.append(line[lang])
+    all_their_words = str([lesson.record for lesson in lessons]).lower()  # good enough to search
+    glossary = []
+    for entry in text.entries["glossary"]:
+        if any(term.lower() in all_their_words for term in entry["term"]):
+            glossary.append(entry)
     template = environment(lang).get_template("page.html")
     return template.render(
         title=title or text("handout_title"),

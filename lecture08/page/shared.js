@@ -4,8 +4,10 @@
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const WORDS = JSON.parse(one("#words").textContent);
+// One of the sentences under [live] in page.toml, with its {fields} filled in.
 const say = (key, values = {}) => WORDS[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
+// A new element, as in element("p", "Some text", "note").
 function element(name, text = "", className = "") {
   return Object.assign(document.createElement(name), { textContent: text, className });
 }

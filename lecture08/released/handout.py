@@ -21,7 +21,7 @@ def tag(name: str, text: object, attributes: str = "") -> str:
 
 
 def block(content: dict[str, Any]) -> str:
-    return str(html.parts(Text("en")).block(content))
+    return str(html.lesson_macros(Text("en")).block(content))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -38,7 +38,7 @@ def lesson_of(number: str, record: dict[str, Any], folder: Path, lang: str) -> l
 
 
 def section(number: str, record: dict[str, Any], folder: Path, text: Text) -> Iterator[str]:
-    yield str(html.parts(text).lesson(lesson_of(number, record, folder, text.lang)))
+    yield str(html.lesson_macros(text).lesson(lesson_of(number, record, folder, text.lang)))
 
 
 def page(records: dict[str, Any], folder: Path, lang: str) -> str:

@@ -287,9 +287,9 @@ class Figures(ExitStack):
             block.values["draw"](self)
         if block.id not in self.made:
             raise LessonError(f"figure {block.id!r} must be drawn on figures.new({block.id!r})")
-        self.entitle(block)
+        self.set_titles(block)
 
-    def entitle(self, block: Block) -> None:
+    def set_titles(self, block: Block) -> None:
         """The title says the finding. While the answer is hidden, it says what is drawn."""
         figure, words = self.made[block.id], render(block, self.text)
         title = figure.suptitle(words.get("finding", words["text"]))
@@ -306,7 +306,7 @@ class Figures(ExitStack):
         name = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name)[:60]
         return Path(self.knobs.out, f"{self.number}_{name}.png")
 
-    def recall(self, name: str) -> bool:
+    def load_from_album(self, name: str) -> bool:
         """Whether the album has this figure, which then need not be rendered to be saved."""
         if self.album and (picture := self.album.find(name)):
             self.recalled[name] = picture
@@ -375,7 +375,7 @@ class Figures(ExitStack):
         self.saved.add(name)
         pyplot.close(self.made[name])
 
-    def put_away(self, name: str) -> None:
+    def save_without_showing(self, name: str) -> None:
         """This figure is to be saved, but not shown."""
         self.displayed.add(name)
         if self.windowed and name in self.made:

@@ -69,7 +69,7 @@ class Terminal:
     def table(self, header: Sequence[str], rows: Rows) -> None:
         self.console.print(grid_of(header, rows))
 
-    def wait_without_a_trace(self, prompt: str) -> None:
+    def wait_then_erase(self, prompt: str) -> None:
         """Wait for Enter, and then take the prompt off the screen."""
         self.wait(prompt)
         if sys.stdin and sys.stdin.isatty():

@@ -217,7 +217,9 @@ def test_a_default_run_fits_the_screen(
         page = "teaching.md" if lang == "en" else "teaching.zh-CN.md"
         plan = (ROOT / "docs" / page).read_text("utf-8")
         first = next(block["text"] for block in found["report"] if block["kind"] == "question")
-        assert re.search(rf"\| {number} \| (.+?) \|", plan)[1] in first  # its "Ask first"
+        assert (
+            re.search(rf"\| {number} \| (.+?) \|", plan)[1].lstrip("… ") in first
+        )  # its "Ask first"
         assert "\x1b[1;30;103m" in out  # the takeaway is highlighted
         on_the_page = lesson_of(number, Shot(found, {}), [], lang)
         assert all(step.guess.result for step in on_the_page.steps if step.question)

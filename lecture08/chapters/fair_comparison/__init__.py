@@ -21,6 +21,6 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
         sides = sides_of(run, lesson.knobs)
         lesson.faults = faults.find(lesson.running, run, sides)
         results = analyse(run, sides)
-        lesson.report(results, report(results, sound=not lesson.faults))
+        lesson.report(results, report(results, has_no_fault=not lesson.faults))
 
     run_chapter("10", script_knobs, main)

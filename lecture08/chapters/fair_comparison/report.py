@@ -166,7 +166,7 @@ def why_after_tuning(results: Results) -> Block | None:
     return None
 
 
-def each_tuned(results: Results, sound: bool) -> Report:
+def each_tuned(results: Results, has_no_fault: bool) -> Report:
     """The third question: who wins once each side has its own best learning rate?"""
     yield setting("now_tune")
     yield ask("each_tuned")
@@ -184,7 +184,7 @@ def each_tuned(results: Results, sound: bool) -> Report:
             yield say("at_an_end", side=name.upper())
     if results["diverged"]:
         yield say("runs_diverged", n=results["diverged"])
-    if sound:
+    if has_no_fault:
         yield from details(note("coverage"))
 
 
@@ -241,12 +241,12 @@ def conclude(results: Results) -> Block:
     return takeaway(*sentences)
 
 
-def report(results: Results, sound: bool) -> Report:
-    """The whole lesson, in order. `sound` is False if the script has a fault."""
+def report(results: Results, has_no_fault: bool) -> Report:
+    """The whole lesson, in order."""
     yield from baseline.describe_if_own(results["data"])
     yield the_contenders(results)
     yield from reseeded(results)
     yield from several_seeds(results)
-    yield from each_tuned(results, sound)
+    yield from each_tuned(results, has_no_fault)
     yield from details(*one_run(results), *which_rates(results))
     yield conclude(results)

@@ -44,6 +44,6 @@ def present(
         run = experiment(knobs)
         lesson.faults = faults.find(lesson.running, knobs, run)
         results = analyse(knobs, run, brackets, successive_halving)
-        lesson.report(results, report(knobs, results, sound=not lesson.faults))
+        lesson.report(results, report(knobs, results, has_no_fault=not lesson.faults))
 
     run_chapter("06", script_knobs, main)

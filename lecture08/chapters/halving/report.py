@@ -94,7 +94,7 @@ def keeps_best(knobs: Knobs, results: Results) -> Report:
             yield why("because_slow_starter")
 
     if any(results["winners"].values()):
-        yield from baseline.compare_if_unbeaten(results)
+        yield from baseline.report_if_unbeaten(results)
     if results["more_data"]:
         yield from more_data.advise(knobs, results["more_data"])
     rungs = [{"n": count, "epochs": epochs} for count, epochs in results["schedule"]]
@@ -115,7 +115,7 @@ def why_it_came_out(results: Results, replay: Replay) -> Report:
         yield why("because_gain_and_loss")
 
 
-def many_runs(results: Results, replay: Replay, sound: bool) -> Report:
+def many_runs(results: Results, replay: Replay, has_no_fault: bool) -> Report:
     """The second question: which search finds the better network on average?"""
     spent = results["epochs"]["halving"]
     verdict = replay["verdict"]
@@ -127,7 +127,7 @@ def many_runs(results: Results, replay: Replay, sound: bool) -> Report:
     yield figure("budget", draw, finding=say(f"found_{verdict}", spent=spent))
     yield say(f"verdict_{verdict}", **replay)
     yield from why_it_came_out(results, replay)
-    if sound and verdict != "tie":
+    if has_no_fault and verdict != "tie":
         key = "saving" if replay["matching_epochs"] else "never_matched"
         yield from details(say(key, **replay, spent=spent, patience=PATIENCE))
     yield from details(
@@ -222,8 +222,8 @@ def report_schedule(brackets: Brackets) -> Report:
     yield takeaway(say("takeaway_brackets", n=len(starters), most=starters[0], fewest=starters[-1]))
 
 
-def report(knobs: Knobs, results: Results, sound: bool = True) -> Report:
-    """The whole lesson, in order. `sound` is False if the script has a fault."""
+def report(knobs: Knobs, results: Results, has_no_fault: bool = True) -> Report:
+    """The whole lesson, in order."""
     yield from baseline.describe_if_own(results["data"])
     yield from details(training_note(results))
     if results["engine"] == "plain":
@@ -232,7 +232,7 @@ def report(knobs: Knobs, results: Results, sound: bool = True) -> Report:
     if not results["replay"]:
         yield say("nothing_to_replay")
     elif has_cuts(results):
-        yield from many_runs(results, results["replay"], sound)
+        yield from many_runs(results, results["replay"], has_no_fault)
         yield from the_risk(knobs, results, results["replay"])
     yield from details(*one_run(results), *hyperband(results))
     yield conclude(results)

@@ -27,6 +27,6 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
         lesson.faults = faults.find(lesson.running)
         if not lesson.faults:
             lesson.faults = faults.impossible(lesson.running, results)
-        lesson.report(results, report(lesson.knobs, results, sound=not lesson.faults))
+        lesson.report(results, report(lesson.knobs, results, has_no_fault=not lesson.faults))
 
     run_chapter("08", script_knobs, main)

@@ -47,12 +47,12 @@ def unbiased_methods(row: Row) -> list[str]:
     return ["nested"]
 
 
-def judge(row: Row, sound: bool) -> Report:
+def judge(row: Row, has_no_fault: bool) -> Report:
     """Compare each estimate with the truth. A cause is given only if the script has no fault."""
     for method in METHODS:
         verdict = verdict_on(row, method)
         yield say(verdict, method=method, score=row[method], bias=row[f"{method}_bias"], **row)
-        if not sound or verdict == "honest":
+        if not has_no_fault or verdict == "honest":
             continue
         if row["truth"] == 0.5 and method in unbiased_methods(row):
             yield say("not_by_chance" if is_far_off(row, method) else "by_chance")
@@ -60,7 +60,7 @@ def judge(row: Row, sound: bool) -> Report:
             yield say("leak")
 
 
-def furthest(row: Row, sound: bool) -> Report:
+def furthest(row: Row, has_no_fault: bool) -> Report:
     """Say which estimate is furthest from the truth, if one clearly is."""
     biases = {method: row[f"{method}_bias"]["value"] for method in METHODS}
     yield say("all_three", **row, **{f"{method}_off": bias for method, bias in biases.items()})
@@ -78,7 +78,7 @@ def furthest(row: Row, sound: bool) -> Report:
         yield say("no_furthest")
 
     shortfalls = [-biases[method] for method in biased if biases[method] < 0]
-    if sound and row["truth"] > LEARNED and shortfalls and max(shortfalls) < FEWER_ROWS_COST:
+    if has_no_fault and row["truth"] > LEARNED and shortfalls and max(shortfalls) < FEWER_ROWS_COST:
         yield say("smaller_folds")
 
 
@@ -105,7 +105,7 @@ def best_score(results: Results) -> Report:
         yield why("because_nothing_chosen")
 
 
-def nested_score(knobs: Knobs, results: Results, sound: bool) -> Report:
+def nested_score(knobs: Knobs, results: Results, has_no_fault: bool) -> Report:
     """The second question: what does nested cross-validation give on the same coin flips?"""
     row = results["coin_flips"][-1]
     verdict = verdict_on(row, "nested")
@@ -114,7 +114,7 @@ def nested_score(knobs: Knobs, results: Results, sound: bool) -> Report:
     draw = partial(figures.nesting, knobs.folds)
     yield figure("folds", draw, finding=say("found_nested", **row))
     yield say(f"nested_{verdict}", **row)
-    if verdict != "honest" and sound and results["fair_coin"]:
+    if verdict != "honest" and has_no_fault and results["fair_coin"]:
         yield say("not_by_chance" if is_far_off(row, "nested") else "by_chance")
     if not is_far_off(row, "nested"):
         yield why("because_held_out")
@@ -153,12 +153,12 @@ def with_signal(knobs: Knobs, results: Results) -> Report:
         yield why("because_little_luck")
 
 
-def three_estimates(results: Results, sound: bool) -> Report:
+def three_estimates(results: Results, has_no_fault: bool) -> Report:
     """All three estimates: on coin flips, what they cost, and with a real signal."""
     yield setting("three_estimates")
     yield ask("ask_coin_flips" if results["fair_coin"] else "ask_no_signal")
     yield table("scores", results["coin_flips"])
-    yield from judge(results["coin_flips"][-1], sound)
+    yield from judge(results["coin_flips"][-1], has_no_fault)
     yield table("biases", results["coin_flips"])
     yield note("brackets")
 
@@ -167,8 +167,8 @@ def three_estimates(results: Results, sound: bool) -> Report:
     yield table("fits", results["fits"])
 
     yield ask("ask_real_signal")
-    yield from furthest(results["real_signal"][-1], sound)
-    yield from judge(results["real_signal"][-1], sound)
+    yield from furthest(results["real_signal"][-1], has_no_fault)
+    yield from judge(results["real_signal"][-1], has_no_fault)
     yield table("scores", results["real_signal"])
     yield table("biases", results["real_signal"])
 
@@ -197,10 +197,10 @@ def conclude(row: Row, fair_coin: bool) -> Block:
     )
 
 
-def report(knobs: Knobs, results: Results, sound: bool = True) -> Report:
-    """The whole lesson, in order. `sound` is False if the script has a fault."""
+def report(knobs: Knobs, results: Results, has_no_fault: bool = True) -> Report:
+    """The whole lesson, in order."""
     yield from best_score(results)
-    yield from nested_score(knobs, results, sound)
+    yield from nested_score(knobs, results, has_no_fault)
     yield from with_signal(knobs, results)
-    yield from details(*three_estimates(results, sound))
+    yield from details(*three_estimates(results, has_no_fault))
     yield conclude(results["coin_flips"][-1], results["fair_coin"])

@@ -69,6 +69,6 @@ def present(script_knobs: type[K], experiment: Callable[[K, Dashboard], Experime
         board_figure = partial(figure, "dashboard", draw, reveal=fill_in_again)
         lesson.faults = faults.find(lesson.running, run)
         results = analyse(knobs, run)
-        lesson.report(results, report(knobs, results, board_figure, sound=not lesson.faults))
+        lesson.report(results, report(knobs, results, board_figure, has_no_fault=not lesson.faults))
 
     run_chapter("05", script_knobs, main)

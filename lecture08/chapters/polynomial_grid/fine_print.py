@@ -145,7 +145,7 @@ def why_random_gains_nothing(results: Results, noise: Noise) -> Report:
         yield joined("because_of_two_hyperparameters", *reasons)
 
 
-def other_searches(results: Results, noise: Noise, sound: bool) -> Report:
+def other_searches(results: Results, noise: Noise, has_no_fault: bool) -> Report:
     """Whether random search or the finer grid found a better cell than the grid did."""
     yield ask("fresh_seeds")
     yield figure("searches", partial(figures.searches, r=results))
@@ -158,7 +158,7 @@ def other_searches(results: Results, noise: Noise, sound: bool) -> Report:
 
     rows = [{**winner, "method": method} for method, winner in results["retrained"].items()]
     yield table("retrained", rows)
-    if sound:
+    if has_no_fault:
         yield note("ratios")
     for method in others:
         if method in results["retrained"]:

@@ -108,7 +108,7 @@ def verdict_against_lines(results: Results) -> str | None:
     return ratio_verdict(results["retrained"]["grid"])
 
 
-def against_lines(results: Results, best: Cell, sound: bool) -> Report:
+def against_lines(results: Results, best: Cell, has_no_fault: bool) -> Report:
     """The third question: does the winner beat straight lines between the training points?"""
     lines_mse = results["interpolation_mse"]
     winner = results["retrained"]["grid"]
@@ -135,7 +135,7 @@ def against_lines(results: Results, best: Cell, sound: bool) -> Report:
     yield from details(say("interpolation", **lines_mse))
     if verdict:
         yield from details(*fine_print.retrained("grid", winner))
-    if sound and verdict == "worse" and is_unscaled(results):
+    if has_no_fault and verdict == "worse" and is_unscaled(results):
         if underfits(results, best):
             yield from details(say("underfits", train_mse=best["train_mse"]))
         yield from details(say("why_worse", largest=results["largest_y"]))
@@ -160,10 +160,12 @@ def conclude(knobs: Knobs, results: Results, noise: Noise, best: Cell) -> Block:
     return takeaway(on_seeds, on_baseline)
 
 
-def report(knobs: Knobs, results: Results, board: partial[Block], sound: bool = True) -> Report:
+def report(
+    knobs: Knobs, results: Results, board: partial[Block], has_no_fault: bool = True
+) -> Report:
     """The whole lesson, in order.
 
-    `board` makes the dashboard's figure block. `sound` is False if the script has a fault.
+    `board` makes the dashboard's figure block.
     """
     best = results["winners"]["grid"]
     noise = results["noise"]
@@ -175,13 +177,13 @@ def report(knobs: Knobs, results: Results, board: partial[Block], sound: bool = 
         yield from fine_print.divergence(results, "random")
         yield takeaway(say("takeaway_no_cell"))
         return
-    if sound:  # A faulty script's winner may not be the best cell, so it is no guide.
+    if has_no_fault:  # A faulty script's winner may not be the best cell, so it is no guide.
         yield from edges(knobs, results, best)
     yield from same_cell(knobs, results, noise, best)
-    yield from against_lines(results, best, sound)
+    yield from against_lines(results, best, has_no_fault)
 
     yield from details(ask("which_cell"), *fine_print.winners(results, ["grid"], "winners"))
-    if sound:
+    if has_no_fault:
         yield from details(note("how_chosen"))
-    yield from details(*fine_print.other_searches(results, noise, sound))
+    yield from details(*fine_print.other_searches(results, noise, has_no_fault))
     yield conclude(knobs, results, noise, best)

@@ -87,7 +87,7 @@ def which_search(knobs: Knobs, results: Results) -> Report:
         yield say("win_rate", **results["repeats"], **results["repeats"]["random_win_rate"])
         yield say(f"repeats_{repeats_verdict(results)}")
     if any(results["winners"].values()):
-        yield from baseline.compare_if_unbeaten(results)
+        yield from baseline.report_if_unbeaten(results)
     if results["more_data"]:
         yield from more_data.advise(knobs, results["more_data"])
     yield from details(*search_details(knobs, results))

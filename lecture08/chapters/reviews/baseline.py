@@ -141,7 +141,7 @@ def compare(r: Tuned) -> Report:
         yield say("majority_unbeaten")
 
 
-def compare_if_unbeaten(results: Tuned) -> Report:
+def report_if_unbeaten(results: Tuned) -> Report:
     """Compare with the baselines, but only under --details if every winner beats them."""
     methods = [method for method, winner in results["winners"].items() if winner]
     if all(has_learned(results, method) for method in methods):
