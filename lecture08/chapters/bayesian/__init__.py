@@ -35,6 +35,7 @@ def present(
             # scikit-learn warns when a kernel ends at its bounds, as it often does with few trials.
             warnings.filterwarnings("ignore", module="sklearn.gaussian_process")
             losses = experiment(knobs, problem)
+            # The 1 makes these random numbers independent of the script's, which has the same seed.
             short_search = walk(method, lesson.running, np.random.default_rng([knobs.seed, 1]))
         lesson.faults = short_search.faults
         results = analyse(problem, losses, short_search)

@@ -1,4 +1,8 @@
-"""Lesson 07's figures."""
+"""Draw lesson 07's figures.
+
+The *surrogate* is the Gaussian process that predicts the loss. A *step* is one trial that it chose
+in the short search of walk.py. A search's *regret* is how far its best loss lies above the lowest.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +32,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def surrogate(ax: Axes, step: Step, figures: Figures, gid: str | None = None) -> None:
+def draw_surrogate(ax: Axes, step: Step, figures: Figures, gid: str | None = None) -> None:
     """Draw the trials before a step, and the surrogate's prediction with its uncertainty."""
     text = figures.text
     x = LINE[:, 0]
@@ -41,11 +45,11 @@ def surrogate(ax: Axes, step: Step, figures: Figures, gid: str | None = None) ->
     ax.set(title=text("after", n=len(tried)), ylim=(true_losses.min() - 6, true_losses.max() + 2))
 
 
-def choice(results: Results, step: Step, figure: Figure, figures: Figures) -> None:
+def draw_choice(results: Results, step: Step, figure: Figure, figures: Figures) -> None:
     """Draw the surrogate, under it how the script's rule rated each x, and where the step went."""
     top, bottom = figure.subplots(2, 1, sharex=True, height_ratios=[5, 2])
     text = figures.text
-    surrogate(top, step, figures)
+    draw_surrogate(top, step, figures)
     gain = step["_picture"].gain
     if gain is not None:
         span = max(np.ptp(gain), 1e-300)  # A rule may rate every x the same.
@@ -58,30 +62,30 @@ def choice(results: Results, step: Step, figure: Figure, figures: Figures) -> No
     legend_below(top)
 
 
-def next_trial(results: Results, figures: Figures) -> None:
+def draw_first_step(results: Results, figures: Figures) -> None:
     """Draw how the first guided trial is chosen."""
-    choice(results, results["steps"][0], figures.blank("next", 7), figures)
+    draw_choice(results, results["steps"][0], figures.blank("next", 7), figures)
 
 
 def empty_steps_figure(figures: Figures) -> Figure:
-    """The figure that the frames and their summary share, with nothing in it but its title."""
+    """Clear the figure that `draw_frame` and `draw_three_steps` share, and give it its title."""
     figure = figures.made.get("steps")
     if figure is None:
         figure = figures.blank("steps", 6)
     figure.clear()
     if figures.narrow:
-        figure.set_figheight(7)  # The summary's stacked panels may have made it taller.
+        figure.set_figheight(7)  # Three stacked panels may have made it taller.
     figure.set_layout_engine("constrained")
     figure.suptitle(figures.text.caption("steps"))
     return figure
 
 
-def frame(results: Results, step: Step, figures: Figures) -> None:
+def draw_frame(results: Results, step: Step, figures: Figures) -> None:
     """Draw one step, for --step and for the handout's slider."""
-    choice(results, step, empty_steps_figure(figures), figures)
+    draw_choice(results, step, empty_steps_figure(figures), figures)
 
 
-def summary(results: Results, figures: Figures) -> None:
+def draw_three_steps(results: Results, figures: Figures) -> None:
     """Draw the first step, the middle one and the last, each with the true loss."""
     text = figures.text
     steps = results["steps"]
@@ -89,14 +93,14 @@ def summary(results: Results, figures: Figures) -> None:
     for ax, number in zip(axes, (0, len(steps) // 2, len(steps) - 1), strict=True):
         gid = None if number == 0 else ANSWER  # The class sees the first step while it guesses.
         ax.plot(LINE[:, 0], curve(LINE), ":", color=GREY, label=text("true_loss"))
-        surrogate(ax, steps[number], figures, gid)
+        draw_surrogate(ax, steps[number], figures, gid)
         ax.axvline(steps[number]["x"], color=ORANGE, ls="--", label=text("next"), gid=gid)
         ax.set(xlabel="x", xticks=[0, 0.5, 1])
     axes[0].set_ylabel(text("loss"))
     legend_below(axes[0], columns=5)
 
 
-def regret(results: Results, figures: Figures) -> None:
+def draw_regret(results: Results, figures: Figures) -> None:
     """Draw the median regret of Bayesian search and of random search after each trial."""
     ax = figures.new("regret")
     text = figures.text

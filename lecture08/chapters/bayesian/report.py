@@ -1,4 +1,9 @@
-"""What lesson 07 says."""
+"""Choose what lesson 07 says, and in what order.
+
+The *surrogate* is the Gaussian process that predicts the loss. The *walk* is the short search in
+one dimension that the class watches. A search's *regret* is how far its best loss lies above the
+lowest one known.
+"""
 
 from functools import partial
 
@@ -24,10 +29,10 @@ from lecture08.show.report import (
 FEWEST_REPEATS = 4  # With fewer repeats than this, a rank test can never be sure.
 FEW_GUIDED = 5  # If the surrogate chooses no more trials than this, that may explain a tie.
 HARDLY_LOWER = 0.8  # A regret above this share of one random trial's is hardly lower.
-PROBLEMS = "branin", "peak", "gru"  # These objectives have a sentence that describes them.
+DESCRIBED_OBJECTIVES = "branin", "peak", "gru"  # Each has a sentence that describes it.
 
 
-def none_found(results: Results) -> bool:
+def all_end_far_off(results: Results) -> bool:
     """Whether every kind of search ends about as far from the optimum as one random trial does."""
     typical = results["typical_regret"]
     if not typical:
@@ -48,7 +53,7 @@ def where_next(results: Results) -> Report:
     yield joined("the_method", surrogate, rule)
     yield ask("where_next")
     finding = say(f"found_{first['why']}")
-    yield figure("next", partial(figures.next_trial, results), finding=finding)
+    yield figure("next", partial(figures.draw_first_step, results), finding=finding)
     yield say("first_choice", x=first["x"])
     if first["why"] != "neither":
         yield why(f"because_{first['why']}")
@@ -63,10 +68,11 @@ def finds_bottom(results: Results) -> Report:
     key = "closed_in" if results["walk_found"] else "not_closed_in"
     yield setting("it_goes_on", n=len(steps))
     yield ask("finds_bottom")
-    frames = [partial(figures.frame, results, step) for step in steps]
-    draw = partial(figures.summary, results)
+    frames = [partial(figures.draw_frame, results, step) for step in steps]
+    draw = partial(figures.draw_three_steps, results)
     yield figure("steps", draw, frames=frames, finding=say(f"found_{key}"))
-    yield say(key, n=rows[-1]["trial"], gap=results["walk_gap"])
+    trials_in_all = rows[-1]["trial"]
+    yield say(key, n=trials_in_all, gap=results["walk_gap"])
     if results["walk_found"] and explored and exploited:
         yield why("because_of_both", explored=explored, exploited=exploited)
     yield from details(table("walk", rows), table("steps", steps))
@@ -79,7 +85,7 @@ def against_random(knobs: Knobs, results: Results) -> Report:
     guided_trials = knobs.budget - knobs.initial
     if knobs.repeats < FEWEST_REPEATS:
         yield say("too_few")
-    elif none_found(results):
+    elif all_end_far_off(results):
         yield say("none_found", typical=results["typical_regret"])
         yield why("because_no_hint")
     else:
@@ -94,7 +100,8 @@ def final_regrets(knobs: Knobs, results: Results) -> Report:
     """The quartiles of each search's final regret, and a rank test against each rival."""
     rows = []
     for method, quartiles in results["_quartiles"].items():
-        rows.append({"method": method, "q": quartiles[:, -1]})
+        after_last_trial = quartiles[:, -1]
+        rows.append({"method": method, "q": after_last_trial})
     yield note("regret_note")
     yield table("regrets", rows)
     if knobs.repeats < FEWEST_REPEATS:
@@ -108,13 +115,14 @@ def final_regrets(knobs: Knobs, results: Results) -> Report:
 
 def does_it_pay(knobs: Knobs, results: Results) -> Report:
     """The third question: does Bayesian search end lower than random search?"""
-    problem = f"problem_{knobs.objective}" if knobs.objective in PROBLEMS else "problem_own"
+    is_described = knobs.objective in DESCRIBED_OBJECTIVES
+    problem = f"problem_{knobs.objective}" if is_described else "problem_own"
     yield joined("the_contest", setting(problem), setting("how_judged"))
     yield ask("does_it_pay")
     verdict = results["against"]["random"]["verdict"]
-    if knobs.repeats < FEWEST_REPEATS or none_found(results):
+    if knobs.repeats < FEWEST_REPEATS or all_end_far_off(results):
         verdict = "tie"
-    draw = partial(figures.regret, results)
+    draw = partial(figures.draw_regret, results)
     yield figure("regret", draw, about=say("about_regret"), finding=say(f"found_{verdict}"))
     if budgets_differ(knobs, results):
         yield say("other_budgets", **results["trials_run"])
@@ -134,7 +142,7 @@ def conclude(knobs: Knobs, results: Results) -> Block:
         return takeaway(say("takeaway_too_few", **medians))
     if budgets_differ(knobs, results):
         return takeaway(say("other_budgets", **results["trials_run"]))
-    if none_found(results):
+    if all_end_far_off(results):
         return takeaway(say("takeaway_none_found"))
     verdict = results["against"]["random"]["verdict"]
     if verdict == "lower":

@@ -1,4 +1,4 @@
-"""From lesson 07's searches to its results."""
+"""Turn lesson 07's searches into its results."""
 
 from collections.abc import Mapping, Sequence
 from typing import NotRequired, TypedDict, cast
@@ -10,7 +10,7 @@ from lecture08.search.stats import RankTest
 
 import numpy as np
 
-FOUND = 0.01  # A search has found a curve's minimum if it ends within this share of its height.
+NEAR_MINIMUM = 0.01  # A search has found the minimum if it is within this share of the range.
 QUARTILES = [0.25, 0.5, 0.75]
 
 
@@ -24,7 +24,7 @@ class Results(TypedDict):
     rule: Rule
     trials_run: dict[str, int]  # in one search of each kind
     walk_gap: float  # how far above the curve's minimum the walk ends
-    walk_found: bool
+    walk_found: bool  # whether that gap is so small that the walk has found the minimum
     floor: float  # the lowest loss that is known
     typical_regret: float | None  # the median of one random trial; None if trials are costly
     median_regret: dict[str, float]
@@ -44,7 +44,7 @@ def best_so_far(runs: Sequence[np.ndarray]) -> np.ndarray:
 def gap_to_minimum(walk: Walk) -> float:
     """How far the walk's lowest loss lies above the minimum of its curve."""
     last = walk.steps[-1]
-    reached = min(last["best"], last["found"])
+    reached = min(last["best"], last["found"])  # the lowest loss before the last step, or its own
     minimum, _ = lowest_and_median(Problem(curve, dimensions=1, noise=0))
     return max(reached - minimum, 0)
 
@@ -73,7 +73,7 @@ def analyse(problem: Problem, losses: Mapping[str, Sequence[np.ndarray]], walk: 
         rule=walk.rule,
         trials_run={method: runs.shape[1] for method, runs in regret.items()},
         walk_gap=walk_gap,
-        walk_found=bool(walk_gap < FOUND * np.ptp(curve(LINE))),
+        walk_found=bool(walk_gap < NEAR_MINIMUM * np.ptp(curve(LINE))),
         typical_regret=typical_regret,
         floor=floor,
         median_regret={method: float(np.median(runs)) for method, runs in final_regret.items()},

@@ -1,6 +1,8 @@
 """The walk: a short search in one dimension, by the script's own functions.
 
 The class watches it trial by trial, and it also shows whether those functions have a fault.
+The *surrogate* is the Gaussian process that predicts the loss. The *rule* is the script's
+`expected_improvement`, and a point's *gain* is how highly the rule rates it.
 """
 
 import inspect
@@ -88,10 +90,14 @@ def reason_for(mean: np.ndarray, std: np.ndarray, best: float) -> Reason:
     It "looks_low" if it should beat the best loss so far, or if nothing looks lower. It is
     "unsure" if the surrogate knows less there than at the point that looks lowest.
     """
-    lowest = mean[:-1].argmin()
-    if mean[-1] < best or mean[-1] - mean[lowest] < AS_LOW * np.ptp(mean):
+    line_mean = mean[:-1]
+    point_mean = mean[-1]
+    point_std = std[-1]
+    lowest = line_mean.argmin()
+    nothing_looks_lower = point_mean - line_mean[lowest] < AS_LOW * np.ptp(mean)
+    if point_mean < best or nothing_looks_lower:
         return "looks_low"
-    if std[-1] > std[lowest]:
+    if point_std > std[lowest]:
         return "unsure"
     return "neither"
 
@@ -123,11 +129,12 @@ def steps_of(search: Search, calls: Sequence[Call], method: Method, script: Scri
     for number, model in enumerate(models):
         trial = RANDOM_TRIALS + number
         best = losses[:trial].min()
+        # The last prediction is for the point that was tried, and the others are along LINE.
         mean, std = model.predict(np.vstack([LINE, points[trial]]), return_std=True)
         line_mean, line_std = mean[:-1], std[:-1]
         gain = None
         if len(calls) == len(models):  # Otherwise we cannot tell which call belongs to this step.
-            other_arguments = calls[number][2:]
+            other_arguments = calls[number][2:]  # all but the means and the deviations
             rule = method.expected_improvement
             gain = script.attempt(rule, line_mean, line_std, *other_arguments)
         step = Step(
@@ -202,7 +209,8 @@ def seeks_high_losses(rule: Callable[..., np.ndarray], step: Step, call: Call) -
     # If most points share the lowest value, it means little that the step took one of them.
     took_lowest = share_rated_lower < 0.1 and np.mean(gain == gain.min()) < 0.5
 
-    change_with_higher_loss = np.sum(rule(mean + 1, std, *call[2:]) - gain)
+    other_arguments = call[2:]  # all but the means and the deviations
+    change_with_higher_loss = np.sum(rule(mean + 1, std, *other_arguments) - gain)
     if change_with_higher_loss > 0:
         return bool(took_highest)
     if change_with_higher_loss < 0:

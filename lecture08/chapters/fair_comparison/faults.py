@@ -1,4 +1,7 @@
-"""Checks of lesson 10's functions, and of what its experiment really trained."""
+"""Check lesson 10's functions, and what its experiment really trained.
+
+A *side* is one of the two contenders, A or B. A *run* is one training of a side, with one seed.
+"""
 
 from lecture08.chapters.fair_comparison.results import Experiment, curve_of
 from lecture08.chapters.fair_comparison.sides import Side, rate_of
@@ -23,14 +26,16 @@ LOWEST_LEVEL = 0.92  # A confidence level from here to HIGHEST_LEVEL passes for 
 HIGHEST_LEVEL = 0.975
 
 
-def tune(function: Function, config: Config) -> Finding | None:
+def check_tune(function: Function, config: Config) -> Finding | None:
     """Check that `tune` chooses the learning rate that is best on validation."""
 
     def choose(validation: np.ndarray, test: np.ndarray) -> Pick:
         trainer = MadeUpTrainer(validation, test)
         # The trainer hands its scores out in the order in which it first meets the configs.
         trainer.train([config | {"lr": float(rate)} for rate in RATES], 1)
-        best = function(trainer, dict(config), RATES.copy(), 3, 0)
+        epochs = 3
+        seed = 0
+        best = function(trainer, dict(config), RATES.copy(), epochs, seed)
         return Pick(np.flatnonzero(np.isclose(RATES, best["lr"]))[0])
 
     return checks.selection(choose)
@@ -42,7 +47,8 @@ def confidence_level(function: Function, seeds: int, rng: np.random.Generator) -
     for _ in range(9):
         skills = rng.normal(size=(2, seeds))
         skills[1] = rng.permutation(skills[0])  # Both sides then have the same mean and variance.
-        correct_a, correct_b = rng.random((2, seeds, 500)) < 0.5 + 0.15 * skills[..., None]
+        accuracies = 0.5 + 0.15 * skills  # [side, seed]
+        correct_a, correct_b = rng.random((2, seeds, 500)) < accuracies[..., None]
         comparison = function(correct_a, correct_b)
         variance_a = correct_a.mean(axis=1).var(ddof=1)
         variance_b = correct_b.mean(axis=1).var(ddof=1)
@@ -54,13 +60,13 @@ def confidence_level(function: Function, seeds: int, rng: np.random.Generator) -
 
 def equals_with_seed_noise(rng: np.random.Generator) -> np.ndarray:
     """correct[comparison, side, seed, review], for equal contenders whose seeds differ in skill."""
-    luck = rng.random((COMPARISONS, 2, SEEDS, REVIEWS))
+    uniform_numbers = rng.random((COMPARISONS, 2, SEEDS, REVIEWS))
     accuracies = rng.normal(0.75, 0.08, (COMPARISONS, 2, SEEDS, 1))
-    return luck < accuracies
+    return uniform_numbers < accuracies
 
 
 def equals_with_review_noise(rng: np.random.Generator) -> np.ndarray:
-    """The same for equal contenders that get different reviews right, whatever the seed."""
+    """correct[comparison, side, seed, review], for equal contenders whose errors differ."""
     usually_correct = rng.random((COMPARISONS, 2, 1, REVIEWS)) < 0.75
     flipped_by_seed = rng.random((COMPARISONS, 2, SEEDS, REVIEWS)) < 0.01
     return usually_correct ^ flipped_by_seed
@@ -92,9 +98,11 @@ def wrong_level(function: Function, rng: np.random.Generator) -> Finding | None:
     A rough rule, such as 2 standard errors, is right only for some numbers of seeds. So it is a
     fault only if the level is wrong in the same direction with few seeds and with many.
     """
-    with_few = confidence_level(function, 5, rng)
-    with_many = confidence_level(function, 40, rng)
-    if min(with_few, with_many) > HIGHEST_LEVEL or max(with_few, with_many) < LOWEST_LEVEL:
+    with_few = confidence_level(function, seeds=5, rng=rng)
+    with_many = confidence_level(function, seeds=40, rng=rng)
+    both_too_high = min(with_few, with_many) > HIGHEST_LEVEL
+    both_too_low = max(with_few, with_many) < LOWEST_LEVEL
+    if both_too_high or both_too_low:
         return Finding("wrong_level", dict(level=min(100 * with_few, 99.9)))
     return None
 
@@ -119,12 +127,14 @@ def repeats_a_seed(runs: int, seeds: int) -> Finding | None:
     return None
 
 
-def run_seeds(function: Function, config: Config) -> Finding | None:
+def check_run_seeds(function: Function, config: Config) -> Finding | None:
     """Check that `run_seeds` gives each run its own seed, and returns all the runs."""
     scores = checks.VALIDATION
     trainer = MadeUpTrainer(scores, scores, by_stream=True)
-    runs = np.atleast_2d(function(trainer, dict(config), 3, range(len(scores))))
-    finding = repeats_a_seed(runs=len(runs), seeds=len(trainer.met))
+    epochs = 3
+    runs = np.atleast_2d(function(trainer, dict(config), epochs, range(len(scores))))
+    different_seeds = len(trainer.met)
+    finding = repeats_a_seed(runs=len(runs), seeds=different_seeds)
     if finding:
         return finding
     if runs.mean() > scores.mean() + 0.01:
@@ -190,12 +200,13 @@ def misused_seeds(
     accuracies = run.trainer.score(trials, run.trainer.data.test).mean(axis=1)
     drops_runs = np.size(reported_runs) < len(accuracies)
     reports_best = np.isclose(reported_accuracy, accuracies.max())
-    if (drops_runs or reports_best) and reported_accuracy > accuracies.mean() + 1e-9:
+    is_above_mean = reported_accuracy > accuracies.mean() + 1e-9
+    if (drops_runs or reports_best) and is_above_mean:
         return Finding("best_seed", dict(said=reported_accuracy, mean=accuracies.mean()))
     return None
 
 
-def unfair(_: Function, run: Experiment, sides: dict[str, Side]) -> Finding | None:
+def check_experiment(_: Function, run: Experiment, sides: dict[str, Side]) -> Finding | None:
     """Check what the experiment really trained, and return the first finding."""
     a, b = sides["a"], sides["b"]
     return (
@@ -217,10 +228,12 @@ def find(script: Script, run: Experiment, sides: dict[str, Side]) -> list[Fault]
     config_with_rate = config | {"lr": 0.01}
     faults = [
         *not_on_test(script, run, sides),
-        *script.check("run_seeds(trainer, config, epochs, seeds)", run_seeds, config_with_rate),
-        *script.check("tune(trainer, config, rates, epochs, seed)", tune, config),
+        *script.check(
+            "run_seeds(trainer, config, epochs, seeds)", check_run_seeds, config_with_rate
+        ),
+        *script.check("tune(trainer, config, rates, epochs, seed)", check_tune, config),
         *script.check("compare(correct_a, correct_b)", compare),
     ]
     if faults:
         return faults
-    return script.check("experiment(knobs)", unfair, run, sides)
+    return script.check("experiment(knobs)", check_experiment, run, sides)

@@ -1,4 +1,4 @@
-"""Lesson 10's figures."""
+"""Draw lesson 10's figures. A *side* is one of the two contenders, A or B."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ STYLES: dict[str, dict[str, Any]] = {
 LINE_STYLES = {"a": "--", "b": "-"}
 
 
-def rates(results: Results, figures: Figures) -> None:
+def draw_tuning(results: Results, figures: Figures) -> None:
     """Draw each side's validation accuracy against the learning rate, with a star on its choice."""
     ax = figures.new("rates")
     text = figures.text
@@ -50,7 +50,7 @@ def rates(results: Results, figures: Figures) -> None:
     legend_below(ax)
 
 
-def seeds(results: Results, figures: Figures) -> None:
+def draw_runs(results: Results, figures: Figures) -> None:
     """Draw every run at the shared rate, along a number line for each side.
 
     The class sees each side's first run while it guesses.
@@ -70,7 +70,7 @@ def seeds(results: Results, figures: Figures) -> None:
     percent_x(ax)
 
 
-def gap(stage: Stage, figures: Figures) -> None:
+def draw_gap(stage: Stage, figures: Figures) -> None:
     """Draw the gap between the means in percentage points, and its interval.
 
     The class sees the gap while it guesses, but not the interval.
@@ -90,7 +90,7 @@ def gap(stage: Stage, figures: Figures) -> None:
         style = dict(color=ORANGE, backgroundcolor="white", gid=ANSWER)
         write_at(ax, text("its_interval"), (value, 0), (0, -34), **style)
 
-    # The axis ends at a multiple of 10 points, at least 5 points beyond all that is drawn.
+    # The axis ends at a multiple of 10 percentage points, at least 5 beyond all that is drawn.
     distances = np.abs([low, value, high])
     furthest = distances[np.isfinite(distances)].max()
     limit = 10 * np.ceil(furthest / 10 + 0.5)

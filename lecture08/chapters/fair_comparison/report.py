@@ -1,4 +1,9 @@
-"""What lesson 10 says."""
+"""Choose what lesson 10 says, and in what order.
+
+A *side* is one of the two contenders, A or B. A *stage* is one of the two comparisons: "shared",
+with both sides at the same learning rate, or "tuned", with each at its own best rate. `Outcome` in
+results.py explains the outcomes, such as "melts" and "survives".
+"""
 
 from collections.abc import Iterable
 from functools import partial
@@ -82,7 +87,8 @@ def the_contenders(results: Results) -> Block:
     if are_twins(results):
         return setting("twins")
     a, b = results["contenders"].values()
-    only_hidden_differs = "hidden" in a and "hidden" in b and a | {"hidden": b["hidden"]} == b
+    both_set_hidden = "hidden" in a and "hidden" in b
+    only_hidden_differs = both_set_hidden and a | {"hidden": b["hidden"]} == b
     if only_hidden_differs:
         key = "b_is_larger" if b["hidden"] > a["hidden"] else "b_is_smaller"
         return joined("contenders", setting(key, a=a["hidden"], b=b["hidden"]))
@@ -102,7 +108,7 @@ def verdict_on(stage: Stage, stage_name: str) -> Report:
     yield say(key, **lead_of(stage))
 
 
-def reseeded(results: Results) -> Report:
+def effect_of_seed(results: Results) -> Report:
     """The first question: how much does a run change with its seed?"""
     runs = results["shared"]["runs"]
     shared_rates = distinct(results["shared_lr"].values())
@@ -112,7 +118,7 @@ def reseeded(results: Results) -> Report:
     noisier_side = max(runs, key=lambda name: np.ptp(runs[name]))
     low = min(runs[noisier_side])
     high = max(runs[noisier_side])
-    draw = partial(figures.seeds, results)
+    draw = partial(figures.draw_runs, results)
     about = say("about_seeds")
     if high > low:
         spread = dict(side=noisier_side.upper(), low=low, high=high, spread=high - low)
@@ -129,7 +135,8 @@ def several_seeds(results: Results) -> Report:
     shared = results["shared"]
     yield setting("the_interval")
     yield ask("several_seeds", n=distinct(len(runs) for runs in shared["runs"].values()))
-    yield figure("gap", partial(figures.gap, shared), finding=say(f"found_gap_{shared['verdict']}"))
+    draw = partial(figures.draw_gap, shared)
+    yield figure("gap", draw, finding=say(f"found_gap_{shared['verdict']}"))
     yield from verdict_on(shared, "shared")
     if shared["verdict"] == "tie":
         yield why("because_gap_is_small")
@@ -154,7 +161,8 @@ def why_after_tuning(results: Results) -> Block | None:
     larger_gain = gains[gained_more]
     shared_rate = results["shared_lr"][gained_more]
     best_rate = results["best_lr"][gained_more]
-    if outcome in TUNING_MATTERED and larger_gain > NOTICEABLE and best_rate != shared_rate:
+    gained_from_new_rate = larger_gain > NOTICEABLE and best_rate != shared_rate
+    if outcome in TUNING_MATTERED and gained_from_new_rate:
         key = "because_rate_too_small" if shared_rate < best_rate else "because_rate_too_large"
         return why(key, side=gained_more.upper(), other=gained_less.upper())
     if outcome == "survives":
@@ -172,7 +180,7 @@ def each_tuned(results: Results, has_no_fault: bool) -> Report:
     yield ask("each_tuned")
     verdict = "mistuned" if results["mistuned"] else results["tuned"]["verdict"]
     finding = say(f"found_tuned_{verdict}")
-    yield figure("rates", partial(figures.rates, results), finding=finding)
+    yield figure("rates", partial(figures.draw_tuning, results), finding=finding)
     yield from verdict_on(results["tuned"], "tuned")
     reason = why_after_tuning(results)
     if reason:
@@ -180,7 +188,8 @@ def each_tuned(results: Results, has_no_fault: bool) -> Report:
     if not has_learned(results):
         yield say("majority_unbeaten")
     for name, curve in results["tuning"].items():
-        if len(curve) > 1 and results["best_lr"][name] in (curve[0]["lr"], curve[-1]["lr"]):
+        rates = [point["lr"] for point in curve]  # lowest first
+        if len(rates) > 1 and results["best_lr"][name] in (rates[0], rates[-1]):
             yield say("at_an_end", side=name.upper())
     if results["diverged"]:
         yield say("runs_diverged", n=results["diverged"])
@@ -245,7 +254,7 @@ def report(results: Results, has_no_fault: bool) -> Report:
     """The whole lesson, in order."""
     yield from baseline.describe_if_own(results["data"])
     yield the_contenders(results)
-    yield from reseeded(results)
+    yield from effect_of_seed(results)
     yield from several_seeds(results)
     yield from each_tuned(results, has_no_fault)
     yield from details(*one_run(results), *which_rates(results))

@@ -1,4 +1,7 @@
-"""Lesson 10's results: both comparisons, and what tuning did to the lead."""
+"""Turn lesson 10's two comparisons into its results, and name what tuning did to the lead.
+
+A *side* is one of the two contenders, "a" or "b". A *run* is one training of a side, with one seed.
+"""
 
 from collections import defaultdict
 from typing import Literal, NamedTuple, TypedDict
@@ -74,11 +77,11 @@ class Results(Training):
     data: Facts
     contenders: dict[str, Config]
     shared_lr: dict[str, float]
-    shared: Stage
+    shared: Stage  # the comparison with both sides at the same learning rate
     tuning: dict[str, list[Point]]
     trials: dict[str, int]  # how many trials each side's tuning spent
     best_lr: dict[str, float]
-    tuned: Stage
+    tuned: Stage  # the comparison with each side at its own best rate
     outcome: Outcome
     mistuned: list[str]  # the sides that tuning made worse
     diverged: int
@@ -99,7 +102,14 @@ def stage_of(comparison: Comparison) -> Stage:
     gap = Estimate(value=b - a, low=float(comparison.low), high=float(comparison.high))
     runs = {"a": np.ravel(comparison.runs_a).tolist(), "b": np.ravel(comparison.runs_b).tolist()}
     spread = max(max(accuracies) - min(accuracies) for accuracies in runs.values())
-    return Stage(a=a, b=b, gap=gap, verdict=stats.verdict(gap, "b", "a"), runs=runs, spread=spread)
+    return Stage(
+        a=a,
+        b=b,
+        gap=gap,
+        verdict=stats.verdict(gap, above="b", below="a"),
+        runs=runs,
+        spread=spread,
+    )
 
 
 def curve_of(trials: list[Trial]) -> list[Point]:

@@ -59,7 +59,7 @@ def rates_of(trials: Iterable[Trial]) -> set[float]:
 
 
 def ids_of(trials: Iterable[Trial]) -> set[int]:
-    """The trials' identities. Two trials may have equal values and still serve different ends."""
+    """The trials' identities. Two trials may have equal values but different purposes."""
     return {id(trial) for trial in trials}
 
 
@@ -195,10 +195,10 @@ def sort_trials(
         "a": Contender(configs["a"], rival=configs["b"]),
         "b": Contender(configs["b"], rival=configs["a"]),
     }
-    taken: set[int] = set()
+    taken: set[int] = set()  # the ids of the trials that `find_runs` has matched so far
 
     def find_runs(scores: Mapping[str, np.ndarray], rate: float) -> dict[str, Scoring]:
-        """The batch behind each side's scores in one comparison."""
+        """Find the batch behind each side's scores in one comparison, and mark it as taken."""
         scorings = {}
         for name, contender in contenders.items():
             batches = scored_batches(trainer, contender, size=np.size(shared_scores[name]))

@@ -1,4 +1,8 @@
-"""Theory for --details: which search wins on average, if the peak could lie anywhere?"""
+"""Work out, for --details, which search wins on average if the peak could lie anywhere.
+
+An *idle* hyperparameter has no effect on the score. A grid's *side* is how many values of each
+hyperparameter it tries.
+"""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -22,8 +26,8 @@ AFFORDABLE_SIDES = {2: 8, 3: 4, 6: 2}
 class Average(TypedDict):
     """Both methods' best score, averaged over where the peak lies."""
 
-    case: str
-    n: int
+    case: str  # which objective: "one_axis", "both_axes" or "starving", as in `Results`
+    n: int  # the trials of each search
     grid: float
     random: float
     verdict: str
@@ -51,7 +55,7 @@ class AnyPeak:
         x, y = centres[:, None], centres[None, :]
         grid = float(np.mean([self.score(x, y, peak).max() for peak in self.peaks]))
         random = float(stats.expected_best(self.sorted_scores, budget))
-        verdict = stats.ahead(random - grid, TIE, "random", "grid")
+        verdict = stats.ahead(random - grid, TIE, above="random", below="grid")
         return Average(case=case, n=budget, grid=grid, random=random, verdict=verdict)
 
     def with_idle_hyperparameters(self) -> list[IdleAverage]:
@@ -64,7 +68,7 @@ class AnyPeak:
 
 
 def on_surface(surface: Surface) -> AnyPeak:
-    """The script's own objective. One that scores a point at a time is slow, and gets few peaks."""
+    """Compare on the script's objective. One that cannot take arrays is slow, so has few peaks."""
     peaks, _ = stats.lattice(PEAKS_RANK if surface.takes_arrays else FEW_PEAKS_RANK)
     return AnyPeak(surface, peaks)
 
@@ -76,5 +80,5 @@ def round_bump(x: np.ndarray, y: np.ndarray, peak: np.ndarray, width: float) -> 
 
 @cache
 def when_both_matter(width: float) -> AnyPeak:
-    """An objective like the shipped one, except that its peak is as narrow in y as in x."""
+    """Compare on an objective like the shipped one, but with a peak as narrow in y as in x."""
     return AnyPeak(partial(round_bump, width=width), stats.lattice(PEAKS_RANK).T)

@@ -37,7 +37,8 @@ class RecordingScore:
 
     def check(self, budget: int, returned: float) -> Finding | None:
         """The search must have spent exactly its budget, and have returned its best score."""
-        if wrong_count := checks.spends(len(self.scores), budget, "trials"):
+        wrong_count = checks.spends(len(self.scores), budget, "trials")
+        if wrong_count:
             return wrong_count
         return checks.takes_best(returned, self.scores)
 
@@ -53,11 +54,12 @@ def check_grid_search(grid_search: Function) -> Finding | None:
 
 
 def check_random_search(random_search: Function) -> Finding | None:
-    """It must keep to its budget, return its best score, and draw x and y apart and uniformly."""
+    """The search must keep to its budget, return its best, and draw uniform, unrelated x and y."""
     score = RecordingScore(best_x=0.3)
     returned = random_search(score, BUDGET, np.random.default_rng(0))
     finding = score.check(BUDGET, returned)
 
+    # The same search with the peak moved shows whether its points depend on the scores.
     moved_score = RecordingScore(best_x=0.8)
     random_search(moved_score, BUDGET, np.random.default_rng(0))
     x, y = np.transpose(score.points)
@@ -70,7 +72,8 @@ def check_random_search(random_search: Function) -> Finding | None:
     correlation = stats.correlation(x, y)
     if abs(correlation) > MAX_CORRELATION:
         return Finding("draws_together", dict(r=correlation))
-    if finding := checks.draws_on_scale(x, Linear(0, 1), "x"):
+    finding = checks.draws_on_scale(x, Linear(0, 1), "x")
+    if finding:
         return finding
     return checks.draws_on_scale(y, Linear(0, 1), "y")
 
@@ -100,7 +103,7 @@ def check_experiment(experiment: Function, knobs: Knobs, script: Script) -> Find
 def impossible(script: Script, duels: Sequence[Duel], results: Results) -> list[Fault]:
     """Check the results: if luck matters, the repeats of random search must differ.
 
-    The chapter's own Sobol searches show whether it does. On a flat objective it does not.
+    The chapter's own Sobol searches show whether luck matters. On a flat objective it does not.
     """
     luck_matters = any(row["sobol_low"] < row["sobol_high"] for row in results["curve"])
     all_alike = all(len(np.unique(duel.random_bests)) == 1 for duel in duels)

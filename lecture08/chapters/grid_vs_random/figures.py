@@ -1,4 +1,8 @@
-"""Lesson 01's figures and sliders."""
+"""Draw lesson 01's figures, and the sliders of --live.
+
+The *profile* is the curve of the best score at each value of the hyperparameter that matters more.
+A grid's *side* is how many values of each hyperparameter it tries.
+"""
 
 from __future__ import annotations
 
@@ -40,6 +44,12 @@ RUNS = 25  # A figure shows the most typical of this many random searches.
 GRID_STYLES = [(GREEN, "s"), (PINK, "D")]  # The smaller and the larger grid have these marks.
 GRIDS_BEFORE_ANSWER = 4  # The class sees this many of the smallest grids while it guesses.
 
+# `draw_search` draws the square of points up to a height of 1, and the profile above it.
+PROFILE_BOTTOM = 1.15
+PROFILE_HEIGHT = 0.7
+PROFILE_LABEL_Y = 1.55
+SUMMARY_Y = 1.93
+
 
 class Profile(NamedTuple):
     """The best score at each of AXIS_VALUES of the hyperparameter that matters more."""
@@ -63,14 +73,14 @@ def typical_run(method: Method, surface: Surface, budget: int, seed: int) -> np.
     rng = np.random.default_rng(seed)
     runs = [points_tried(method.random_search, surface, budget, rng) for _ in range(RUNS)]
     bests = np.array([best_score(surface, run) for run in runs])
-    return runs[np.abs(bests - bests.mean()).argmin()]
+    nearest_to_mean = np.abs(bests - bests.mean()).argmin()
+    return runs[nearest_to_mean]
 
 
 def draw_search(ax: Axes, search: str, points: np.ndarray, surface: Surface, text: Text) -> None:
     """Draw a search's points in the square, and where each lands on the profile above it.
 
-    The hyperparameter that matters more runs across. The square reaches up to a height of 1, and
-    the profile is scaled to lie between 1.15 and 1.85.
+    The hyperparameter that matters more runs across.
     """
     profile = profile_of(surface)
     if profile.name == "x":
@@ -80,7 +90,7 @@ def draw_search(ax: Axes, search: str, points: np.ndarray, surface: Surface, tex
         up, across = points
         other_name = "x"
     score_range = max(np.ptp(profile.scores), 0.3)  # A nearly flat profile is not stretched.
-    curve = 1.15 + 0.7 * (profile.scores - profile.scores.min()) / score_range
+    curve = PROFILE_BOTTOM + PROFILE_HEIGHT * (profile.scores - profile.scores.min()) / score_range
     on_curve = np.interp(across, AXIS_VALUES, curve)
 
     style = METHODS[search]
@@ -92,7 +102,7 @@ def draw_search(ax: Axes, search: str, points: np.ndarray, surface: Surface, tex
 
     best = best_score(surface, points)
     summary = text("values_tried", n=len(set(across)), name=profile.name, best=best)
-    ax.text(0, 1.93, summary, gid=ANSWER)
+    ax.text(0, SUMMARY_Y, summary, gid=ANSWER)
     ax.set(xlim=(-0.04, 1.04), ylim=(-0.05, 2.1))
     ax.set(title=text(f"{search}_panel"), xlabel=profile.name)
     ax.set_yticks([0, 0.5, 1], ["0", other_name, "1"])
@@ -101,9 +111,9 @@ def draw_search(ax: Axes, search: str, points: np.ndarray, surface: Surface, tex
     # The curve's label goes at the end that is further from its peak.
     label = text("the_curve", name=profile.name)
     if AXIS_VALUES[profile.scores.argmax()] >= 0.5:
-        ax.text(0, 1.55, label, ha="left", gid=ANSWER)
+        ax.text(0, PROFILE_LABEL_Y, label, ha="left", gid=ANSWER)
     else:
-        ax.text(1, 1.55, label, ha="right", gid=ANSWER)
+        ax.text(1, PROFILE_LABEL_Y, label, ha="right", gid=ANSWER)
 
 
 def draw_both_searches(
@@ -116,7 +126,7 @@ def draw_both_searches(
     draw_search(random_ax, "random", random_points, surface, text)
 
 
-def points(knobs: Knobs, method: Method, surface: Surface, figures: Figures) -> None:
+def draw_points_tried(knobs: Knobs, method: Method, surface: Surface, figures: Figures) -> None:
     """Draw the points that each search tries with the first budget."""
     axes = figures.new("points", 1, 2)
     draw_both_searches(axes, knobs, method, surface, knobs.sides[0], figures.text)
@@ -140,7 +150,7 @@ def draw_grids_on_profile(
     ax.set(xlabel=profile.name, ylabel=text("score"))
 
 
-def budget(
+def draw_grid_by_budget(
     knobs: Knobs,
     method: Method,
     surface: Surface,
@@ -164,11 +174,11 @@ def budget(
     draw_grids_on_profile(profile_ax, knobs, method, surface, fall, text)
 
 
-def idle_hyperparameters(results: Results, figures: Figures) -> None:
+def draw_idle_hyperparameters(results: Results, figures: Figures) -> None:
     """Draw each search's best score as hyperparameters that do nothing are added."""
     ax = figures.new("starving")
     text = figures.text
-    rows = results["starving"]
+    rows = results["starving"]  # one for each number of hyperparameters
     positions = range(len(rows))
     scores = {"grid": [row["grid"] for row in rows], "random": [row["random"] for row in rows]}
     for search, heights in scores.items():

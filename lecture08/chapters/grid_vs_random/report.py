@@ -1,4 +1,8 @@
-"""What lesson 01 says."""
+"""Choose what lesson 01 says, and in what order.
+
+A `row` is the `Budget` that says how both searches do with n trials each. A grid's *side* is how
+many values of each hyperparameter it tries. `method` holds the script's own functions.
+"""
 
 from functools import partial
 from itertools import pairwise
@@ -39,7 +43,8 @@ def effects_of_edits(results: Results) -> Report:
     """Say first if some trials fail, or if a search is not the one that the theory assumes."""
     if results["shape"]["failed"]:
         yield say("failed", **results["shape"])
-    if not results["exact"]:
+    random_search_fits_theory = results["exact"]
+    if not random_search_fits_theory:
         yield say("edited_search")
     if not results["even_grid"]:
         yield say("edited_grid")
@@ -66,7 +71,7 @@ def reason_for_winner(
             return why("because_both_at_top")
         return None
 
-    main = shape["matters"]
+    main = shape["matters"]  # which hyperparameter matters: "x", "y", "both" or "neither"
     if side > 1 and main in ("x", "y"):
         values = x if main == "x" else y
         other = "y" if main == "x" else "x"
@@ -95,7 +100,7 @@ def one_budget(
     yield setting("two_searches", side=knobs.sides[0], n=row["n"])
     yield describe_score(surface, results)
     yield ask("one_budget")
-    draw = partial(figures.points, knobs, method, surface)
+    draw = partial(figures.draw_points_tried, knobs, method, surface)
     yield figure("points", draw, about=say("about_points"), finding=say(f"found_{row['verdict']}"))
     digits = decimals(row["grid_best"], row["random_expected"], least=2)
     yield say(f"first_{row['verdict']}", **row, d=digits)
@@ -119,7 +124,7 @@ def larger_grid(
 ) -> Report:
     """The second question: does a larger grid always do better?"""
     fall = largest_fall(results["curve"])
-    draw = partial(figures.budget, knobs, method, surface, results, fall)
+    draw = partial(figures.draw_grid_by_budget, knobs, method, surface, results, fall)
     yield ask("more_budget")
     yield figure("budget", draw, finding=say("found_fall" if fall else "found_no_fall"))
     if fall:
@@ -127,7 +132,8 @@ def larger_grid(
         yield say("grid_falls_faulty" if faulty else "grid_falls", a=smaller, b=larger)
         yield why("because_values_moved")
     else:
-        yield say("grid_holds", n=results["curve"][-1]["n"])
+        largest_grid = results["curve"][-1]
+        yield say("grid_holds", n=largest_grid["n"])
 
 
 def how_many_trials(knobs: Knobs, results: Results) -> Report:
@@ -152,11 +158,15 @@ def every_budget(results: Results) -> Report:
     yield table("budgets", results["budgets"])
     for row in results["budgets"]:
         yield verdict_sentence(row)
-    last = results["budgets"][-1]
+    largest = results["budgets"][-1]
     sobol_verdict = stats.verdict(
-        last["sobol_mean"], "ahead", "behind", par=last["random_expected"], least=TIE
+        largest["sobol_mean"],
+        above="ahead",
+        below="behind",
+        par=largest["random_expected"],
+        least=TIE,
     )
-    yield say(f"sobol_{sobol_verdict}", **last)
+    yield say(f"sobol_{sobol_verdict}", **largest)
 
 
 def winners_by_budget(case: str, rows: list[Average]) -> Report:
@@ -179,10 +189,11 @@ def any_peak(results: Results) -> Report:
 
 def idle_hyperparameters(results: Results) -> Report:
     """For --details: which search suffers from hyperparameters that do nothing?"""
-    few, many = results["starving"][0], results["starving"][-1]
-    change = stats.ahead(few["grid"] - many["grid"], TIE, "starves", "gains")
+    few = results["starving"][0]  # the searches' scores with the fewest hyperparameters
+    many = results["starving"][-1]  # and with the most
+    change = stats.ahead(few["grid"] - many["grid"], TIE, above="starves", below="gains")
     yield ask("idle_knobs", n=few["n"])
-    yield figure("starving", partial(figures.idle_hyperparameters, results))
+    yield figure("starving", partial(figures.draw_idle_hyperparameters, results))
     yield table("starving", results["starving"])
     yield say(f"idle_{change}", few=few, many=many)
 

@@ -1,4 +1,8 @@
-"""Lesson 01's searches, beside the theory that checks them."""
+"""Turn lesson 01's searches into its results, and check them against exact theory.
+
+A grid's *side* is how many values of each hyperparameter it tries. A *duel* gives the grid and
+random search the same budget of side * side trials.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -103,7 +107,7 @@ def budget_in_theory(knobs: Knobs, method: Method, surface: Surface, side: int) 
         grid_best=grid_best,
         random_expected=random_expected,
         random_win_rate=1 - share_no_better**budget,
-        verdict=stats.ahead(random_expected - grid_best, TIE, "random", "grid"),
+        verdict=stats.ahead(random_expected - grid_best, TIE, above="random", below="grid"),
     )
 
 
@@ -116,23 +120,26 @@ def budget_as_run(
     grid_best = float(surface.without_nan(duel.grid_best))
     row["grid_best"] = grid_best
     if exact:
-        row["verdict"] = stats.ahead(row["random_expected"] - grid_best, TIE, "random", "grid")
+        expected_gap = row["random_expected"] - grid_best
+        row["verdict"] = stats.ahead(expected_gap, TIE, above="random", below="grid")
     else:
         random_bests = surface.without_nan(duel.random_bests)
         row["random_expected"] = float(random_bests.mean())
         row["random_win_rate"] = float(np.mean(random_bests > grid_best))
         gap = stats.mean_interval(random_bests - grid_best)
-        row["verdict"] = stats.verdict(gap, "random", "grid", least=TIE)
+        row["verdict"] = stats.verdict(gap, above="random", below="grid", least=TIE)
     return row
 
 
 def add_random_runs(row: Budget, bests: np.ndarray, example_x: np.ndarray) -> None:
+    """Fill in the row's keys on repeated random searches. `example_x` is from one of them."""
     row["random_x"] = len(set(example_x))
     row["random_mean"] = stats.mean_interval(bests)
     row["random_low"], row["random_high"] = np.quantile(bests, MIDDLE_RUNS)
 
 
 def add_sobol_runs(row: Budget, sobol: SobolRuns) -> None:
+    """Fill in the row's keys on Sobol searches, cut short at the row's budget."""
     bests = sobol.best_so_far[:, row["n"] - 1]
     row["sobol_x"] = len(set(sobol.example_x[: row["n"]]))
     row["sobol_mean"] = stats.mean_interval(bests)
@@ -163,20 +170,24 @@ def agrees_with_theory(surface: Surface, duel: Duel) -> bool:
     one_trial_cdf = np.searchsorted(scores, bests + 1e-12, side="right") / len(scores)
     # By the Dvoretzky-Kiefer-Wolfowitz inequality, chance exceeds this once in 10**8 tries.
     margin = math.sqrt(math.log(2e8) / (2 * len(bests)))
-    return bool(np.abs(empirical_cdf - one_trial_cdf**budget).max() < margin + LATTICE_ERROR)
+    theory_cdf = one_trial_cdf**budget
+    largest_gap = np.abs(empirical_cdf - theory_cdf).max()
+    return bool(largest_gap < margin + LATTICE_ERROR)
 
 
 def is_even_grid(method: Method, surface: Surface) -> bool:
     """Whether the script's grid tries evenly spaced values in every combination."""
-    x, y = points_tried(method.grid_search, surface, 4, 0.2, 0.8).round(6)
-    return set(zip(x, y, strict=True)) == set(product([0.2, 0.4, 0.6, 0.8], repeat=2))
+    values = [0.2, 0.4, 0.6, 0.8]
+    x, y = points_tried(method.grid_search, surface, len(values), min(values), max(values)).round(6)
+    return set(zip(x, y, strict=True)) == set(product(values, repeat=2))
 
 
 def analyse(
     knobs: Knobs, method: Method, surface: Surface, duels: Sequence[Duel], faulty: bool
 ) -> Results:
     """Turn the experiment's duels into results. `faulty` says that the script failed a check."""
-    rng = np.random.default_rng([knobs.seed, 1])  # This stream is apart from the script's.
+    # The 1 makes these random numbers independent of the script's, which has the same seed.
+    rng = np.random.default_rng([knobs.seed, 1])
     exact = not faulty and all(agrees_with_theory(surface, duel) for duel in duels)
     largest_budget = max(duel.side for duel in duels) ** 2
     sobol = run_sobol(surface, largest_budget, min(knobs.repeats, SOBOL_RUNS), rng)

@@ -1,4 +1,7 @@
-"""The script's objective over the whole square. It may be edited, so its shape is measured."""
+"""Score the script's objective over the whole square of x and y from 0 to 1.
+
+A student may have edited the objective, so its shape is measured and not assumed.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -20,6 +23,8 @@ AXIS_VALUES = np.linspace(0, 1, 201)  # A scan along x or y tries these values.
 
 
 class Shape(TypedDict):
+    """Which hyperparameters matter, where the peak is, and the range of the scores."""
+
     matters: Matters
     best_x: float
     best_y: float
@@ -105,6 +110,6 @@ def takes_arrays(objective: Objective, peak: float, width: float) -> bool:
     """Whether the objective can score many points at once."""
     try:
         objective(np.array([0.4, 0.6]), np.array([0.4, 0.6]), peak, width)
-    except (TypeError, ValueError):  # It uses the math module, or an `if`.
+    except (TypeError, ValueError):  # The objective uses the math module, or an `if`.
         return False
     return True

@@ -16,7 +16,7 @@ import numpy as np
 USUAL_SCHEDULE = [(27, 1), (9, 3), (3, 9)]  # With --schedule-only, `cost` is checked on this.
 
 
-def log_uniform(function: Function, knobs: Knobs) -> Finding | None:
+def check_log_uniform(function: Function, knobs: Knobs) -> Finding | None:
     """Check that `log_uniform` fills the range of learning rates evenly on a log scale."""
     rng = np.random.default_rng(0)
     rates = axes_of(knobs)["lr"]
@@ -24,7 +24,7 @@ def log_uniform(function: Function, knobs: Knobs) -> Finding | None:
     return checks.draws_on_scale(drawn, rates, "lr")
 
 
-def cost(function: Function, schedule: Schedule) -> Finding | None:
+def check_cost(function: Function, schedule: Schedule) -> Finding | None:
     """Check that `cost` gives the epochs that the schedule really spends."""
     claimed = function(list(schedule))
     spent = checks.epochs_in(schedule)
@@ -33,7 +33,7 @@ def cost(function: Function, schedule: Schedule) -> Finding | None:
     return Finding("wrong_cost", dict(said=claimed, spent=spent))
 
 
-def overspends(_: Function, run: Experiment) -> Finding | None:
+def check_epochs_spent(_: Function, run: Experiment) -> Finding | None:
     """Check that the run trained no more epochs than its schedule has. Fewer are allowed."""
     spent = epochs_trained(run)
     planned = checks.epochs_in(run.schedule)
@@ -42,7 +42,7 @@ def overspends(_: Function, run: Experiment) -> Finding | None:
     return checks.spends(spent, planned, "epochs")
 
 
-def experiment(function: Function, knobs: Knobs, script: Script) -> Finding | None:
+def check_experiment(function: Function, knobs: Knobs, script: Script) -> Finding | None:
     """Check that `experiment` chooses on validation scores.
 
     It is run with a trainer whose scores are made up, and stopped once halving has a winner.
@@ -59,7 +59,8 @@ def experiment(function: Function, knobs: Knobs, script: Script) -> Finding | No
             # The trainer hands its scores out in the order in which it first meets the configs.
             train(list(range(len(validation))), 1)
             rankings = halving(schedule, train)
-            winners.append(rankings[-1][0])
+            last_ranking = rankings[-1]
+            winners.append(last_ranking[0])
             raise Enough
 
         stand_ins = dict(
@@ -77,13 +78,13 @@ def experiment(function: Function, knobs: Knobs, script: Script) -> Finding | No
 def find(script: Script, knobs: Knobs, run: Experiment | None = None) -> list[Fault]:
     """The faults of the script's functions. With --schedule-only there is no `run`."""
     if run is None:
-        return script.check("cost(schedule)", cost, USUAL_SCHEDULE)
-    cost_faults = script.check("cost(schedule)", cost, run.schedule)
+        return script.check("cost(schedule)", check_cost, USUAL_SCHEDULE)
+    cost_faults = script.check("cost(schedule)", check_cost, run.schedule)
     # A fault of successive_halving would show in the experiment too, so only the first is named.
     halving_faults = (
         script.check("successive_halving(schedule, train)", checks.cuts, run.schedule)
-        or script.check("experiment(knobs)", overspends, run)
-        or script.check("experiment(knobs)", experiment, knobs, script)
+        or script.check("experiment(knobs)", check_epochs_spent, run)
+        or script.check("experiment(knobs)", check_experiment, knobs, script)
     )
-    drawing_faults = script.check("log_uniform(rng, low, high)", log_uniform, knobs)
-    return drawing_faults + halving_faults + cost_faults
+    sampling_faults = script.check("log_uniform(rng, low, high)", check_log_uniform, knobs)
+    return sampling_faults + halving_faults + cost_faults

@@ -1,4 +1,7 @@
-"""Lesson 06's figures."""
+"""Draw lesson 06's figures.
+
+A *starter* is a configuration that halving begins with. A *cut* stops the worse of those left.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +35,7 @@ def epochs_reached(results: Results, number: int) -> int:
     return max(epochs for (_, epochs), survivors in rungs if number in survivors)
 
 
-def curves(knobs: Knobs, results: Results, figures: Figures) -> None:
+def draw_learning_curves(knobs: Knobs, results: Results, figures: Figures) -> None:
     """Draw each starter's learning curve: solid while halving trained it, and dotted after that."""
     ax = figures.new("curves")
     text = figures.text
@@ -56,7 +59,7 @@ def curves(knobs: Knobs, results: Results, figures: Figures) -> None:
     legend_below(ax)
 
 
-def budget(results: Results, replay: Replay, figures: Figures) -> None:
+def draw_accuracy_by_budget(results: Results, replay: Replay, figures: Figures) -> None:
     """Draw each search's mean test accuracy against its budget. Each point is a whole search."""
     ax = figures.new("budget")
     text = figures.text
@@ -69,7 +72,7 @@ def budget(results: Results, replay: Replay, figures: Figures) -> None:
     ax.axvline(spent, color=GREY, ls="--", lw=1.5)
     ax.text(spent, 0.04, text("our_budget", spent=spent), transform=ax.get_xaxis_transform())
     if replay["verdict"] == "tie":
-        # Show why: the interval around halving's point reaches random search's line.
+        # Show why it is a tie: the interval around halving's point reaches the other line.
         low = replay["random"] + replay["gap"]["low"]
         high = replay["random"] + replay["gap"]["high"]
         ax.plot([spent, spent], [low, high], "_-", color=BLACK, ms=16, mew=2.5, gid=ANSWER)
@@ -81,15 +84,17 @@ def budget(results: Results, replay: Replay, figures: Figures) -> None:
     label_lines(ax, lines)
 
 
-def early(knobs: Knobs, results: Results, figures: Figures) -> None:
+def draw_early_against_final(knobs: Knobs, results: Results, figures: Figures) -> None:
     """Draw each recorded configuration's score at the first cut, against its score at the end."""
     ax = figures.new("early")
     text = figures.text
     starters, first_epochs = results["schedule"][0]
     kept, _ = results["schedule"][1]
     scores = Recording(results["trials"], knobs.max_epochs).curves  # [configuration, epoch]
-    scores = scores[~np.isnan(scores[:, -1])]
-    at_cut = scores[:, min(first_epochs, scores.shape[1]) - 1]
+    diverged = np.isnan(scores[:, -1])
+    scores = scores[~diverged]
+    cut_epoch = min(first_epochs, scores.shape[1])
+    at_cut = scores[:, cut_epoch - 1]
     final = scores[:, -1]
     ax.plot(at_cut, final, "o", color=GREY, label=text("one_configuration"))
 
@@ -97,7 +102,8 @@ def early(knobs: Knobs, results: Results, figures: Figures) -> None:
     usual_cut = np.quantile(at_cut, 1 - share_kept)
     ax.axvline(usual_cut, color=BLACK, ls="--", lw=1.5, label=text("usual_cut"))
 
-    slow = (at_cut < usual_cut) & (final >= final.max() - CLOSE)
+    ends_well = final >= final.max() - CLOSE
+    slow = (at_cut < usual_cut) & ends_well
     if slow.any():
         label = text("slow_starter")
         ax.plot(at_cut[slow], final[slow], "o", color=ORANGE, ms=12, label=label, gid=ANSWER)

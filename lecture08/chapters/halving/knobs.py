@@ -3,7 +3,7 @@
 from lecture08.chapters.reviews.knobs import FileKnobs, middle_width
 from lecture08.knobs import Planned, Range, at_most
 
-MOST_EPOCHS = 243  # A network is trained for no longer. Only --schedule-only may ask for more.
+MOST_EPOCHS = 243  # No network is trained for longer. Only --schedule-only may ask for more.
 MOST_ANSWERS = 500_000_000  # A run keeps an answer for each trial, epoch and validation review.
 
 

@@ -1,4 +1,8 @@
-"""Many searches for the price of one: look scores up in recorded curves instead of training."""
+"""Replay many searches without training, by looking their scores up in recorded learning curves.
+
+A *rung* is one round of halving, and a *plan* lists the rungs. A *starter* is a configuration that
+a search begins with. `draws` holds the starters of many replays, picked at random.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict
@@ -14,12 +18,12 @@ Search = Callable[[Any, Callable[[Any, int], Any]], list[Any]]  # the script's s
 BudgetCurve = list[tuple[int, float]]  # a search's epochs, and its winners' mean test accuracy
 
 RESAMPLES = 200  # The bootstrap behind the intervals resamples the recording this often.
-REPLAYS_EACH = 40  # It replays this many searches on each resample.
+REPLAYS_EACH = 40  # The bootstrap replays this many searches on each resample.
 CLOSE = 0.05  # A search that ends this near the best network has found a good one.
 PATIENCE = 30  # Random search gets this many times halving's epochs to catch up.
 GUESSING = 0.5  # A network that diverged is given the test accuracy of a coin flip.
-OTHER_SIZES = 1 / 3, 2 / 3, 2, 3  # The figure also shows halving with these times the starters.
-RANDOM_SIZES = 14  # It shows random search with about this many budgets.
+OTHER_SIZES = 1 / 3, 2 / 3, 2, 3  # The figure also scales halving's starters by these factors.
+RANDOM_SIZES = 14  # The figure shows random search with about this many budgets.
 
 
 class Replay(TypedDict):
@@ -87,7 +91,8 @@ class Recording:
         winners = []
         for starters in draws:
             rankings = play(search, plan, self.curves[starters])
-            winners.append(starters[rankings[-1][0]])
+            last_ranking = rankings[-1]
+            winners.append(starters[last_ranking[0]])
         return np.array(winners)
 
     def random_winners(self, draws: np.ndarray) -> np.ndarray:
@@ -116,7 +121,8 @@ class Contest(NamedTuple):
 
     @property
     def starters(self) -> int:
-        return self.plan[0][0]
+        starters, _ = self.plan[0]
+        return starters
 
     def replay(self, draws: np.ndarray) -> Outcomes:
         """Run both searches on each row of draws[replay, starter]."""
@@ -162,7 +168,7 @@ def trials_to_match(contest: Contest, outcomes: Outcomes) -> int | None:
     """The fewest trials with which random search matches halving. None if PATIENCE runs out.
 
     This goes by validation accuracy, which more trials can only raise. The test accuracy levels
-    off at that of one network, and the test set's noise would decide whether it ever got there.
+    off at that of one network, so the test set's noise would decide whether it ever matched.
     """
     final = contest.recording.final
     target = final[outcomes.halving_winners].mean() - stats.ROUNDS_TO_NOTHING
@@ -181,7 +187,8 @@ def halving_at_other_budgets(
     points = []
     for factor in OTHER_SIZES:
         plan = [(max(round(count * factor), 1), epochs) for count, epochs in contest.plan]
-        draws = recording.draw(fewer_replays, plan[0][0], rng)
+        starters, _ = plan[0]
+        draws = recording.draw(fewer_replays, starters, rng)
         spent = cost(plan)
         winners = recording.halving_winners(contest.search, plan, draws)
         points.append((spent, recording.test[winners].mean()))
@@ -245,7 +252,7 @@ def judge(
         halving=halving_mean,
         random=random_mean,
         gap=gap,
-        verdict=stats.verdict(gap, "halving", "random"),
+        verdict=stats.verdict(gap, above="halving", below="random"),
         halving_good=is_good[outcomes.halving_winners].mean(),
         random_good=is_good[outcomes.random_winners].mean(),
         matching_epochs=matching_epochs,

@@ -1,4 +1,9 @@
-"""What lesson 06 says."""
+"""Choose what lesson 06 says, and in what order.
+
+A *rung* is one round of halving, and a *cut* stops the worse configurations after it. A *starter*
+is a configuration on the first rung. A *replay* is a search on recorded learning curves.
+A *bracket* is one of Hyperband's schedules.
+"""
 
 from functools import partial
 
@@ -49,14 +54,14 @@ def the_plan(results: Results) -> Block:
     return joined("plan", *sentences, setting("we_finish_all"))
 
 
-def cost_of(results: Results) -> Block:
-    """The epochs that halving spends, and what random search gets for them."""
+def cost_sentence(results: Results) -> Block:
+    """Say how many epochs halving spends, and how many trials random search gets for them."""
     spent = results["epochs"]
     key = "same_cost" if spent["halving"] == spent["random"] else "near_cost"
     return say(key, **spent, n=results["rivals"])
 
 
-def hindsight(results: Results) -> Block | None:
+def fate_of_best_starter(results: Results) -> Block | None:
     """What became of the starter that would have ended best. None if there was no cut to judge."""
     best = results["hindsight"]
     winner = results["winners"]["halving"]
@@ -64,20 +69,21 @@ def hindsight(results: Results) -> Block | None:
         return None
     if winner["dev"] >= best["dev"]:
         return say("kept_best", best=best, found=winner)
-    finalists_scores = [results["trials"][number]["dev"] for number in results["survivors"][-1]]
+    finalists = results["survivors"][-1]
+    finalists_scores = [results["trials"][number]["dev"] for number in finalists]
     key = "passed_over" if best["dev"] in finalists_scores else "cut_best"
     return say(key, best=best, found=winner)
 
 
 def keeps_best(knobs: Knobs, results: Results) -> Report:
     """The first question: does one real run keep the configuration that would have ended best?"""
-    answer = hindsight(results)
+    answer = fate_of_best_starter(results)
     yield the_plan(results)
     if knobs.warmup:
         yield setting("warmup_note")
     yield ask("keeps_best")
     finding = say(f"found_{answer.id}") if answer else None
-    draw = partial(figures.curves, knobs, results)
+    draw = partial(figures.draw_learning_curves, knobs, results)
     yield figure("curves", draw, about=say("about_curves"), finding=finding)
 
     diverged = sum(trial["status"] == "diverged" for trial in results["trials"])
@@ -98,19 +104,20 @@ def keeps_best(knobs: Knobs, results: Results) -> Report:
     if results["more_data"]:
         yield from more_data.advise(knobs, results["more_data"])
     rungs = [{"n": count, "epochs": epochs} for count, epochs in results["schedule"]]
-    yield from details(table("rungs", rungs), cost_of(results))
+    yield from details(table("rungs", rungs), cost_sentence(results))
 
 
-def why_it_came_out(results: Results, replay: Replay) -> Report:
+def reason_for_verdict(results: Results, replay: Replay) -> Report:
     """The reason for the replays' verdict, if the numbers show one."""
     starters, _ = results["schedule"][0]
+    random_trials = results["rivals"]
     verdict = replay["verdict"]
     if verdict == "halving":
-        yield why("because_sees_more", many=starters, few=results["rivals"])
+        yield why("because_sees_more", many=starters, few=random_trials)
     elif verdict == "random" and replay["best_cut_rate"] > OFTEN:
         yield why("because_early_scores_mislead")
     elif verdict == "tie" and replay["random_good"] > NEARLY_ALWAYS:
-        yield why("because_few_are_enough", many=starters, few=results["rivals"])
+        yield why("because_few_are_enough", many=starters, few=random_trials)
     elif verdict == "tie" and replay["best_cut_rate"] > OFTEN:
         yield why("because_gain_and_loss")
 
@@ -120,13 +127,13 @@ def many_runs(results: Results, replay: Replay, has_no_fault: bool) -> Report:
     spent = results["epochs"]["halving"]
     verdict = replay["verdict"]
     recorded = len(results["trials"])
-    cost = cost_of(results)
+    cost = cost_sentence(results)
     yield joined("the_rival", setting(f"rival_{cost.id}", **cost.values), setting("we_replay"))
     yield ask("many_runs")
-    draw = partial(figures.budget, results, replay)
+    draw = partial(figures.draw_accuracy_by_budget, results, replay)
     yield figure("budget", draw, finding=say(f"found_{verdict}", spent=spent))
     yield say(f"verdict_{verdict}", **replay)
-    yield from why_it_came_out(results, replay)
+    yield from reason_for_verdict(results, replay)
     if has_no_fault and verdict != "tie":
         key = "saving" if replay["matching_epochs"] else "never_matched"
         yield from details(say(key, **replay, spent=spent, patience=PATIENCE))
@@ -138,12 +145,14 @@ def many_runs(results: Results, replay: Replay, has_no_fault: bool) -> Report:
     )
 
 
-def the_risk(knobs: Knobs, results: Results, replay: Replay) -> Report:
+def how_often_best_is_cut(knobs: Knobs, results: Results, replay: Replay) -> Report:
     """The third question: how often does halving stop the best configuration?"""
     yield ask("fails")
-    is_good_guide = results["early_agreement"] >= POOR_GUIDE
+    rank_correlation = results["early_agreement"]  # of the first rung's scores with the final ones
+    is_good_guide = rank_correlation >= POOR_GUIDE
     finding = say("found_good_guide" if is_good_guide else "found_poor_guide")
-    yield figure("early", partial(figures.early, knobs, results), finding=finding)
+    draw = partial(figures.draw_early_against_final, knobs, results)
+    yield figure("early", draw, finding=finding)
     if replay["best_cut_rate"]:
         yield say("often_cut", **replay)
         is_cheap = replay["cost_of_cut"] < SMALL_LOSS
@@ -233,6 +242,6 @@ def report(knobs: Knobs, results: Results, has_no_fault: bool = True) -> Report:
         yield say("nothing_to_replay")
     elif has_cuts(results):
         yield from many_runs(results, results["replay"], has_no_fault)
-        yield from the_risk(knobs, results, results["replay"])
+        yield from how_often_best_is_cut(knobs, results, results["replay"])
     yield from details(*one_run(results), *hyperband(results))
     yield conclude(results)

@@ -1,4 +1,7 @@
-"""Lesson 06's results, from one real run of halving and its finished learning curves."""
+"""Turn one real run of halving, and its finished learning curves, into lesson 06's results.
+
+A *rung* is one round of halving. A *starter* is a configuration on the first rung.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -74,7 +77,7 @@ def epochs_trained(run: Experiment) -> int:
         for trial in call:
             if id(trial) in finished_ids:
                 continue
-            request = trial["_trial"]
+            request = trial["_trial"]  # what the trainer was asked for: settings, seed and epochs
             network = request._replace(epochs=0)  # the same for every length of training
             copies[network] += 1
             key = network, copies[network]
@@ -100,7 +103,8 @@ def add_test_scores(trainer: GRUTrainer, trials: list[Trial]) -> None:
 
 def early_agreement(curves: np.ndarray, schedule: Schedule) -> float:
     """The rank correlation of the scores on the first rung with the final scores."""
-    ranks = np.nan_to_num(curves).argsort(axis=0).argsort(axis=0)  # [configuration, epoch]
+    order = np.nan_to_num(curves).argsort(axis=0)
+    ranks = order.argsort(axis=0)  # [configuration, epoch]
     _, first_epochs = schedule[0]
     first_rung = min(first_epochs, curves.shape[1]) - 1
     return stats.correlation(ranks[:, first_rung], ranks[:, -1])
@@ -118,8 +122,9 @@ def analyse(knobs: Knobs, experiment: Experiment, brackets: Brackets, search: Se
     affordable_trials = max(spent // knobs.max_epochs, 1)
     random_trials = min(affordable_trials, knobs.configs)
     plans = {"halving": schedule, "random": [(random_trials, knobs.max_epochs)]}
+    first_on_last_rung = rankings[-1][:1]
     winners = {
-        "halving": replay.best_of(trials, np.array(rankings[-1][:1])),
+        "halving": replay.best_of(trials, np.array(first_on_last_rung)),
         "random": replay.best_of(trials, np.arange(random_trials)),
     }
     results = Results(

@@ -9,13 +9,14 @@ from lecture08.search.space import Linear, Log, Scale
 
 import numpy as np
 
-CHECK_DRAWS = 10_000  # A check asks the script's function for this many draws.
+CHECK_DRAWS = 10_000  # A check asks the script's function for this many learning rates.
 
 
 def check_draws(draw: Function, scale: Scale) -> Finding | None:
     """The function must return as many rates as it is asked for, spread evenly on `scale`."""
     rates = draw(np.random.default_rng(0), scale.low, scale.high, CHECK_DRAWS)
-    if wrong_count := checks.spends(len(rates), CHECK_DRAWS, "draws"):
+    wrong_count = checks.spends(len(rates), CHECK_DRAWS, "draws")
+    if wrong_count:
         return wrong_count
     return checks.draws_on_scale(rates, scale, "lr")
 
@@ -35,7 +36,7 @@ def impossible(script: Script, knobs: Knobs, results: Results) -> list[Fault]:
     for shares in (results["uniform"], results["log_uniform"]):
         total = shares["below_sampled"] + shares["good_sampled"] + shares["above_sampled"]
         # An edit from <= to < leaves out the draws that equal an end, and that is no mistake.
-        at_an_end = np.isin(shares["_sample"], knobs.good).mean()
-        if not 0.99 - at_an_end <= total <= 1.01:
+        share_at_an_end = np.isin(shares["_sample"], knobs.good).mean()
+        if not 0.99 - share_at_an_end <= total <= 1.01:
             return script.impossible("shares_do_not_add_up", total=total)
     return []

@@ -1,5 +1,6 @@
-"""Draw the figure of where the draws land, and the sliders of --live.
+"""Draw the figure of where the sampled learning rates land, and the sliders of --live.
 
+A `method` is a way to sample them, "uniform" or "log_uniform". Each method has a number line.
 Whatever is drawn with `gid=ANSWER` stays hidden under --step until the class has guessed.
 `figures.text(KEY)` is a label from this folder's .toml file, in the run's language.
 """
@@ -22,18 +23,20 @@ import numpy as np
 if TYPE_CHECKING:  # matplotlib is slow to load, so it is loaded only when a figure is drawn.
     from matplotlib.axes import Axes
 
-DOTS = 100  # Each number line shows this many draws.
-HEIGHTS = {"uniform": 1, "log_uniform": 0}  # Each kind of draw has its number line at this y.
+DOTS_PER_LINE = 100  # Each number line shows this many of the sampled rates.
+LINE_Y = {"uniform": 1, "log_uniform": 0}  # Each method has its number line at this y.
+GOOD_LABEL_Y = 1.72  # The label of the band of good rates stands above both lines.
 COLORS = {"uniform": BLUE, "log_uniform": ORANGE}
-LIVE_SAMPLES = 20_000  # --live draws at most this many rates, so that it keeps up with a slider.
+LIVE_SAMPLES = 20_000  # --live samples at most this many rates, so that it keeps up with a slider.
 
 
-def samples(knobs: Knobs, results: Results, figures: Figures) -> None:
-    """Make the figure "samples": the first draws of each kind, as dots on a number line."""
+def make_samples_figure(knobs: Knobs, results: Results, figures: Figures) -> None:
+    """Make the figure "samples": each method's first rates, as dots on a number line."""
     draw_samples(figures.new("samples"), knobs, results, figures.text)
 
 
 def draw_samples(ax: Axes, knobs: Knobs, results: Results, text: Text) -> None:
+    """Draw the band of good rates, and both methods' number lines across it."""
     if ax.get_xscale() != "log":  # --live draws on the same axes many times, and sets them up once.
         set_up_axes(ax, text)
 
@@ -41,7 +44,7 @@ def draw_samples(ax: Axes, knobs: Knobs, results: Results, text: Text) -> None:
     good_middle = np.sqrt(good_start * good_end)  # On a log axis, the middle is the geometric mean.
     if good_start < good_end:
         ax.axvspan(good_start, good_end, color=GREEN, alpha=0.15, lw=0)
-        ax.text(good_middle, 1.72, text("good_rates"), ha="center", color=GREEN)
+        ax.text(good_middle, GOOD_LABEL_Y, text("good_rates"), ha="center", color=GREEN)
 
     draw_number_line(ax, "uniform", results["uniform"], good_middle, text)
     draw_number_line(ax, "log_uniform", results["log_uniform"], good_middle, text)
@@ -52,24 +55,27 @@ def draw_samples(ax: Axes, knobs: Knobs, results: Results, text: Text) -> None:
 
 
 def set_up_axes(ax: Axes, text: Text) -> None:
+    """Give the x axis a log scale, and write the methods' names along the y axis."""
     ax.set(xscale="log", xlabel=text("rate_axis"), ylim=(-0.5, 1.9))
-    ax.set_yticks(list(HEIGHTS.values()), [text(method) for method in HEIGHTS])
+    ax.set_yticks(list(LINE_Y.values()), [text(method) for method in LINE_Y])
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
 
 
 def draw_number_line(ax: Axes, method: str, shares: Shares, label_x: float, text: Text) -> None:
-    """Draw one kind of draw as dots on a line, and write above it what share is good."""
-    height = HEIGHTS[method]
+    """Draw one method's rates as dots on a line, and write above it what share of them is good."""
+    line_y = LINE_Y[method]
     color = COLORS[method]
-    ax.axhline(height, color=GREY, lw=1)
+    ax.axhline(line_y, color=GREY, lw=1)
 
-    rates = shares["_sample"][:DOTS]
-    jitter = np.linspace(-0.17, 0.17, DOTS)[: len(rates)]  # It keeps dots from hiding each other.
-    ax.plot(rates, height + jitter, "o", color=color, alpha=0.6, label=text(method), gid=ANSWER)
+    rates = shares["_sample"][:DOTS_PER_LINE]
+    # Each dot has a height of its own, so that the dots do not hide each other.
+    jitter = np.linspace(-0.17, 0.17, DOTS_PER_LINE)[: len(rates)]
+    ax.plot(rates, line_y + jitter, "o", color=color, alpha=0.6, label=text(method), gid=ANSWER)
 
-    label = text("share_good", share=shares["chance"], d=percent_decimals(shares["chance"]))
-    ax.text(label_x, height + 0.28, label, ha="center", color=color, gid=ANSWER)
+    good_share = shares["chance"]
+    label = text("share_good", share=good_share, d=percent_decimals(good_share))
+    ax.text(label_x, line_y + 0.28, label, ha="center", color=color, gid=ANSWER)
 
 
 def live(
@@ -81,20 +87,21 @@ def live(
     """Make the window of --live, which runs the experiment again whenever a slider moves."""
 
     def view(axes: Sequence[Axes], low: float, high: float, start: float, end: float) -> Block:
+        """Redraw for the sliders' values. The good rates lie between `start` and `end`."""
         sample_size = min(knobs.samples, LIVE_SAMPLES)
         new_knobs = knobs.but(low=low, high=high, good=sorted([start, end]), samples=sample_size)
         results = results_for(new_knobs)
         draw_samples(axes[0], new_knobs, results, figures.text)
         return verdict_sentence(results)
 
-    scale = Log(1e-7, 10)
+    slider_range = Log(1e-7, 10)
     good_start, good_end = knobs.good
     return Sliders(
         figures,
         view,
         panels=1,
-        low=(scale, knobs.low),
-        high=(scale, knobs.high),
-        start=(scale, good_start),
-        end=(scale, good_end),
+        low=(slider_range, knobs.low),
+        high=(slider_range, knobs.high),
+        start=(slider_range, good_start),
+        end=(slider_range, good_end),
     )

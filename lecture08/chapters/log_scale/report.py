@@ -3,6 +3,8 @@
 Each question is a step: a setting, the question, a figure, the result and why. A string such as
 "two_draws" is the key of a sentence in this folder's .toml file, and the keywords after it fill the
 sentence's fields. In those sentences, `u` is uniform, `g` is log-uniform and `d` counts decimals.
+
+A *draw* is one learning rate that is sampled at random. Its *kind* is uniform or log-uniform.
 """
 
 from functools import partial
@@ -53,18 +55,18 @@ def where_draws_land(knobs: Knobs, results: Results, outcome: str) -> Report:
     """The first question: what share of each kind of draw is a good rate?"""
     uniform, log_uniform = results["uniform"], results["log_uniform"]
     rows = [{"method": "uniform", **uniform}, {"method": "log_uniform", **log_uniform}]
-    draw = partial(figures.samples, knobs, results)
+    draw_figure = partial(figures.make_samples_figure, knobs, results)
     about = say("about_samples")
     yield setting("two_draws")
     yield ask("where")
 
     if outcome == "measured":  # The theory does not apply, so show the counts and give no reason.
-        yield figure("samples", draw, about=about)
+        yield figure("samples", draw_figure, about=about)
         yield table("drawn", rows)
         yield verdict_sentence(results)
         return
 
-    yield figure("samples", draw, about=about, finding=say(f"found_{outcome}"))
+    yield figure("samples", draw_figure, about=about, finding=say(f"found_{outcome}"))
     digits = percent_decimals(uniform["chance"], log_uniform["chance"])
     yield say(f"good_{outcome}", u=uniform["chance"], g=log_uniform["chance"], d=digits)
     yield reason_for(results, outcome)
@@ -102,9 +104,9 @@ def how_many_trials(knobs: Knobs, results: Results) -> Report:
         Draws("uniform", BLUE, uniform["chance"], uniform["trials_needed"]),
         Draws("log_uniform", ORANGE, log_uniform["chance"], log_uniform["trials_needed"]),
     ]
-    draw = partial(chance_curves, "chance", curves, knobs.chance)
+    draw_figure = partial(chance_curves, "chance", curves, knobs.chance)
     yield ask("how_many")
-    yield figure("chance", draw, finding=say("found_needed", u=uniform, g=log_uniform))
+    yield figure("chance", draw_figure, finding=say("found_needed", u=uniform, g=log_uniform))
     yield say("needed", u=uniform, g=log_uniform)
     if uniform["trials_needed"] != log_uniform["trials_needed"]:
         yield why("because_more_misses")

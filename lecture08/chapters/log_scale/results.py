@@ -1,5 +1,6 @@
 """Compare the script's draws with the exact theory.
 
+A *draw* is one learning rate that is sampled at random. Its *kind* is uniform or log-uniform.
 `Results` is written to the JSON file, except for the keys that start with an underscore.
 """
 
@@ -31,7 +32,7 @@ class Shares(TypedDict):
     below_sampled: float
     good_sampled: float
     above_sampled: float
-    as_named: bool  # whether the draws agree with the exact shares, which an edit may prevent
+    as_named: bool  # whether the sampled shares agree with the exact ones. An edit can break this.
     chance: float  # the chance of a good draw: exact if they agree, and otherwise as sampled
     trials_needed: int | None  # None if no draw is good
     _sample: np.ndarray  # the rates that were drawn
@@ -81,7 +82,7 @@ def both_agree_with_theory(uniform: Shares, log_uniform: Shares) -> bool:
     return uniform["as_named"] and log_uniform["as_named"]
 
 
-def better_draw(uniform: Shares, log_uniform: Shares, sample_size: int) -> str:
+def better_kind(uniform: Shares, log_uniform: Shares, sample_size: int) -> str:
     """Which kind of draw is good more often: "uniform", "log_uniform" or "tie"."""
     larger_chance = max(uniform["chance"], log_uniform["chance"])
     tolerance = TIE * larger_chance
@@ -89,7 +90,7 @@ def better_draw(uniform: Shares, log_uniform: Shares, sample_size: int) -> str:
         # A sampled chance is noisy, so the gap must also exceed two standard errors.
         tolerance += 2 * math.sqrt(2 * larger_chance / sample_size)
     gap = uniform["chance"] - log_uniform["chance"]
-    return stats.ahead(gap, tolerance, "uniform", "log_uniform")
+    return stats.ahead(gap, tolerance, above="uniform", below="log_uniform")
 
 
 def analyse(knobs: Knobs, samples: Mapping[str, Sample], faulty: Sequence[str] = ()) -> Results:
@@ -101,5 +102,5 @@ def analyse(knobs: Knobs, samples: Mapping[str, Sample], faulty: Sequence[str] =
 
     uniform = shares_of("uniform", lambda rates: rates)
     log_uniform = shares_of("log_uniform", np.log10)
-    verdict = better_draw(uniform, log_uniform, knobs.samples)
+    verdict = better_kind(uniform, log_uniform, knobs.samples)
     return Results(uniform=uniform, log_uniform=log_uniform, verdict=verdict)

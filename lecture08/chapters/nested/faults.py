@@ -16,7 +16,7 @@ FOLDS = 4
 RESAMPLES = 10
 
 
-def coin_flips(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def coin_flip_data(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Random configurations, random rows x, and labels y that have nothing to do with them."""
     permutations = rng.random((CONFIGS, FEATURES)).argsort(axis=1)
     configs = (permutations < CHOSEN).astype(float)
@@ -25,41 +25,42 @@ def coin_flips(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.nda
     return configs, x, y
 
 
-def choose(function: Function) -> Finding | None:
+def check_choose(function: Function) -> Finding | None:
     """Check that `choose` takes the configuration that gets the most rows right."""
     scores = checks.VALIDATION
-    correct = np.arange(100) < np.round(100 * scores)[:, None]  # [config, row], with those scores
+    rows_right = np.round(100 * scores)  # Of 100 rows, each configuration gets the first so many.
+    correct = np.arange(100) < rows_right[:, None]  # [config, row]
     configs = np.eye(len(scores))  # Configuration i uses feature i alone, which identifies it.
     [winner] = np.flatnonzero(function(configs, correct))
     return checks.takes_best(scores[winner], scores)
 
 
-def cross_validate(function: Function) -> Finding | None:
+def check_cross_validate(function: Function) -> Finding | None:
     """Check that `cross_validate` predicts no row with a model that was trained on it."""
 
     def score(rng: np.random.Generator) -> float:
-        return function(*coin_flips(rng), FOLDS).mean()
+        return function(*coin_flip_data(rng), FOLDS).mean()
 
     return checks.no_leak(score, tries=4)
 
 
-def nested(function: Function) -> Finding | None:
+def check_nested(function: Function) -> Finding | None:
     """Check that `nested` returns a share, and scores on rows that had no part in the choice."""
     # A score that is too large for another reason would pass for a leak, so that is tested first.
-    configs, x, _ = coin_flips(np.random.default_rng(0))
+    configs, x, _ = coin_flip_data(np.random.default_rng(0))
     y = np.arange(ROWS) // FOLDS % 2  # Every fold has both classes.
-    easy_x = x + 100 * y[:, None]
+    easy_x = x + 100 * y[:, None]  # The classes lie so far apart that every model is always right.
     perfect_score = function(configs, easy_x, y, FOLDS)
     if perfect_score > 1.001:
         return Finding("not_a_share", dict(score=perfect_score))
 
     def score(rng: np.random.Generator) -> float:
-        return function(*coin_flips(rng), FOLDS)
+        return function(*coin_flip_data(rng), FOLDS)
 
     return checks.no_leak(score)
 
 
-def bootstrap(function: Function) -> Finding | None:
+def check_bootstrap(function: Function) -> Finding | None:
     """Check that `bootstrap` scores on the rows that it left out, and takes the best."""
 
     def score(rng: np.random.Generator) -> float:
@@ -82,14 +83,15 @@ def impossible(script: Script, results: Results) -> list[Fault]:
     edited = script.edited()
     if results["fair_coin"] or not edited or "make_data" in edited:
         return []
-    return script.impossible("predicts_coin_flips", truth=results["coin_flips"][-1]["truth"])
+    largest_search = results["coin_flips"][-1]
+    return script.impossible("predicts_coin_flips", truth=largest_search["truth"])
 
 
 def find(script: Script) -> list[Fault]:
     """The faults of the script's functions."""
     return [
-        *script.check("cross_validate(configs, x, y, folds)", cross_validate),
-        *script.check("choose(configs, correct)", choose),
-        *script.check("nested(configs, x, y, folds)", nested),
-        *script.check("bootstrap(correct, resamples, rng)", bootstrap),
+        *script.check("cross_validate(configs, x, y, folds)", check_cross_validate),
+        *script.check("choose(configs, correct)", check_choose),
+        *script.check("nested(configs, x, y, folds)", check_nested),
+        *script.check("bootstrap(correct, resamples, rng)", check_bootstrap),
     ]

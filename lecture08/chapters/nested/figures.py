@@ -18,8 +18,8 @@ LINE_FORMATS = {"truth": ".:", "tuned": "o-", "nested": "s-"}
 LIGHT_GREY = "#ddd"
 
 
-def scores(name: str, rows: Sequence[Row], estimates: Sequence[str], figures: Figures) -> None:
-    """Draw these estimates and the truth against the size of the search."""
+def draw_scores(name: str, rows: Sequence[Row], estimates: Sequence[str], figures: Figures) -> None:
+    """Draw the true accuracy, and these estimates of it, against the size of the search."""
     ax = figures.new(name)
     text = figures.text
     sizes = [row["configs"] for row in rows]
@@ -38,7 +38,7 @@ def scores(name: str, rows: Sequence[Row], estimates: Sequence[str], figures: Fi
     label_lines(ax, lines)
 
 
-def nesting(folds: int, figures: Figures) -> None:
+def draw_folds(folds: int, figures: Figures) -> None:
     """Draw a row of folds for each round of the outer loop, with the held-out fold in blue."""
     ax = figures.new("folds")
     text = figures.text

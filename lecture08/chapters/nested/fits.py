@@ -28,7 +28,7 @@ def fits_in_theory(configs: int, folds: int) -> Fits:
 def count_fits(script: Script, knobs: Knobs, configs: int) -> Fits:
     """Count the script's own fits in a search of this size, or else fall back on theory.
 
-    One data set is run three times: with neither correction, and then with each by itself.
+    One data set is run three times: without `nested` and `bootstrap`, and then with each alone.
     """
     one_search = knobs.but(configs=(configs,), informative=1, bootstraps=10)
     nearest_mean = script.namespace.get("nearest_mean")
@@ -47,7 +47,8 @@ def count_fits(script: Script, knobs: Knobs, configs: int) -> Fits:
 
         stand_ins = dict.fromkeys(skipped_functions, any_score)
         with script.replaced(nearest_mean=counting_fit, **stand_ins):
-            one_data_set(one_search, 1, np.random.default_rng(0))
+            signal = 1
+            one_data_set(one_search, signal, np.random.default_rng(0))
         return fits
 
     def count_all_three(one_data_set: Function) -> Fits:
@@ -60,6 +61,7 @@ def count_fits(script: Script, knobs: Knobs, configs: int) -> Fits:
         )
 
     counts = script.probe("one_data_set(knobs, signal, rng)", count_all_three)
+    # If the script has renamed `nested`, the stand-in did not skip it, and the counts are wrong.
     if counts and counts["tuned"] > 0 and "nested" in script.namespace:
         return counts
     return fits_in_theory(configs, knobs.folds)

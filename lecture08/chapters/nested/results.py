@@ -18,7 +18,7 @@ NEW_ROWS = 500  # The script measures the truth on this many new rows.
 class Estimates(NamedTuple):
     """Three estimates of one tuned model's accuracy, and its true accuracy."""
 
-    tuned: float
+    tuned: float  # the winner's own score in the search
     nested: float
     bootstrap: float
     truth: float
@@ -34,7 +34,7 @@ class Experiment(NamedTuple):
 class Averages(TypedDict):
     """The means over all data sets for one size of search. A bias is estimate minus truth."""
 
-    configs: int
+    configs: int  # the size of the search: how many configurations it tries
     truth: float
     tuned: float
     nested: float
@@ -103,14 +103,17 @@ def averages_by_size(
 
 def is_fair_coin(knobs: Knobs, data_sets: Sequence[Sequence[Estimates]], script: Script) -> bool:
     """Whether the script finds the truth to be 50%, and its labels without signal are balanced."""
-    truths = [estimates[-1].truth for estimates in data_sets]
+    truths = [estimates[-1].truth for estimates in data_sets]  # of the largest search
     variance = max(float(np.var(truths)), COIN_VARIANCE / NEW_ROWS)
-    if not stats.fits_theory(truths, 0.5, variance, jump=0):
+    if not stats.fits_theory(truths, mean=0.5, variance=variance, jump=0):
         return False
 
     def has_balanced_labels(make_data: Function) -> bool:
-        _, labels = make_data(knobs, 2000, 0, np.random.default_rng(0))
-        return stats.fits_theory(labels == labels[0], 0.5, COIN_VARIANCE, jump=0)
+        rows = 2000
+        signal = 0
+        _, labels = make_data(knobs, rows, signal, np.random.default_rng(0))
+        is_in_first_class = labels == labels[0]
+        return stats.fits_theory(is_in_first_class, mean=0.5, variance=COIN_VARIANCE, jump=0)
 
     balanced = script.probe("make_data(knobs, rows, signal, rng)", has_balanced_labels)
     if balanced is None:  # The script's make_data could not be tried, so nothing speaks against it.

@@ -39,7 +39,8 @@ def audit_experiment(lesson: Lesson[K], experiment: Experiment) -> None:
     results = analyse(search, lesson.knobs, "the search")
     results["cheapest"] = None  # These fits take milliseconds, so their times are mostly noise.
 
-    trials, splits = results["rows"], search.n_splits_
+    trials = results["rows"]  # The audit reads the search as a table with a row for each trial.
+    splits = search.n_splits_
     if used.searched:
         opening = note("the_search", trials=trials, splits=splits, rows=len(used.searched[0]))
     else:  # The script was edited, and it is not known how many rows its search saw.
@@ -57,6 +58,8 @@ def audit_experiment(lesson: Lesson[K], experiment: Experiment) -> None:
 
 
 def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> None:
+    """Read the flags, and audit either the user's log or the script's own search."""
+
     def main(lesson: Lesson[K]) -> None:
         if lesson.knobs.log:
             audit_log(lesson)

@@ -6,18 +6,21 @@ from lecture08.show.plotting import ANSWER, BLUE, GREY, ORANGE, Figures, percent
 import numpy as np
 
 
-def luck(results: Results, figures: Figures) -> None:
-    """Three rows: the winner's score on each fold, their mean, and what to expect on new data.
+def draw_winners_luck(results: Results, figures: Figures) -> None:
+    """Draw three rows: the winner's score on each fold, their mean, and its estimate for new data.
 
     The last row is the answer, which is hidden while the class guesses.
     """
     ax = figures.new("luck", height=4.5)
     text = figures.text
-    log, best = results["_log"], results["best"]
+    log = results["_log"]
+    best = results["best"]
     interval = results["corrected_interval"]
     assert interval and log.folds.scores is not None
-    folds = log.folds.scores[list(log.trials.rows).index(best["row"])]
-    ax.plot(folds, np.linspace(-0.2, 0.2, len(folds)), "o", color=GREY, ms=12)
+    winner_index = list(log.trials.rows).index(best["row"])
+    fold_scores = log.folds.scores[winner_index]
+    jitter = np.linspace(-0.2, 0.2, len(fold_scores))  # Equal scores must not hide each other.
+    ax.plot(fold_scores, jitter, "o", color=GREY, ms=12)
     ax.plot(best["mean"], 1, "*", color=ORANGE, ms=24)
     ax.plot([interval["low"], interval["high"]], [2, 2], "|-", color=BLUE, ms=18, gid=ANSWER)
     ax.plot(results["corrected"], 2, "o", color=BLUE, ms=14, gid=ANSWER)

@@ -36,7 +36,7 @@ Table = list[tuple]  # the rows of an array x
 
 
 class Rows(NamedTuple):
-    """Every x that the script's experiment gave to the search, to `fit`, and to be scored."""
+    """The tables of examples that the script's experiment searched on, fitted on, and scored."""
 
     searched: list[Table]
     fitted: list[Table]
@@ -92,6 +92,7 @@ def faults_of(used: Rows) -> list[Fault]:
     if not used.scored:
         return []
     for seen in (*used.searched, *used.fitted):
+        # There is a finding for each scored table, and it is None if the table is unseen.
         first, *others = [checks.unseen(seen, scored) for scored in used.scored]
         if first and all(others):
             return [Fault(first.id, "experiment", first.evidence)]
@@ -114,9 +115,11 @@ def held_out_results(experiment: Experiment, results: Results) -> HeldOut | None
     """The test scores of the winner and of the others. None if they do not match the search's."""
     _, scores, rows = experiment
     metric = shared_metric(experiment)
-    if metric is None or results["score"] != "mean_test_score" or len(scores) != results["rows"]:
+    audits_usual_score = results["score"] == "mean_test_score"
+    has_every_trial = len(scores) == results["rows"]
+    if metric is None or not audits_usual_score or not has_every_trial:
         return None
-    best = results["best"]["row"]
+    best = results["best"]["row"]  # The audit numbers its rows, which are the trials, from 1.
     tied = results["tied"] or []
     others = [row for row in results["_log"].trials.rows if row != best and row not in tied]
     if metric == "accuracy":
@@ -133,6 +136,7 @@ def held_out_results(experiment: Experiment, results: Results) -> HeldOut | None
 
 
 def side_of(estimate: float, interval: Estimate) -> Literal["above", "below", "within"]:
+    """Where an estimate lies, compared with the interval."""
     if estimate > interval["high"]:
         return "above"
     if estimate < interval["low"]:
@@ -143,12 +147,12 @@ def side_of(estimate: float, interval: Estimate) -> Literal["above", "below", "w
 def check_of_audit(results: Results, held_out: HeldOut) -> Report:
     """The lesson's last step: does the test set bear out the winner's score, and the audit's?"""
     yield ask("checked", n=held_out["rows"])
-    test = held_out["winner"]
+    test_score = held_out["winner"]  # its value, and its interval from low to high
     best = results["best"]["score"]
     corrected = results["corrected"] or 0
     key = "held_out" if held_out["metric"] == "accuracy" else "held_out_r2"
-    sides = dict(own=side_of(best, test), audit=side_of(corrected, test))
-    yield say(key, **test, best=best, corrected=corrected, **sides)
+    sides = dict(own=side_of(best, test_score), audit=side_of(corrected, test_score))
+    yield say(key, **test_score, best=best, corrected=corrected, **sides)
     yield why("because_never_seen")
     if held_out["tied"] and held_out["others"]:
         yield say(f"{key}_tied", tied=np.mean(held_out["tied"]), others=np.mean(held_out["others"]))

@@ -5,7 +5,7 @@ from functools import partial
 
 from lecture08.audit.about_winner import luck_of, why_uncontested
 from lecture08.audit.results import Results
-from lecture08.chapters.own_search.figures import luck
+from lecture08.chapters.own_search.figures import draw_winners_luck
 from lecture08.show.report import Block, Report, details, figure, say, setting, takeaway, why
 from lecture08.show.sentences import load
 
@@ -51,7 +51,7 @@ def made_plain(blocks: Iterable[Block], results: Results, splits: int, rows: int
     has_estimate = results["corrected"] and results["corrected_interval"]
     has_comparison = results["tied"] is not None and not why_uncontested(results)
     for block in blocks:
-        if block.id == "real":  # The setting comes before this first question.
+        if block.id == "real":  # This is the audit's first question, and the setting precedes it.
             best = results["best"]
             yield setting("the_classifier")
             yield setting("the_trials", n=results["rows"], splits=splits, examples=rows, **best)
@@ -59,13 +59,14 @@ def made_plain(blocks: Iterable[Block], results: Results, splits: int, rows: int
         elif block.id == "how_lucky" and has_estimate:
             yield block
             finding = say("found_luck", value=results["corrected"])
-            yield figure("luck", partial(luck, results), finding=finding)
+            yield figure("luck", partial(draw_winners_luck, results), finding=finding)
         elif block.kind == "takeaway" and has_comparison:
             yield conclude(results)
         elif block.id == "because_scores_follow" and set(results["matters"]) <= FLEXIBILITY:
             yield why("because_of_flexibility")
         elif f"plain_{block.id}" in sentences and not block.detail:
             yield say(f"plain_{block.id}", **block.values)
+            # The test set bears out both the winner's own score and the audit's estimate.
             if block.id == "held_out" and block.values["own"] == block.values["audit"] == "within":
                 yield say("both_agree")
             yield from details(block)

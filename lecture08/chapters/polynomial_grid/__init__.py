@@ -31,8 +31,8 @@ __all__ = [
 ]
 K = TypeVar("K", bound=Knobs)
 Network: TypeAlias = "nn.Module"
-Watch = Callable[[Cell], None] | None  # It is called with each cell that finishes.
-Dashboard = Callable[[Axes, Mapping[str, Points]], Watch]  # It opens the map of a grid.
+Watch = Callable[[Cell], None] | None  # A watcher is called with each cell that finishes.
+Dashboard = Callable[[Axes, Mapping[str, Points]], Watch]  # This opens the map of a grid.
 
 
 def present(script_knobs: type[K], experiment: Callable[[K, Dashboard], Experiment]) -> None:

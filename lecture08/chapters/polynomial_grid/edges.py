@@ -43,13 +43,15 @@ def wider_values(knobs: Knobs, axis: str, ends: list[End], learned: bool) -> tup
 
     # On a log scale the top would move up a hundredfold. The grid's steps are even, so they
     # would then jump over the values that have been best so far.
-    scale = Linear if learned and ends == ["high"] and low < high else Log
+    only_raises_top = learned and ends == ["high"]
+    scale = Linear if only_raises_top and low < high else Log
     wider = next_search.next_range(scale(low, high, is_integer), ends, limits=knobs.limits()[knob])
     if not wider:
         return None
     if axis not in STEPPED_AXES:
         return tuple(sorted({*values, wider.low, wider.high}))
-    step = values[2] * (wider.high - wider.low) / (high - low)
+    old_step = values[2]
+    step = old_step * (wider.high - wider.low) / (high - low)
     rounded_step = round(step) if is_integer else float(f"{step:.3g}")
     return wider.low, wider.high, rounded_step
 
@@ -75,7 +77,7 @@ def end_of(value: Any, values: Sequence[Any]) -> End | None:
     return None
 
 
-def edges(knobs: Knobs, results: Results, best: Cell) -> Report:
+def advise_on_edges(knobs: Knobs, results: Results, best: Cell) -> Report:
     """Warn of a winner at the grid's edge, and widen the grid where the error still falls."""
     ends_to_widen: dict[str, list[End]] = {}
     for axis, values in results["_axes"].items():
@@ -83,7 +85,8 @@ def edges(knobs: Knobs, results: Results, best: Cell) -> Report:
         end = end_of(value, values)
         if end is None:
             continue
-        if results["climbing"].get(axis) == end:
+        error_still_falls = results["climbing"].get(axis) == end
+        if error_still_falls:
             ends_to_widen[axis] = [end]
             yield say("edge_climbs", axis=axis, value=value)
         elif len(values) > 2:

@@ -45,7 +45,7 @@ def error_scale(errors: ArrayLike) -> Any:
 
 
 def label_cells(axis: Any, values: Sequence[float], most_ticks: int) -> None:
-    """Write their values beside evenly spaced rows or columns of a map."""
+    """Label evenly spaced rows or columns of a map with their values."""
     step = math.ceil(len(values) / most_ticks)
     positions = range(0, len(values), step)
     axis.set_ticks(positions, [f"{values[position]:.4g}" for position in positions])
@@ -105,22 +105,23 @@ def seed_maps(figures: Figures, r: Results) -> None:
     colour_bar(figures, axes[0].figure, image, ax=axes)
 
 
-def baseline(figures: Figures, results: Results) -> None:
+def draw_baseline(figures: Figures, results: Results) -> None:
     """Draw the straight lines, and beside them by how much they and the retrained winner miss."""
     text = figures.text
-    curve, misses = figures.new("baseline", 1, 2)
+    curve_ax, misses_ax = figures.new("baseline", 1, 2)
     train_x, train_y = results["_data"]["train"]
     x, y = results["_data"]["val"]
 
-    curve.plot(train_x, train_y, "o-", color=GREEN, mfc=BLACK, mec=BLACK)
-    curve.set(title=text("lines_title"), xlabel="x", ylabel="y")
+    curve_ax.plot(train_x, train_y, "o-", color=GREEN, mfc=BLACK, mec=BLACK)
+    curve_ax.set(title=text("lines_title"), xlabel="x", ylabel="y")
 
-    misses.axhline(0, color=GREY, lw=1)
-    for fit in results["_retrained"]["grid"]["_fits"][:MOST_FITS]:
-        misses.plot(x, fit - y, color=BLUE, lw=1, alpha=0.6, label=text("network"), gid=ANSWER)
-    misses.plot(x, np.interp(x, train_x, train_y) - y, color=GREEN, label=text("lines"))
-    misses.set(title=text("misses_title"), xlabel="x", ylabel=text("miss"))
-    legend_below(misses)
+    misses_ax.axhline(0, color=GREY, lw=1)
+    predictions_by_seed = results["_retrained"]["grid"]["_fits"]  # of the grid's winner, at each x
+    for fit in predictions_by_seed[:MOST_FITS]:
+        misses_ax.plot(x, fit - y, color=BLUE, lw=1, alpha=0.6, label=text("network"), gid=ANSWER)
+    misses_ax.plot(x, np.interp(x, train_x, train_y) - y, color=GREEN, label=text("lines"))
+    misses_ax.set(title=text("misses_title"), xlabel="x", ylabel=text("miss"))
+    legend_below(misses_ax)
 
 
 def searches(figures: Figures, r: Results) -> None:

@@ -1,4 +1,8 @@
-"""What lesson 05 says under --details. Errors here are mean squared errors."""
+"""Choose what lesson 05 says under --details. Errors here are mean squared errors.
+
+A *cell* is one combination of hyperparameters, and the *map* shows the error of each of the grid's
+cells, by width and learning rate.
+"""
 
 import math
 from functools import partial
@@ -22,7 +26,7 @@ def varied_axes(results: Results) -> list[str]:
 
 
 def the_grid(results: Results, seeds: int) -> Report:
-    """The grid's size and its axes."""
+    """Describe the grid's size and its axes."""
     axes = results["_axes"]
     cells = math.prod(len(values) for values in axes.values())
     varied_sizes = [str(len(axes[name])) for name in varied_axes(results)]
@@ -38,7 +42,7 @@ def the_grid(results: Results, seeds: int) -> Report:
 
 
 def divergence(results: Results, method: str) -> Report:
-    """How many of a search's cells diverged, if any did."""
+    """Say how many of a search's cells diverged, if any did."""
     statuses = [cell["status"] for cell in trials_of(results, method)]
     diverged = statuses.count("diverged")
     if diverged:
@@ -46,7 +50,7 @@ def divergence(results: Results, method: str) -> Report:
         yield say(key, method=method, lost=diverged, n=len(statuses))
 
 
-def winners(results: Results, methods: list[str], key: str) -> Report:
+def winners_table(results: Results, methods: list[str], key: str) -> Report:
     """The table `key`, with a row for the winner of each of these searches."""
     rows = []
     for method in methods:
@@ -62,17 +66,19 @@ def is_mostly_noise(neighbours: Neighbours) -> bool:
     """Whether moving to the next cell surely adds less to the error's spread than a seed does."""
     if neighbours["blocks"] < FEWEST_BLOCKS:
         return False
-    return neighbours["excess"]["high"] < math.log(neighbours["within"])
+    most_added_by_moving = neighbours["excess"]["high"]
+    spread_from_seeds = math.log(neighbours["within"])
+    return most_added_by_moving < spread_from_seeds
 
 
 def detail_of_map(neighbours: Neighbours) -> Report:
-    """Whether neighbouring cells differ by more than the seeds of one cell do."""
+    """Say whether neighbouring cells differ by more than the seeds of one cell do."""
     if max(neighbours["between"], neighbours["within"]) < 1 + NOTICEABLE:
         yield say("neighbours_flat")
         return
     verdict = "tie"
     if neighbours["blocks"] >= FEWEST_BLOCKS:
-        verdict = stats.verdict(neighbours["excess"], "differ", "tie")
+        verdict = stats.verdict(neighbours["excess"], above="differ", below="tie")
     if verdict == "tie" and not is_mostly_noise(neighbours):
         verdict = "untested"
     yield say(f"neighbours_{verdict}", **neighbours)
@@ -80,8 +86,8 @@ def detail_of_map(neighbours: Neighbours) -> Report:
         yield say("mostly_noise")
 
 
-def signal(noise: Noise) -> Report:
-    """How much of the map is real: each seed's winner, the fine detail, and each axis's effect."""
+def signal_or_noise(noise: Noise) -> Report:
+    """Say how much of the map is real: each seed's winner, its detail, and each axis's effect."""
     if noise["neighbours"]:
         yield table("seed_winners", noise["seed_winners"])
         yield from detail_of_map(noise["neighbours"])
@@ -98,10 +104,10 @@ def ratio_verdict(winner: Retrained) -> str | None:
     """Whether a retrained winner is "worse", "better" or a "tie". None if a network diverged."""
     if winner["ratio"] is None:
         return None
-    return stats.verdict(winner["ratio"], "worse", "better", par=1, least=NOTICEABLE)
+    return stats.verdict(winner["ratio"], above="worse", below="better", par=1, least=NOTICEABLE)
 
 
-def retrained(method: str, winner: Retrained) -> Report:
+def compare_retrained(method: str, winner: Retrained) -> Report:
     """Compare the grid's winner with straight lines, or another search's with the grid's."""
     if winner["ratio"] is None:
         yield say("unstable", method=method)
@@ -139,20 +145,21 @@ def why_random_gains_nothing(results: Results, noise: Noise) -> Report:
     reasons = []
     if verdict in ("worse", "tie") and grid_wastes_nothing(results, noise):
         reasons.append(why("because_grid_wastes_nothing"))
-    if verdict == "worse" and random_winner["val_mse"] < ABOUT_AS_GOOD * grid_winner["val_mse"]:
+    looked_as_good = random_winner["val_mse"] < ABOUT_AS_GOOD * grid_winner["val_mse"]
+    if verdict == "worse" and looked_as_good:
         reasons.append(why("because_lucky_cell"))
     if reasons:
         yield joined("because_of_two_hyperparameters", *reasons)
 
 
 def other_searches(results: Results, noise: Noise, has_no_fault: bool) -> Report:
-    """Whether random search or the finer grid found a better cell than the grid did."""
+    """Say whether random search or the finer grid found a better cell than the grid did."""
     yield ask("fresh_seeds")
     yield figure("searches", partial(figures.searches, r=results))
     others = [method for method in results["winners"] if method != "grid"]
     for method in others:
         yield from divergence(results, method)
-    yield from winners(results, ["grid", *others], "winners_again")
+    yield from winners_table(results, ["grid", *others], "winners_again")
     if scales_differ(results):
         yield say("other_scale")
 
@@ -162,6 +169,6 @@ def other_searches(results: Results, noise: Noise, has_no_fault: bool) -> Report
         yield note("ratios")
     for method in others:
         if method in results["retrained"]:
-            yield from retrained(method, results["retrained"][method])
+            yield from compare_retrained(method, results["retrained"][method])
         if method == "random":
             yield from why_random_gains_nothing(results, noise)

@@ -1,4 +1,8 @@
-"""Signal or noise in lesson 05's map. Errors span factors of ten, so all is done on their logs."""
+"""Measure how much of lesson 05's map is signal, and how much is noise from the seeds.
+
+A *cell* is one combination of hyperparameters, and the *map* holds each cell's error by width and
+learning rate. Errors span factors of ten, so all the sums are done on their logarithms.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +18,7 @@ import numpy as np
 
 Axes = dict[str, Sequence[Any]]  # the grid's values of each hyperparameter
 NOTICEABLE = 0.05  # Errors that differ by less than this share count as equal.
-TINY = 1e-30  # It is added to an error that may be 0, so that it has a logarithm.
+TINY = 1e-30  # This is added to an error that may be 0, so that the error has a logarithm.
 
 
 class SeedWinner(TypedDict):
@@ -66,7 +70,7 @@ class Retrained(TypedDict):
     test_mse: float
     lowest: float  # the best seed's test error
     highest: float
-    ratio: Estimate | None  # see `retrained`
+    ratio: Estimate | None  # test_mse over the grid winner's, or for that one, over the baseline's
     same_cell: bool  # whether another search chose the grid's winner again
 
 
@@ -221,7 +225,7 @@ def retrained(fresh: Mapping[str, Cell], baseline: float) -> dict[str, Retrained
     grid = fresh.get("grid")
     winners = {}
     for method, cell in fresh.items():
-        logs = cell["_log_test"]
+        logs = cell["_log_test"]  # the logarithm of each seed's test error
         winners[method] = Retrained(
             val_mse=cell["val_mse"],
             test_mse=np.exp(logs.mean()),

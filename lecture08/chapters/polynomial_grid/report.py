@@ -1,10 +1,14 @@
-"""What lesson 05 says. It quotes root mean squared errors, which are in the units of y."""
+"""Choose what lesson 05 says, and in what order.
+
+A *cell* is one combination of hyperparameters, and the *map* shows the error of each of the grid's
+cells. The sentences quote root mean squared errors, which are in the units of y.
+"""
 
 import math
 from functools import partial
 
 from lecture08.chapters.polynomial_grid import figures, fine_print
-from lecture08.chapters.polynomial_grid.edges import edges, has_learned
+from lecture08.chapters.polynomial_grid.edges import advise_on_edges, has_learned
 from lecture08.chapters.polynomial_grid.fine_print import ratio_verdict
 from lecture08.chapters.polynomial_grid.knobs import Knobs
 from lecture08.chapters.polynomial_grid.noise import Noise
@@ -39,7 +43,8 @@ def worst_rates(results: Results) -> Block:
     cells = trials_of(results, "grid")
     diverged_rates = [cell["lr"] for cell in cells if cell["status"] == "diverged"]
     finished_rates = [cell["lr"] for cell in cells if cell["status"] == "ok"]
-    if diverged_rates and finished_rates and np.mean(diverged_rates) > np.mean(finished_rates):
+    has_both_kinds = diverged_rates and finished_rates
+    if has_both_kinds and np.mean(diverged_rates) > np.mean(finished_rates):
         return say("rates_diverge")
     effects = results["noise"]["effects"] if results["noise"] else []
     for effect in effects:
@@ -49,7 +54,7 @@ def worst_rates(results: Results) -> Block:
     return say("rates_unclear")
 
 
-def the_map(knobs: Knobs, results: Results, board: partial[Block]) -> Report:
+def the_map(knobs: Knobs, results: Results, dashboard_figure: partial[Block]) -> Report:
     """The first question: where on the map is the error highest?"""
     rates = results["learning_rates"]
     yield setting("the_map", cells=len(trials_of(results, "grid")), n=knobs.seeds)
@@ -57,7 +62,7 @@ def the_map(knobs: Knobs, results: Results, board: partial[Block]) -> Report:
         yield setting("the_scale", largest=results["largest_y"], low=min(rates), high=max(rates))
     yield ask("worst_rates")
     answer = worst_rates(results)
-    yield board(finding=say(f"found_{answer.id}"))
+    yield dashboard_figure(finding=say(f"found_{answer.id}"))
     yield from fine_print.divergence(results, "grid")
     if results["winners"]["grid"]:
         yield answer
@@ -67,7 +72,7 @@ def the_map(knobs: Knobs, results: Results, board: partial[Block]) -> Report:
         yield why("because_long_steps")
 
 
-def same_cell(knobs: Knobs, results: Results, noise: Noise, best: Cell) -> Report:
+def same_winner_each_seed(knobs: Knobs, results: Results, noise: Noise, best: Cell) -> Report:
     """The second question: does the same cell win under every seed?"""
     yield setting("the_winner", width=best["width"], lr=best["lr"])
     yield ask("signal")
@@ -76,7 +81,7 @@ def same_cell(knobs: Knobs, results: Results, noise: Noise, best: Cell) -> Repor
     if knobs.seeds == 1 or noise["cells"] == 1:
         yield figure("seeds", draw, about=about)
         yield say("one_seed" if knobs.seeds == 1 else "one_cell")
-    elif noise["distinct"] == 1:
+    elif noise["distinct"] == 1:  # The same cell wins under every seed.
         yield figure("seeds", draw, about=about, finding=say("found_same_winner"))
         yield say("same_winner", **noise, seeds=knobs.seeds)
         yield why("because_clear_lead")
@@ -84,7 +89,7 @@ def same_cell(knobs: Knobs, results: Results, noise: Noise, best: Cell) -> Repor
         yield figure("seeds", draw, about=about, finding=say("found_winners_differ"))
         yield say("winners_differ", **noise, seeds=knobs.seeds)
         yield why("because_seed_reorders")
-    yield from details(*fine_print.signal(noise))
+    yield from details(*fine_print.signal_or_noise(noise))
 
 
 def underfits(results: Results, best: Cell) -> bool:
@@ -93,6 +98,7 @@ def underfits(results: Results, best: Cell) -> bool:
 
 
 def why_lines_win(results: Results, best: Cell) -> Report:
+    """Explain why straight lines beat the winner, if the reason is that it underfits."""
     if not underfits(results, best):
         return
     reasons = [why("because_underfits")]
@@ -116,7 +122,7 @@ def against_lines(results: Results, best: Cell, has_no_fault: bool) -> Report:
     yield setting("the_baseline")
     yield ask("any_good")
     finding = say(f"found_lines_{verdict}") if verdict else None
-    yield figure("baseline", partial(figures.baseline, results=results), finding=finding)
+    yield figure("baseline", partial(figures.draw_baseline, results=results), finding=finding)
     if results["standardized"]:
         yield say("standardized")
     if lines_mse["test"] == 0:
@@ -134,7 +140,7 @@ def against_lines(results: Results, best: Cell, has_no_fault: bool) -> Report:
 
     yield from details(say("interpolation", **lines_mse))
     if verdict:
-        yield from details(*fine_print.retrained("grid", winner))
+        yield from details(*fine_print.compare_retrained("grid", winner))
     if has_no_fault and verdict == "worse" and is_unscaled(results):
         if underfits(results, best):
             yield from details(say("underfits", train_mse=best["train_mse"]))
@@ -161,28 +167,29 @@ def conclude(knobs: Knobs, results: Results, noise: Noise, best: Cell) -> Block:
 
 
 def report(
-    knobs: Knobs, results: Results, board: partial[Block], has_no_fault: bool = True
+    knobs: Knobs, results: Results, dashboard_figure: partial[Block], has_no_fault: bool = True
 ) -> Report:
     """The whole lesson, in order.
 
-    `board` makes the dashboard's figure block.
+    `dashboard_figure` makes the dashboard's figure block.
     """
     best = results["winners"]["grid"]
     noise = results["noise"]
     # An edited script may have trained another number of seeds than its knob says.
-    knobs = knobs.but(seeds=len(results["trials"][0]["val_mse_by_seed"]))
+    seeds_trained = len(results["trials"][0]["val_mse_by_seed"])
+    knobs = knobs.but(seeds=seeds_trained)
     yield from details(*fine_print.the_grid(results, knobs.seeds))
-    yield from the_map(knobs, results, board)
+    yield from the_map(knobs, results, dashboard_figure)
     if not (best and noise):
         yield from fine_print.divergence(results, "random")
         yield takeaway(say("takeaway_no_cell"))
         return
     if has_no_fault:  # A faulty script's winner may not be the best cell, so it is no guide.
-        yield from edges(knobs, results, best)
-    yield from same_cell(knobs, results, noise, best)
+        yield from advise_on_edges(knobs, results, best)
+    yield from same_winner_each_seed(knobs, results, noise, best)
     yield from against_lines(results, best, has_no_fault)
 
-    yield from details(ask("which_cell"), *fine_print.winners(results, ["grid"], "winners"))
+    yield from details(ask("which_cell"), *fine_print.winners_table(results, ["grid"], "winners"))
     if has_no_fault:
         yield from details(note("how_chosen"))
     yield from details(*fine_print.other_searches(results, noise, has_no_fault))

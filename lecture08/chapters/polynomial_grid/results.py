@@ -1,4 +1,4 @@
-"""From lesson 05's searches to its results."""
+"""Turn lesson 05's searches into its results. A *cell* is one combination of hyperparameters."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -69,7 +69,7 @@ def trials_of(results: Results, method: str) -> list[Cell]:
     return [trial for trial in results["trials"] if trial["method"] == method]
 
 
-def climbing(cells: list[Cell], grid_noise: Noise) -> dict[str, End]:
+def climbing_ends(cells: list[Cell], grid_noise: Noise) -> dict[str, End]:
     """The axes that matter and along which the error still falls at an end, with that end."""
     finished = [cell for cell in cells if cell["status"] == "ok"]
     configs = [cell["config"] for cell in finished]
@@ -131,7 +131,7 @@ def analyse(knobs: Knobs, experiment: Experiment) -> Results:
         constant_mse=float(np.mean((val_y - train_y.mean()) ** 2)),
         largest_y=float(np.abs(train_y).max()),
         standardized=trainer.y_units != Units(),
-        climbing=climbing(grid.cells, grid_noise) if grid_noise else {},
+        climbing=climbing_ends(grid.cells, grid_noise) if grid_noise else {},
         _axes=axes,
         _data=trainer.data,
         _retrained=retrained,

@@ -1,8 +1,11 @@
-"""The fair question of lesson 03: what if neither search knew where the good learning rates are?
+"""Lesson 03's sweep: what if neither search knew where the good learning rates are?
 
-A few small networks are trained once at every rate of a sweep. Both searches are then replayed on
-that table, exactly: an evenly spaced grid at every offset, and log-uniform random search over every
-draw. That is theory, which describes the script only while its searches behave like these.
+The *sweep* trains a few small networks once at each of many learning rates, over a wide range.
+out/03.json calls it "fair", and the keys of its sentences say "fair", "sweep" or "wide".
+
+Both searches are then replayed on the sweep's scores, exactly: log-uniform random search over every
+possible sample, and an evenly spaced grid in every *placement*, which is one choice of its rates
+among the sweep's. That is theory, and holds for the script only while its searches are like these.
 """
 
 from collections.abc import Sequence
@@ -27,18 +30,18 @@ DIVERGED = -1
 NOT_TRIED = -2
 
 
-class Fair(TypedDict):
-    """A placement is one position of the grid's evenly spaced rates among those of the sweep."""
+class Sweep(TypedDict):
+    """The sweep's scores, and how both searches do when they are replayed on them."""
 
     rates: list[float]
     networks: int
     grid_rates: int  # how many of the rates a grid tries, each with every network
-    budget: int
+    budget: int  # the trials of each search
     dev: np.ndarray  # accuracies, as [rate, network]
     test: np.ndarray
     grid_mean: float  # the winner's test accuracy, on average
     random_mean: float
-    placements: int  # how many there are
+    placements: int  # how many placements the grid has
     grid_worst: float  # the winner's test accuracy, with the worst placement
     grid_best: float
     worst_rates: list[float]  # the rates of the worst placement
@@ -46,17 +49,18 @@ class Fair(TypedDict):
     grid_good: float  # the share of searches that end CLOSE to the best network
     random_good: float
     gap: Estimate  # random minus grid
-    verdict: str
-    as_script: bool  # whether the script draws and chooses as these replays do
+    verdict: str  # "grid", "random" or "tie"
+    as_script: bool  # whether the script samples its rates and picks its winners as the replays do
 
 
-def placement_matters(fair: Fair) -> bool:
-    return fair["grid_best"] - fair["grid_worst"] > PLACEMENT_GAP
+def placement_matters(sweep: Sweep) -> bool:
+    """Whether the grid does clearly better in its best placement than in its worst."""
+    return sweep["grid_best"] - sweep["grid_worst"] > PLACEMENT_GAP
 
 
-def small_networks(draws: Sequence[Config]) -> list[Config]:
+def small_networks(random_configs: Sequence[Config]) -> list[Config]:
     """The first few random configurations, each cut down to a small hidden size of its own."""
-    networks = [dict(config) for config in draws[:SWEEP_NETWORKS]]
+    networks = [dict(config) for config in random_configs[:SWEEP_NETWORKS]]
     for i, network in enumerate(networks):
         if isinstance(network.get("hidden"), int):
             network["hidden"] = min(network["hidden"], SWEEP_HIDDEN - i)
@@ -108,10 +112,11 @@ def bootstrap_gaps(dev: np.ndarray, correct: np.ndarray, grid_rates: int, seed: 
 
 def replay(
     rates: list[float], dev: np.ndarray, correct: np.ndarray, grid_rates: int, seed: int
-) -> Fair:
+) -> Sweep:
     """Replay both searches on dev[rate, network] and correct[rate, network, test review]."""
     # A network that diverged is scored as if it guessed.
-    correct = np.where(np.isnan(dev)[..., None], np.float32(0.5), correct)
+    diverged = np.isnan(dev)
+    correct = np.where(diverged[..., None], np.float32(0.5), correct)
     test = correct.mean(axis=2, dtype=float)
     _, networks = test.shape
     is_good = test >= test.max() - CLOSE
@@ -122,7 +127,7 @@ def replay(
 
     test_by_placement = np.sum(chances_by_placement(dev, grid_rates) * test, axis=(1, 2))
     rates_by_placement = np.array(rates)[placements(len(rates), grid_rates)]
-    return Fair(
+    return Sweep(
         rates=rates,
         networks=networks,
         grid_rates=grid_rates,
@@ -139,17 +144,21 @@ def replay(
         grid_good=float(grid_chances[is_good].sum()),
         random_good=float(random_chances[is_good].sum()),
         gap=gap,
-        verdict=stats.verdict(gap, "random", "grid", least=WORTH_A_WIN),
-        as_script=True,
+        verdict=stats.verdict(gap, above="random", below="grid", least=WORTH_A_WIN),
+        as_script=True,  # `results.analyse` corrects this once it has looked at the script.
     )
 
 
-def sweep(
-    knobs: Knobs, trainer: GRUTrainer, train_one: TrainOne, draws: Sequence[Config], grid_rates: int
-) -> Fair | None:
+def run_sweep(
+    knobs: Knobs,
+    trainer: GRUTrainer,
+    train_one: TrainOne,
+    random_configs: Sequence[Config],
+    grid_rates: int,
+) -> Sweep | None:
     """Train the small networks at every rate, and replay both searches. None if all diverge."""
     rates = [rounded({"lr": rate})["lr"] for rate in np.geomspace(*knobs.sweep_range, knobs.sweep)]
-    networks = small_networks(draws)
+    networks = small_networks(random_configs)
     configs = [rounded(network | {"lr": rate}) for rate in rates for network in networks]
     trials = trainer.map(train_one, configs, knobs.epochs, "sweep")
     dev = np.reshape([trial["dev"] for trial in trials], (len(rates), len(networks)))

@@ -24,7 +24,7 @@ def check_log_uniform(log_uniform: Function) -> Finding | None:
 
 
 def check_search(search: Function, config: Config) -> Finding | None:
-    """It must choose on the validation set, and report the winner's test score."""
+    """`search` must choose on the validation set, and report the winner's test score."""
     configs = [config | {"lr": 0.001 * (i + 1)} for i in range(len(checks.VALIDATION))]
     epochs = 3
     repeat = 0
@@ -37,9 +37,9 @@ def check_search(search: Function, config: Config) -> Finding | None:
 
 
 def check_train_one(train_one: Function, config: Config, script: Script) -> Finding | None:
-    """It must not hand the test reviews to train_classifier.
+    """`train_one` must not hand the test reviews to train_classifier.
 
-    It runs with a stand-in for classifiers.py, which notes the reviews and then stops it.
+    It runs with a stand-in for classifiers.py, which notes the reviews and stops the training.
     """
     data = made_up_data()
     reviews_seen: list[Any] = []

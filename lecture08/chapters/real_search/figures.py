@@ -1,6 +1,6 @@
 """Lesson 03's figures."""
 
-from lecture08.chapters.real_search.fair import Fair
+from lecture08.chapters.real_search.fair import Sweep
 from lecture08.chapters.real_search.results import Results, retrained_runs, trials_of
 from lecture08.search.space import infer
 from lecture08.show import scatter
@@ -20,7 +20,7 @@ from lecture08.show.plotting import (
 import numpy as np
 
 
-def progress(results: Results, figures: Figures) -> None:
+def draw_trials_and_winners(results: Results, figures: Figures) -> None:
     """Draw every trial's validation score. The answer adds the retrained winners' test scores."""
     dev_ax, test_ax = figures.new("progress", 1, 2, sharey=True)
     text = figures.text
@@ -45,7 +45,7 @@ def progress(results: Results, figures: Figures) -> None:
     percent_y(dev_ax)
 
 
-def against_knobs(results: Results, figures: Figures) -> None:
+def draw_scores_against_knobs(results: Results, figures: Figures) -> None:
     """Draw random search's validation scores against each hyperparameter.
 
     While the class guesses, it sees the values that were tried and not their scores.
@@ -67,27 +67,28 @@ def against_knobs(results: Results, figures: Figures) -> None:
         color = ORANGE if name == most_important else GREY
         panel.plot(configs, scores, marker="o", color=color, label=text("random"), gid=ANSWER)
         panel.mark_at_edge(configs, marker="|", color=GREY, gid=UNTIL_ANSWER, visible=False)
-        panel.mark_at_edge(diverged, 0.06, color=BLACK, label=text("diverged"), gid=ANSWER)
+        panel.mark_at_edge(diverged, height=0.06, color=BLACK, label=text("diverged"), gid=ANSWER)
         panel.label(text.knob(name))
         ax.margins(y=0.1)
     axes[0].set_ylabel(text("dev_accuracy"))
     percent_y(axes[0])
 
 
-def sweep(fair: Fair, seed: int, figures: Figures) -> None:
+def draw_sweep(sweep: Sweep, seed: int, figures: Figures) -> None:
     """Draw which learning rates train well, and under that, the rates that each search tries."""
     curve_ax, rows_ax = figures.new("sweep", 2, 1, sharex=True, height_ratios=[5, 2])
     text = figures.text
-    rates = np.array(fair["rates"])
-    best_at_rate = np.fmax.reduce(fair["dev"], axis=1)  # fmax passes over a diverged network's NaN.
+    rates = np.array(sweep["rates"])
+    best_at_rate = np.fmax.reduce(sweep["dev"], axis=1)  # fmax skips a diverged network's NaN.
     curve_ax.plot(rates, best_at_rate, color=BLACK, label=text("dev_accuracy"))
 
-    positions = np.random.default_rng(seed).random(fair["budget"])
+    # This is one random search, as an example. Each position lies from 0 to 1 on the log scale.
+    positions = np.random.default_rng(seed).random(sweep["budget"])
     log_uniform_rates = rates[0] * (rates[-1] / rates[0]) ** positions
     grid_style = METHODS["grid"] | {"ms": 15}
     searches = [
-        ("worst_grid", fair["worst_rates"], grid_style | {"mfc": "white", "mew": 2}),
-        ("best_grid", fair["best_rates"], grid_style),
+        ("worst_grid", sweep["worst_rates"], grid_style | {"mfc": "white", "mew": 2}),
+        ("best_grid", sweep["best_rates"], grid_style),
         ("one_random_search", log_uniform_rates, METHODS["random"] | {"ms": 8}),
     ]
     for row, (name, tried, style) in enumerate(searches):

@@ -2,6 +2,9 @@
 
 Scripts of commit 71240bd import this module as `lecture08.diagnosis`. Their results lack the key
 "climbing", which is why `where_next` and its helpers take any mapping.
+
+`results["matters"]` lists the hyperparameters with a clear effect, the most important first.
+`results["climbing"]` gives the end of each range, if any, at which the score still rises.
 """
 
 import math
@@ -118,7 +121,7 @@ def limits_of(knobs: BaseKnobs, name: str, axis: Scale) -> Range:
 
 
 def random_winner_at_edge(knobs: BaseKnobs, space: Space, results: Row) -> Report:
-    """Name each range at whose edge the winner lies. With no clear effect, that is a detail."""
+    """Name each range at whose edge the winner lies. Those with no clear effect need --details."""
     winner = results["winners"]["random"]
     for name, axis in space.scales().items():
         value = winner.get(name)
@@ -168,11 +171,13 @@ def wider_ranges(knobs: BaseKnobs, space: Space, results: Row, learned: bool) ->
 def advise_wider(
     knobs: BaseKnobs, space: Space, results: Row, ranges: Mapping[str, Scale]
 ) -> Report:
+    """Say why each of these ranges should be wider, and give the command that searches them."""
     climbing = results.get("climbing", {})
     for name, axis in ranges.items():
         key = f"edge_climbs_{climbing[name]}" if name in climbing else "edge_suspected"
         yield say(key, knob=name, low=axis.low, high=axis.high)
-    if next_command := command_for(knobs, space, ranges):
+    next_command = command_for(knobs, space, ranges)
+    if next_command:
         yield next_command
 
 
@@ -190,9 +195,12 @@ def names_to_narrow(space: Space, results: Row, best: Row) -> list[str]:
             names.append(name)
     # Those with a clear effect come first, and within each group the more important ones.
     names.sort(key=lambda name: (name not in matters, -importance.get(name, 0)))
-    if len(names) > 1 and names[1] in matters and importance.get(names[1], 0) >= MINOR:
-        return names[:2]
-    return names[:1]
+    if len(names) < 2:
+        return names
+    first, second = names[:2]
+    if second in matters and importance.get(second, 0) >= MINOR:
+        return [first, second]
+    return [first]
 
 
 def advise_finer(knobs: BaseKnobs, space: Space, results: Row) -> Report:
@@ -207,9 +215,11 @@ def advise_finer(knobs: BaseKnobs, space: Space, results: Row) -> Report:
         if new_range:
             ranges[name] = new_range
 
-    if beyond := past_the_grid(space, best, ranges):
-        yield say("finer_beyond", knobs=beyond)
-    if next_command := command_for(knobs, space, ranges):
+    names_past_the_grid = past_the_grid(space, best, ranges)
+    if names_past_the_grid:
+        yield say("finer_beyond", knobs=names_past_the_grid)
+    next_command = command_for(knobs, space, ranges)
+    if next_command:
         yield say("finer", method=best["method"])
         yield next_command
     elif ranges:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lecture08.chapters.real_search.fair import Fair, placement_matters
+from lecture08.chapters.real_search.fair import Sweep, placement_matters
 from lecture08.chapters.real_search.results import Results, finished, trials_of
 from lecture08.chapters.reviews import baseline
 from lecture08.search.space import is_number
@@ -65,7 +65,7 @@ def of_importance(results: Results) -> Report:
             yield why("because_too_few_trials")
         return
 
-    name = results["matters"][0]
+    name = results["matters"][0]  # The most important comes first.
     values = [trial["config"].get(name) for trial in trials]
     if name not in EXPLAINED or not all(map(is_number, values)):
         return
@@ -81,12 +81,12 @@ def of_importance(results: Results) -> Report:
         yield why("because_rate_too_large")
 
 
-def of_fair_comparison(fair: Fair) -> Report:
-    """Explain the replays' verdict by whether a badly placed grid misses the good rates."""
-    if not fair["as_script"]:
+def of_sweep(sweep: Sweep) -> Report:
+    """Explain the verdict of the sweep (fair.py) by whether a grid can miss the good rates."""
+    if not sweep["as_script"]:  # The script was edited, and no longer searches as the replays do.
         return
-    if fair["verdict"] == "random" and placement_matters(fair):
-        digits = percent_decimals(fair["grid_worst"], fair["grid_best"])
-        yield why("because_grid_can_miss", **fair, d=digits)
-    elif fair["verdict"] != "random" and not placement_matters(fair):
+    if sweep["verdict"] == "random" and placement_matters(sweep):
+        digits = percent_decimals(sweep["grid_worst"], sweep["grid_best"])
+        yield why("because_grid_can_miss", **sweep, d=digits)
+    elif sweep["verdict"] != "random" and not placement_matters(sweep):
         yield why("because_grid_cannot_miss")

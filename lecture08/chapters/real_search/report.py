@@ -1,9 +1,14 @@
-"""What lesson 03 says."""
+"""Choose what lesson 03 says, and in what order.
+
+The third question rests on the *sweep* (fair.py), in which both searches are replayed over a wide
+range of learning rates. It is `results["fair"]`, and the keys of its sentences say "fair", "sweep"
+or "wide". A *placement* is one choice of the grid's evenly spaced rates among those of the sweep.
+"""
 
 from functools import partial
 
 from lecture08.chapters.real_search import figures, reading, reasons
-from lecture08.chapters.real_search.fair import CLOSE, PLACEMENT_GAP, Fair, placement_matters
+from lecture08.chapters.real_search.fair import CLOSE, PLACEMENT_GAP, Sweep, placement_matters
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.results import Results, retrained_runs, trials_of
 from lecture08.chapters.reviews import baseline, more_data
@@ -28,16 +33,17 @@ from lecture08.show.sentences import percent_decimals
 
 
 def winners_verdict(results: Results) -> str | None:
-    """Whose winner tests better when retrained: "grid", "random" or "tie". None if none was."""
+    """Whose retrained winner tests better: "grid", "random" or "tie". None without retraining."""
     retrained = results["retrained"]
     if not retrained:
         return None
-    return stats.verdict(retrained["gap"], "random", "grid")
+    return stats.verdict(retrained["gap"], above="random", below="grid")
 
 
 def repeats_verdict(results: Results) -> str:
     """Which search wins more of the repeats: "grid", "random" or "tie"."""
-    return stats.verdict(results["repeats"]["random_win_rate"], "random", "grid", par=0.5)
+    win_rate = results["repeats"]["random_win_rate"]
+    return stats.verdict(win_rate, above="random", below="grid", par=0.5)
 
 
 def describe_searches(results: Results) -> Block:
@@ -46,10 +52,11 @@ def describe_searches(results: Results) -> Block:
     random_sentences = [setting("the_random_search", n=len(trials_of(results, "random")))]
     grid_rates = results["_space"].grid.get("lr", ())
     random_rates = results["_space"].axes.get("lr")
-    if grid_rates and all(map(is_number, grid_rates)) and isinstance(random_rates, Scale):
+    grid_has_numbers = bool(grid_rates) and all(map(is_number, grid_rates))
+    if grid_has_numbers and isinstance(random_rates, Scale):
         grid_sentences.append(setting("grid_rates", rates=list(grid_rates)))
-        low, high = random_rates.low, random_rates.high
-        random_sentences.append(setting("random_rates", low=low, high=high))
+        random_range = setting("random_rates", low=random_rates.low, high=random_rates.high)
+        random_sentences.append(random_range)
     return joined("two_searches", *grid_sentences, *random_sentences)
 
 
@@ -60,11 +67,11 @@ def compare_winners(results: Results) -> Report:
         yield say("no_retraining")
         return
     verdict = winners_verdict(results)
-    grid = retrained["grid"].mean()
-    random = retrained["random"].mean()
-    digits = 0 if verdict == "tie" else percent_decimals(grid, random)
+    grid_mean = retrained["grid"].mean()
+    random_mean = retrained["random"].mean()
+    digits = 0 if verdict == "tie" else percent_decimals(grid_mean, random_mean)
     spans = {method: (min(runs), max(runs)) for method, runs in retrained_runs(retrained).items()}
-    yield say(f"winners_{verdict}", grid=grid, random=random, spans=spans, d=digits)
+    yield say(f"winners_{verdict}", grid=grid_mean, random=random_mean, spans=spans, d=digits)
     yield from reasons.of_winners(results, verdict)
 
 
@@ -76,15 +83,19 @@ def which_search(knobs: Knobs, results: Results) -> Report:
     yield ask("which_search")
     verdict = winners_verdict(results)
     finding = say(f"found_winners_{verdict}") if verdict else None
-    draw = partial(figures.progress, results)
+    draw = partial(figures.draw_trials_and_winners, results)
     yield figure("progress", draw, about=say("about_progress"), finding=finding)
 
     trials = {method: trials_of(results, method) for method in results["winners"]}
-    yield from reading.inequalities(results["_space"], len(trials["grid"]), len(trials["random"]))
+    yield from reading.inequalities(
+        results["_space"], cells=len(trials["grid"]), budget=len(trials["random"])
+    )
     yield from reading.divergence(trials)
     yield from compare_winners(results)
     if knobs.repeats > 1:
-        yield say("win_rate", **results["repeats"], **results["repeats"]["random_win_rate"])
+        repeats = results["repeats"]  # random search's wins, ties and losses
+        win_rate = repeats["random_win_rate"]  # its value, and its interval from low to high
+        yield say("win_rate", **repeats, **win_rate)
         yield say(f"repeats_{repeats_verdict(results)}")
     if any(results["winners"].values()):
         yield from baseline.report_if_unbeaten(results)
@@ -113,14 +124,14 @@ def search_details(knobs: Knobs, results: Results) -> Report:
 def which_hyperparameter(results: Results) -> Report:
     """The second question: which hyperparameter matters most?"""
     yield ask("which_knob")
-    if results["matters"]:
+    if results["matters"]:  # It lists those with a clear effect, the most important first.
         name = results["matters"][0]
         finding = say("found_clearest", knob=name)
         result = say("clearest", knob=name, share=results["importance"][name])
     else:
         finding = say("found_no_effect")
         result = say("no_clear_effect")
-    draw = partial(figures.against_knobs, results)
+    draw = partial(figures.draw_scores_against_knobs, results)
     yield figure("knobs", draw, about=say("about_knobs"), finding=finding)
     yield result
     yield from reasons.of_importance(results)
@@ -129,36 +140,36 @@ def which_hyperparameter(results: Results) -> Report:
     yield from details(table("random_trials", by_rate, list(results["_space"].axes)))
 
 
-def best_placement(fair: Fair) -> Report:
-    """Say how the grid compares with random search when its rates are placed best."""
-    if placement_matters(fair):
-        lead = fair["grid_best"] - fair["random_mean"]
-        verdict = stats.ahead(lead, PLACEMENT_GAP, "better", "worse")
+def best_placement(sweep: Sweep) -> Report:
+    """Give the grid's worst and best result, and compare its best placement with random search."""
+    if placement_matters(sweep):
+        lead = sweep["grid_best"] - sweep["random_mean"]
+        verdict = stats.ahead(lead, PLACEMENT_GAP, above="better", below="worse")
         if verdict == "tie" and lead > 0:
             verdict = "as_good"
-        yield say(f"placed_{verdict}", **fair)
-    elif fair["placements"] > 1:
-        yield say("placed_anywhere", **fair)
+        yield say(f"placed_{verdict}", **sweep)
+    elif sweep["placements"] > 1:
+        yield say("placed_anywhere", **sweep)
 
 
-def fair_question(knobs: Knobs, fair: Fair) -> Report:
+def with_wide_range(knobs: Knobs, sweep: Sweep) -> Report:
     """The third question: which search wins if neither knows where the good rates are?"""
-    ends = dict(low=fair["rates"][0], high=fair["rates"][-1])
-    yield setting("knowing_less", **ends, **fair)
-    yield ask("fair_question", **ends)
-    draw = partial(figures.sweep, fair, knobs.seed)
-    yield figure("sweep", draw, finding=say(f"found_fair_{fair['verdict']}"))
-    digits = percent_decimals(fair["grid_mean"], fair["random_mean"])
-    yield say(f"average_{fair['verdict']}", **fair, d=min(digits, 2))
-    yield from reasons.of_fair_comparison(fair)
-    if not fair["as_script"]:
+    rate_range = dict(low=sweep["rates"][0], high=sweep["rates"][-1])
+    yield setting("knowing_less", **rate_range, **sweep)
+    yield ask("fair_question", **rate_range)
+    draw = partial(figures.draw_sweep, sweep, knobs.seed)
+    yield figure("sweep", draw, finding=say(f"found_fair_{sweep['verdict']}"))
+    digits = percent_decimals(sweep["grid_mean"], sweep["random_mean"])
+    yield say(f"average_{sweep['verdict']}", **sweep, d=min(digits, 2))
+    yield from reasons.of_sweep(sweep)
+    if not sweep["as_script"]:  # The script was edited, and no longer searches as the replays do.
         yield say("fair_other_script")
     yield from details(
-        note("sweep_note", **fair, count=len(fair["rates"])),
-        say(f"fair_{fair['verdict']}", **fair),
-        *best_placement(fair),
-        say("fair_good", **fair, close=CLOSE),
-        note("lead_interval", name="random_minus_grid", gap=fair["gap"]),
+        note("sweep_note", **sweep, count=len(sweep["rates"])),
+        say(f"fair_{sweep['verdict']}", **sweep),
+        *best_placement(sweep),
+        say("fair_good", **sweep, close=CLOSE),
+        note("lead_interval", name="random_minus_grid", gap=sweep["gap"]),
     )
 
 
@@ -178,15 +189,16 @@ def outcome_sentence(knobs: Knobs, results: Results) -> Block:
 
 
 def conclude(knobs: Knobs, results: Results) -> Block:
-    """The takeaway: the outcome, and then the fair comparison or else what mattered most."""
+    """The takeaway: the outcome, and then the sweep's verdict or else what mattered most."""
     sentences = [outcome_sentence(knobs, results)]
-    fair = results["fair"]
-    if fair and fair["as_script"]:
-        sentences.append(say(f"takeaway_wide_{fair['verdict']}"))
-        if fair["verdict"] == "random" and placement_matters(fair):
+    sweep = results["fair"]
+    if sweep and sweep["as_script"]:  # The replays say nothing of searches that work otherwise.
+        sentences.append(say(f"takeaway_wide_{sweep['verdict']}"))
+        if sweep["verdict"] == "random" and placement_matters(sweep):
             sentences.append(why("because_few_rates"))
     elif results["matters"]:
-        sentences.append(say("takeaway_knob", knob=results["matters"][0]))
+        most_important = results["matters"][0]
+        sentences.append(say("takeaway_knob", knob=most_important))
     return takeaway(*sentences)
 
 
@@ -197,13 +209,15 @@ def report(knobs: Knobs, results: Results) -> Report:
     yield from details(training_note(results))
     if results["unused"]:
         yield say("unused", knobs=results["unused"])
-    for name, value in results["held"].items():
+    left_at_default = results["held"]
+    for name, value in left_at_default.items():
         yield say("held", knob=name, value=value)
 
     yield from which_search(knobs, results)
     yield from which_hyperparameter(results)
-    if results["fair"]:
-        yield from fair_question(knobs, results["fair"])
+    sweep = results["fair"]
+    if sweep:
+        yield from with_wide_range(knobs, sweep)
     elif knobs.sweep:
         yield say("sweep_diverged" if space.in_both("lr") else "no_sweep")
     if results["winners"]["random"] and not results["more_data"]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from lecture08.chapters.real_search.fair import Fair, sweep
+from lecture08.chapters.real_search.fair import Sweep, run_sweep
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.space import Space, space_of
 from lecture08.chapters.reviews import more_data
@@ -21,7 +21,7 @@ import numpy as np
 
 RandomConfig = Callable[[Any, np.random.Generator], Config]
 
-DRAWS = 2000  # random_config is called this many times, to learn its ranges and scales.
+SAMPLED_CONFIGS = 2000  # random_config is called this often, to learn its ranges and scales.
 NARROW_FACTOR = 3  # Within this factor, uniform and log-uniform draws look alike.
 
 
@@ -52,13 +52,13 @@ class Repeats(TypedDict):
 
 
 class Results(Tuned, Influence):
-    retrained: Retrained | None
+    retrained: Retrained | None  # both winners, trained again on fresh seeds
     repeats: Repeats
-    fair: Fair | None
+    fair: Sweep | None  # both searches, replayed on a wide sweep of learning rates
     climbing: dict[str, End]  # the end of each random range at which the score still rises
     unused: list[str]  # hyperparameters that are searched, but that train_one never reads
-    held: Config  # the default of each one that it reads, but that a search leaves out
-    more_data: MoreData | None
+    held: Config  # those that train_one reads but a search leaves out, with their defaults
+    more_data: MoreData | None  # a proposal to train on more of the user's file
     _space: Space
 
 
@@ -95,8 +95,8 @@ def retrain(
         return None
     configs = [winners["grid"]["config"]] * knobs.retrains
     configs += [winners["random"]["config"]] * knobs.retrains
-    seed_streams = [("fresh", i) for i in range(len(configs))]
-    trials = trainer.map(train_one, configs, knobs.epochs, seed_streams)
+    fresh_seeds = [("fresh", i) for i in range(len(configs))]
+    trials = trainer.map(train_one, configs, knobs.epochs, fresh_seeds)
     if any(trial["status"] == "diverged" for trial in trials):
         return None
     grid, random = np.split(trainer.score(trials, trainer.data.test), 2)
@@ -109,7 +109,7 @@ def accuracy_or_zero(search: Search) -> float:
     return 0 if search.test_accuracy is None else search.test_accuracy
 
 
-def tally(grid_searches: Sequence[Search], random_searches: Sequence[Search]) -> Repeats:
+def count_wins(grid_searches: Sequence[Search], random_searches: Sequence[Search]) -> Repeats:
     """Count the repeats that random search wins. In its win rate, a tie counts as half a win."""
     tests = [
         {"grid": accuracy_or_zero(grid), "random": accuracy_or_zero(random)}
@@ -129,7 +129,7 @@ def influence(space: Space, trials: Sequence[Any], seed: int) -> Influence:
     return diagnosis.influence(rows, [row["dev"] for row in rows], space.varied(), seed)
 
 
-def climbing(space: Space, trials: Sequence[Trial], effects: Influence) -> dict[str, End]:
+def climbing_ends(space: Space, trials: Sequence[Trial], effects: Influence) -> dict[str, End]:
     """The important hyperparameters whose score still rises at an end of their range."""
     configs = [trial["config"] for trial in finished(trials)]
     scores = [trial["dev"] for trial in finished(trials)]
@@ -161,37 +161,38 @@ def winner_of(search: Search, trainer: GRUTrainer) -> Trial | None:
 
 def held_at_default(space: Space, trainer: GRUTrainer) -> Config:
     """The hyperparameters that train_one reads but that a search leaves out, with their values."""
-    held = {}
+    defaults = {}
     for name, default in DEFAULTS.items():
         if name in trainer.read and not space.in_both(name):
-            held[name] = default
-    return held
+            defaults[name] = default
+    return defaults
 
 
 def analyse(
     knobs: Knobs, experiment: Experiment, random_config: RandomConfig, train_one: TrainOne
 ) -> Results:
-    """Turn the script's searches into results. Only the tally looks past the first repeat."""
+    """Turn the script's searches into results. Only `count_wins` looks past the first repeat."""
     trainer, grid_searches, random_searches = experiment
     grid, random = grid_searches[0], random_searches[0]
     winners: Winners = {}
     for method, search in (("grid", grid), ("random", random)):
         for trial in search.trials:
-            trial["method"] = method
+            trial["method"] = method  # Both searches' trials go into one list in the results.
         winners[method] = winner_of(search, trainer)
 
     rng = np.random.default_rng(knobs.seed)
-    draws = [native(random_config(knobs, rng)) for _ in range(DRAWS)]
-    full_space = space_of(knobs, draws, [trial["config"] for trial in grid.trials])
+    sampled_configs = [native(random_config(knobs, rng)) for _ in range(SAMPLED_CONFIGS)]
+    full_space = space_of(knobs, sampled_configs, [trial["config"] for trial in grid.trials])
     unused = [name for name in full_space.names() if name not in trainer.read]
     space = full_space.without(unused)
 
-    fair = None
+    sweep = None
     if knobs.sweep and space.in_both("lr"):
-        fair = sweep(knobs, trainer, train_one, draws, len(space.grid["lr"]))
-    if fair:
+        grid_rates = len(space.grid["lr"])
+        sweep = run_sweep(knobs, trainer, train_one, sampled_configs, grid_rates)
+    if sweep:
         chose_best = took_best(grid) and took_best(random)
-        fair["as_script"] = looks_log_uniform(space.axes["lr"]) and chose_best
+        sweep["as_script"] = looks_log_uniform(space.axes["lr"]) and chose_best
 
     effects = influence(space, random.trials, knobs.seed)
     results = Results(
@@ -199,9 +200,9 @@ def analyse(
         trials=grid.trials + random.trials,
         winners=winners,
         retrained=retrain(knobs, trainer, train_one, winners),
-        repeats=tally(grid_searches, random_searches),
-        fair=fair,
-        climbing=climbing(space, random.trials, effects),
+        repeats=count_wins(grid_searches, random_searches),
+        fair=sweep,
+        climbing=climbing_ends(space, random.trials, effects),
         unused=unused,
         held=held_at_default(full_space, trainer),
         more_data=None,

@@ -1,4 +1,8 @@
-"""What the script's two searches cover. It is read from their draws, so it follows any edit."""
+"""Work out which values the script's two searches cover, even if a student has edited them.
+
+The space is inferred from the grid's cells and from *draws*, which are configurations that the
+script's `random_config` returned.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -87,12 +91,14 @@ def with_round_ends(axis: Scale, declared: object) -> Scale:
             return replace(axis, low=low, high=high)
     if axis.integer:
         return axis
-    return replace(axis, low=round_end(axis, axis.low, 0), high=round_end(axis, axis.high, 1))
+    round_low = round_end(axis, axis.low, position=0)
+    round_high = round_end(axis, axis.high, position=1)
+    return replace(axis, low=round_low, high=round_high)
 
 
 def draws_fill(axis: Scale, low: float, high: float) -> bool:
     """Whether the draws, which span `axis`, come near both `low` and `high`."""
-    if low <= 0 and not isinstance(axis, Linear):  # A log scale cannot reach it.
+    if low <= 0 and not isinstance(axis, Linear):  # A log scale cannot reach 0.
         return False
     if abs(axis.position(low)) >= DECLARED_SLACK:
         return False

@@ -1,4 +1,8 @@
-"""What the reviews are, and the baselines that a tuned network should beat."""
+"""Describe the reviews, and compare a tuned network with the two baselines that it should beat.
+
+One baseline always answers the commoner label, the *majority* class. The other is *bag-of-words*,
+a logistic regression on word counts.
+"""
 
 import math
 from collections.abc import Mapping
@@ -85,7 +89,8 @@ def baseline(data: Splits, winners: Mapping[str, Trial | None], cached: bool = F
 def beats_majority(accuracy: float, facts: Facts) -> bool:
     """Whether a test accuracy clearly beats always answering the commoner label."""
     majority = facts["majority"]
-    standard_error = math.sqrt(majority * (1 - majority) / facts.get("test", math.inf))
+    test_size = facts.get("test", math.inf)
+    standard_error = math.sqrt(majority * (1 - majority) / test_size)
     return accuracy - majority > max(LEAST_LEAD, 2 * standard_error)
 
 
@@ -103,13 +108,13 @@ def any_has_learned(results: Tuned) -> bool:
 
 def baseline_verdict(lead: Estimate) -> str:
     """How bag-of-words fares against a winner with this lead: "beaten", "wins" or "tie"."""
-    return stats.verdict(lead, "beaten", "wins")
+    return stats.verdict(lead, above="beaten", below="wins")
 
 
 def ceiling_holds(best_test: float, facts: Facts) -> bool:
     """Whether the reviews have a known ceiling, which is the accuracy of a perfect reader.
 
-    A winner far above it shows that the toy reviews were edited, so that it is no longer true.
+    A winner far above it shows that the toy reviews were edited, so the ceiling no longer holds.
     """
     if not facts["ceiling"]:
         return False
@@ -152,7 +157,7 @@ def report_if_unbeaten(results: Tuned) -> Report:
 
 def describe_if_own(facts: Facts) -> Report:
     """Describe a user's file. The toy reviews are described only under --details."""
-    if facts["rows"] is None:
+    if facts["rows"] is None:  # Only a file has rows.
         yield from details(*describe(facts))
     else:
         yield from describe(facts)
@@ -160,7 +165,7 @@ def describe_if_own(facts: Facts) -> Report:
 
 def describe(facts: Facts) -> Report:
     """Say what the reviews are, and for a user's file, how it was read and split."""
-    if facts["rows"] is None:
+    if facts["rows"] is None:  # Only a file has rows.
         yield note("toy_data", **facts)
         return
     yield say("file_read", **facts)

@@ -20,7 +20,7 @@ DECAYS = (1e-12, 1e3)
 
 # A trial records whether each epoch gets each validation review right. A run may keep this many.
 MAX_PREDICTIONS = 500_000_000
-USUAL_WIDTH = 64  # The estimate of the time left assumes this if a script has no knob for it.
+USUAL_WIDTH = 64  # The estimate of the time left assumes this hidden size, if no knob sets one.
 
 
 class GRULimits(TrainingKnobs):

@@ -1,4 +1,4 @@
-"""When the networks learn nothing from a file, and much of it is unused: try more of it."""
+"""Propose a larger training set, if the networks learn nothing and much of the file is unused."""
 
 from typing import TypedDict
 

@@ -29,7 +29,8 @@ class MadeUpTrainer:
     """A stand-in for GRUTrainer that hands out the scores which it was given.
 
     Configurations are numbered in the order that they are first met, and number n scores
-    validation[n] and test[n]. With `by_stream`, each seed of a configuration has its own number.
+    validation[n] and test[n]. A *stream* names a seed. With `by_stream`, each seed of a
+    configuration has its own number.
     """
 
     def __init__(self, validation: np.ndarray, test: np.ndarray, by_stream: bool = False) -> None:

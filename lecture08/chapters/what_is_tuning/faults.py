@@ -59,18 +59,20 @@ def check_experiment(run: Experiment, error: Function) -> Finding | None:
             if is_measured_on(seen_points, choice.trial, choice.test_error):
                 return Finding("tests_on_seen", {})
     validation_errors = [trial.validation_error for trial in run.trials]
-    if finding := checks.takes_best(winner.validation_error, validation_errors, lowest=True):
+    finding = checks.takes_best(winner.validation_error, validation_errors, lowest=True)
+    if finding:
         return Finding("not_lowest", finding.evidence)
     return None
 
 
 def find(script: Script, run: Experiment) -> list[Fault]:
     """Return the first fault only, because it would also show in the functions that call it."""
-    if faults := script.check("error(model, points)", check_error):
-        return faults
-    if faults := script.check("fit(points, degree)", check_fit):
-        return faults
-    if faults := script.check("search(degrees, train, validation)", check_search):
+    faults = (
+        script.check("error(model, points)", check_error)
+        or script.check("fit(points, degree)", check_fit)
+        or script.check("search(degrees, train, validation)", check_search)
+    )
+    if faults:
         return faults
     # The experiment has already run, so this check looks at that run and does not call it again.
     return script.check(

@@ -34,7 +34,7 @@ class Bar(NamedTuple):
     gid: str | None  # ANSWER if the bar is hidden while the class guesses
 
 
-def fits(results: Results, figures: Figures) -> None:
+def draw_fits(results: Results, figures: Figures) -> None:
     """Draw a few polynomials through the training points. The answer adds the true curve."""
     text = figures.text
     x, y = results["_train"]
@@ -54,11 +54,11 @@ def fits(results: Results, figures: Figures) -> None:
     legend_below(axes[0])
 
 
-def errors(results: Results, figures: Figures) -> None:
+def draw_errors(results: Results, figures: Figures) -> None:
     """Draw the training and the validation error at each degree, and circle what each chooses."""
     ax = figures.new("errors")
     text = figures.text
-    curve = results["curve"]
+    curve = results["curve"]  # the errors at each degree, lowest degree first
     degrees = [row["degree"] for row in curve]
     training_errors = [row["train"] for row in curve]
     validation_errors = [row["validation"] for row in curve]
@@ -88,11 +88,12 @@ def label_if_off_the_top(ax: Axes, curve: list[Errors], top: float, text: Text) 
         write_at(ax, text("off_the_top", **worst), (worst["degree"], top), (-40, -16), **style)
 
 
-def test(results: Results, figures: Figures) -> None:
+def draw_test_errors(results: Results, figures: Figures) -> None:
     """Draw two bars for each choice: the error that it was chosen by, and its test error."""
     ax = figures.new("test")
     text = figures.text
-    by_training, by_validation = results["by_training"], results["by_validation"]
+    by_training = results["by_training"]
+    by_validation = results["by_validation"]
     bars = [
         Bar(0, "train_error", by_training["train"], BLUE, None),
         Bar(1, "test_error", by_training["test"], GREEN, ANSWER),
@@ -110,6 +111,7 @@ def test(results: Results, figures: Figures) -> None:
         text("chosen_by_training", **by_training),
         text("chosen_by_validation", **by_validation),
     ]
-    ax.set_xticks([0.5, 3.5], pair_names)
+    pair_centres = [0.5, 3.5]
+    ax.set_xticks(pair_centres, pair_names)
     tallest = max(NO_ERROR, *(bar.error for bar in bars))
     ax.set(ylabel=text("error"), yticks=[], ylim=(0, 1.3 * tallest))

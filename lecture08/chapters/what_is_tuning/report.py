@@ -1,4 +1,8 @@
-"""What lesson 00 says."""
+"""Choose what lesson 00 says, and in what order.
+
+The lesson makes two choices of a polynomial's degree: `by_training` has the lowest training error,
+and `by_validation` the lowest validation error. Some sentences call them `t` and `v`.
+"""
 
 from functools import partial
 from itertools import pairwise
@@ -38,7 +42,7 @@ def which_curve(knobs: Knobs, results: Results) -> Report:
     else:
         result = say("no_best_curve")
         finding = say("found_no_best_curve")
-    yield figure("fits", partial(figures.fits, results), finding=finding)
+    yield figure("fits", partial(figures.draw_fits, results), finding=finding)
     yield result
     yield from why_curves_fit_badly(knobs, results)
 
@@ -67,7 +71,7 @@ def best_degree(knobs: Knobs, results: Results) -> Report:
     yield setting("the_trials", n=len(results["curve"]), **degrees)
     yield ask("best_degree")
     finding = say("found_same_degree" if agree else "found_other_degree", **degrees)
-    yield figure("errors", partial(figures.errors, results), finding=finding)
+    yield figure("errors", partial(figures.draw_errors, results), finding=finding)
     yield say("degrees_agree" if agree else "degrees_differ", **degrees)
     yield from why_these_degrees(knobs, results)
     yield from details(table("errors", results["curve"]))
@@ -84,7 +88,8 @@ def why_these_degrees(knobs: Knobs, results: Results) -> Report:
     by_training, by_validation = results["by_training"], results["by_validation"]
     overfits = is_worse(by_training["validation"], by_validation["validation"])
     if results["verdict"] == "same":
-        if by_training["degree"] == curve[-1]["degree"]:
+        highest_degree = curve[-1]["degree"]
+        if by_training["degree"] == highest_degree:
             yield why("because_no_overfitting")
     elif not overfits:
         yield why("because_little_overfitting")
@@ -99,9 +104,11 @@ def on_the_test_set(results: Results) -> Report:
     fields = dict(t=by_training, v=by_validation, ratio=results["ratio"])
     yield setting("the_test_set")
     yield ask("tested")
-    yield figure("test", partial(figures.test, results), finding=say(f"found_{verdict}", **fields))
+    draw = partial(figures.draw_test_errors, results)
+    yield figure("test", draw, finding=say(f"found_{verdict}", **fields))
     yield say(f"tested_{verdict}", **fields)
-    if verdict == "validation" and by_training["train"] < by_training["test"] / 2:
+    training_error_misled = by_training["train"] < by_training["test"] / 2
+    if verdict == "validation" and training_error_misled:
         yield why("because_test_is_new")
     elif verdict == "tie":
         yield why("because_models_alike")

@@ -66,8 +66,8 @@ class Results(TypedDict):
     shown: list[Shown]
     best_shown: Shown | None  # None if the best two are too close to call
     best_place: Place  # where its degree lies among those shown
-    by_training: Chosen
-    by_validation: Chosen
+    by_training: Chosen  # the model with the lowest training error
+    by_validation: Chosen  # the model with the lowest validation error
     ratio: float  # the test error of by_training, divided by that of by_validation
     verdict: Verdict  # whose choice tests better, or "same" if they chose the same degree
     _train: Points
@@ -89,9 +89,11 @@ def fit_of(trial: Trial, best: Trial) -> Fit:
     """A poor model overfits if it misses only new points, and underfits if it misses them all."""
     if not is_worse(trial.validation_error, best.validation_error):
         return "neither"
-    if trial.degree > best.degree and trial.training_error <= best.training_error + NO_ERROR:
+    fits_training_points = trial.training_error <= best.training_error + NO_ERROR
+    if trial.degree > best.degree and fits_training_points:
         return "overfits"
-    if trial.degree < best.degree and trial.training_error > trial.validation_error / 2:
+    misses_training_points_too = trial.training_error > trial.validation_error / 2
+    if trial.degree < best.degree and misses_training_points_too:
         return "underfits"
     return "neither"
 
@@ -116,6 +118,7 @@ def clear_best(shown: Sequence[Shown]) -> Shown | None:
 
 
 def place_of(best: Shown | None, shown: Sequence[Shown]) -> Place:
+    """Where the best model's degree lies among those shown. "tie" if none is clearly best."""
     if best is None:
         return "tie"
     if best is shown[0]:
@@ -126,6 +129,7 @@ def place_of(best: Shown | None, shown: Sequence[Shown]) -> Place:
 
 
 def verdict_on(by_training: Chosen, by_validation: Chosen) -> Verdict:
+    """Which of the two choices has the clearly lower test error."""
     if by_training["degree"] == by_validation["degree"]:
         return "same"
     if is_worse(by_training["test"], by_validation["test"]):

@@ -1,4 +1,4 @@
-"""Checks of lesson 04's functions."""
+"""Check lesson 04's functions. A winner's *optimism* is its score minus its true accuracy."""
 
 from lecture08.chapters.winners_curse.knobs import Knobs
 from lecture08.script import Fault, Function, Script
@@ -18,14 +18,14 @@ def models_with(optimism: float, scores: np.ndarray) -> list[int]:
 
 
 def check_optimism(optimism: Function) -> Finding | None:
-    """It must pick the model with the highest validation score."""
+    """`optimism` must pick the model with the highest validation score."""
     returned = optimism(checks.VALIDATION.copy(), TRUTH.copy())
     [winner] = models_with(returned, checks.VALIDATION)
     return checks.takes_best(checks.VALIDATION[winner], checks.VALIDATION)
 
 
 def check_optimism_on_test(optimism_on_test: Function) -> Finding | None:
-    """It must choose on the validation scores, and report the winner's test score."""
+    """The function must choose on the validation scores, and report the winner's test score."""
 
     def choose(validation: np.ndarray, test: np.ndarray) -> Pick:
         returned = optimism_on_test(validation.copy(), test.copy(), TRUTH.copy())

@@ -61,7 +61,7 @@ def knob_defaults(script: ast.Module) -> list[tuple[str, ast.expr]]:
 
 
 def constant_value(expression: ast.expr) -> object:
-    """The value of an expression that is made of literals only, such as 10**-1.5. Else None."""
+    """The value of an expression of literals only, such as 10**-1.5. None for any other."""
     if any(isinstance(node, ast.Name | ast.Call | ast.Attribute) for node in ast.walk(expression)):
         return None
     try:

@@ -1,4 +1,8 @@
-"""What lesson 04 says."""
+"""Choose what lesson 04 says, and in what order.
+
+A winner's *optimism* is its score minus its true accuracy. `results["why"]` holds the case that the
+lesson quotes: all the trained models, on the smallest validation set.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,7 +10,7 @@ from functools import partial
 from lecture08.chapters.reviews import baseline
 from lecture08.chapters.winners_curse import figures
 from lecture08.chapters.winners_curse.knobs import Knobs
-from lecture08.chapters.winners_curse.results import Results, Theory
+from lecture08.chapters.winners_curse.results import EqualOptimism, Results
 from lecture08.search import stats
 from lecture08.search.stats import Estimate
 from lecture08.show.report import (
@@ -28,11 +32,11 @@ from lecture08.show.report import (
 
 # The lesson explains the gap if real models have at most this share of the theory's optimism.
 MUCH_LESS = 0.8
-# Luck has less room if the best model's score has under this share of the theory's variance.
+# A best model whose score has under this share of the theory's variance can gain less by luck.
 LESS_VARIANCE = 0.7
 
 
-def curse_sentence(accuracy: float, row: Theory, key: str = "curse") -> Block:
+def curse_sentence(accuracy: float, row: EqualOptimism, key: str = "curse") -> Block:
     """Say how good the winner seems in theory, or that there is no curse. --live shows this too."""
     if row["exact"] < stats.ROUNDS_TO_NOTHING:
         return say("no_curse")
@@ -63,14 +67,14 @@ def single_split(results: Results) -> Report:
 
 def effect_of(change: Estimate) -> str:
     """What dropping an assumption does to the optimism: "raises", "lowers" or "tie"."""
-    return stats.verdict(change, "raises", "lowers")
+    return stats.verdict(change, above="raises", below="lowers")
 
 
 def departures_from_theory(results: Results) -> Report:
     """For --details: the effect of unequal models, of shared errors and of choosing an epoch."""
     causes = results["why"]
     epochs = results["epochs"]
-    epochs_effect = stats.verdict(epochs["extra"], "raise", "lower")
+    epochs_effect = stats.verdict(epochs["extra"], above="raise", below="lower")
     yield ask("why")
     yield say("theory_says", **causes)
     yield say(f"unequal_{effect_of(causes['inequality'])}", **causes)
@@ -78,7 +82,7 @@ def departures_from_theory(results: Results) -> Report:
     yield say(f"epochs_{epochs_effect}", **epochs)
 
 
-def worst_case(results: Results) -> Theory:
+def worst_case(results: Results) -> EqualOptimism:
     """The case with the most optimism: the most models, on the smallest validation set."""
     return max(results["theory"], key=lambda row: (row["exact"], row["candidates"]))
 
@@ -97,7 +101,7 @@ def equal_models(knobs: Knobs, results: Results) -> Report:
     has_curse = row["exact"] >= stats.ROUNDS_TO_NOTHING
     yield setting("equal_models", count=row["candidates"], n=row["dev_size"])
     yield ask("in_theory")
-    draw = partial(figures.theory, knobs.accuracy, row)
+    draw = partial(figures.draw_equal_models, knobs.accuracy, row)
     finding = say("found_curse" if has_curse else "found_no_curse", **row)
     yield figure("theory", draw, about=say("about_theory", **row), finding=finding)
     yield theory_sentence(knobs, results, "curse")
@@ -119,7 +123,8 @@ def less_than_in_theory(knobs: Knobs, results: Results) -> list[Block]:
     """The reasons that the run shows, if real networks have much less optimism than the theory."""
     causes = results["why"]
     row = worst_case(results)
-    if not results["as_theory"] or causes["real"]["high"] > MUCH_LESS * row["exact"]:
+    may_be_near_theory = causes["real"]["high"] > MUCH_LESS * row["exact"]
+    if not results["as_theory"] or may_be_near_theory:
         return []
 
     reasons = []
@@ -129,7 +134,8 @@ def less_than_in_theory(knobs: Knobs, results: Results) -> list[Block]:
         reasons.append(why("because_weak_models"))
     real_variance = causes["best"] * (1 - causes["best"])
     theory_variance = knobs.accuracy * (1 - knobs.accuracy)
-    if causes["best"] > 0.5 and real_variance < LESS_VARIANCE * theory_variance:
+    beats_guessing = causes["best"] > 0.5
+    if beats_guessing and real_variance < LESS_VARIANCE * theory_variance:
         reasons.append(why("because_less_room"))
     if effect_of(causes["sharing"]) == "lowers":
         reasons.append(why("because_shared_luck"))
@@ -138,21 +144,21 @@ def less_than_in_theory(knobs: Knobs, results: Results) -> list[Block]:
     return [why("because_less_than_theory"), *reasons]
 
 
-def trained_models(knobs: Knobs, results: Results, bias: str) -> Report:
+def trained_models(knobs: Knobs, results: Results, bias_verdict: str) -> Report:
     """The second question: is the winner among trained networks too optimistic as well?"""
     causes = results["why"]
     yield setting("trained_models", count=causes["models"], n=causes["n"])
     yield ask("trained", count=causes["models"])
-    draw = partial(figures.practice, results)
+    draw = partial(figures.draw_trained_models, results)
     about = say("about_practice", **causes)
-    yield figure("practice", draw, about=about, finding=say(f"found_bias_{bias}", **causes))
+    yield figure("practice", draw, about=about, finding=say(f"found_bias_{bias_verdict}", **causes))
     yield from describe_models(results)
     if knobs.data:
         yield say("held_out_pool", size=results["pool"])
     else:
         yield from details(say("fresh_pool", size=results["pool"]))
-    yield say(f"bias_{bias}", **causes)
-    if bias == "seen":
+    yield say(f"bias_{bias_verdict}", **causes)
+    if bias_verdict == "seen":
         reasons = [why("because_picked_again"), *less_than_in_theory(knobs, results)]
         yield joined("because_of_real_models", *reasons)
     yield from details(
@@ -171,50 +177,50 @@ def optimism_verdict(optimism: Estimate, above: str) -> str:
     return stats.verdict(optimism, above, below)
 
 
-def untouched_verdict(optimism: Estimate, faulty: Sequence[str]) -> str:
+def untouched_verdict(optimism: Estimate, faulty_functions: Sequence[str]) -> str:
     """The verdict on the untouched test score: "faulty", "tie", "off" or "biased".
 
     "off" means that its interval misses zero, but by so little that chance may be the cause.
     """
-    if "optimism_on_test" in faulty or "with_a_test_set" in faulty:
+    if "optimism_on_test" in faulty_functions or "with_a_test_set" in faulty_functions:
         return "faulty"
     if stats.verdict(optimism, "above", "below") == "tie":
         return "tie"
     return "biased" if stats.beyond_noise(optimism) else "off"
 
 
-def the_cure(results: Results, faulty: Sequence[str]) -> Report:
+def with_a_test_set(results: Results, faulty_functions: Sequence[str]) -> Report:
     """The third question: does an untouched test set remove the optimism?"""
-    cure = results["cure"]
-    untouched = untouched_verdict(cure["untouched"], faulty)
-    peeked = optimism_verdict(cure["chosen_on_test"], above="biased")
-    yield setting("a_test_set", n=cure["n"])
+    on_test = results["cure"]
+    untouched = untouched_verdict(on_test["untouched"], faulty_functions)
+    peeked = optimism_verdict(on_test["chosen_on_test"], above="biased")
+    yield setting("a_test_set", n=on_test["n"])
     yield ask("cure")
-    finding = say("found_cured") if untouched == "tie" else say("found_test_bias", **cure)
-    yield figure("cure", partial(figures.cure, results), finding=finding)
-    yield say(f"untouched_{untouched}", **cure)
+    finding = say("found_cured") if untouched == "tie" else say("found_test_bias", **on_test)
+    yield figure("cure", partial(figures.draw_validation_and_test, results), finding=finding)
+    yield say(f"untouched_{untouched}", **on_test)
     if untouched in ("tie", "off"):
         yield why("because_fresh_luck")
-    yield say(f"peeked_{peeked}", **cure)
+    yield say(f"peeked_{peeked}", **on_test)
     yield from details(
-        note("lead_interval", name="untouched_bias", gap=cure["untouched"]),
-        note("lead_interval", name="peeked_bias", gap=cure["chosen_on_test"]),
+        note("lead_interval", name="untouched_bias", gap=on_test["untouched"]),
+        note("lead_interval", name="peeked_bias", gap=on_test["chosen_on_test"]),
     )
 
 
-def conclude(knobs: Knobs, results: Results, bias: str) -> Block:
+def conclude(knobs: Knobs, results: Results, bias_verdict: str) -> Block:
     """The takeaway of a run that has trained models."""
     causes = results["why"]
-    if bias == "seen":
+    if bias_verdict == "seen":
         return takeaway(say("takeaway_bias", **causes), say("takeaway_test_set"))
-    if bias == "below":
+    if bias_verdict == "below":
         return takeaway(say("bias_below", **causes))
     in_theory = theory_sentence(knobs, results, "takeaway_theory")
     return takeaway(say("takeaway_no_bias", **causes), in_theory)
 
 
-def report(knobs: Knobs, results: Results, faulty: Sequence[str] = ()) -> Report:
-    """The whole lesson. `faulty` names the script's functions that failed a check."""
+def report(knobs: Knobs, results: Results, faulty_functions: Sequence[str] = ()) -> Report:
+    """The whole lesson. `faulty_functions` are those of the script that failed a check."""
     yield from equal_models(knobs, results)
     if "practice" not in results:  # The run had --theory-only, or every trial diverged.
         if "trials" in results:
@@ -222,11 +228,11 @@ def report(knobs: Knobs, results: Results, faulty: Sequence[str] = ()) -> Report
         yield takeaway(theory_sentence(knobs, results, "takeaway_theory"))
         return
 
-    bias = optimism_verdict(results["why"]["real"], above="seen")
-    yield from trained_models(knobs, results, bias)
-    yield from the_cure(results, faulty)
+    bias_verdict = optimism_verdict(results["why"]["real"], above="seen")
+    yield from trained_models(knobs, results, bias_verdict)
+    yield from with_a_test_set(results, faulty_functions)
     yield from details(*single_split(results))
     # In a script with a mistake, that mistake may be why the models depart from the theory.
-    if results["as_theory"] and not faulty:
+    if results["as_theory"] and not faulty_functions:
         yield from details(*departures_from_theory(results))
-    yield conclude(knobs, results, bias)
+    yield conclude(knobs, results, bias_verdict)

@@ -1,5 +1,6 @@
 """Measure why trained models depart from the theory of the winner's curse.
 
+A winner's *optimism* is its score minus its true accuracy. A *draw* is one sampled validation set.
 Here `correct` and `test` are indexed [model, review], and `scores` is indexed [draw, model].
 Scripts of commit 71240bd import this module as `lecture08.resampling`, so the functions that they
 know keep their names and arguments.
@@ -23,11 +24,15 @@ class Winner(Trial):
 
 
 class Gaps(TypedDict):
+    """Validation minus test accuracy: of each search's winner, and of all models on average."""
+
     winners: dict[str, Winner]
     mean_gap: Estimate
 
 
 class Causes(TypedDict):
+    """The steps from the theory's optimism to that of the trained models."""
+
     n: int  # the size of the validation set
     models: int
     best: float  # the highest true accuracy
@@ -41,7 +46,9 @@ class Causes(TypedDict):
 
 
 class EpochChoice(TypedDict):
-    n: int
+    """What choosing each trial's best epoch adds to the optimism."""
+
+    n: int  # the size of the validation set
     best: float  # the optimism when every epoch is a candidate
     last: float  # the optimism when only each trial's last epoch is
     extra: Estimate  # best minus last
@@ -133,7 +140,7 @@ def epoch_choice(
 ) -> EpochChoice:
     """Compare the optimism when every epoch is a candidate, and when only each trial's last is.
 
-    Every epoch was scored on the validation set alone, so that is the pool here.
+    Every epoch was scored on the validation set alone, so the n reviews are sampled from that set.
     """
     by_epoch = np.concatenate([model["_correct"] for model in models])  # [epoch, review]
     by_review = np.ascontiguousarray(by_epoch.T)  # Whole rows are the fastest to take.

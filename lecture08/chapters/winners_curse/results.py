@@ -1,4 +1,8 @@
-"""From lesson 04's draws to its results, beside the exact theory that checks them."""
+"""Turn lesson 04's experiment into its results, and check its simulation against exact theory.
+
+A winner's *optimism* is its score minus its true accuracy. A *draw* is one repeat of the
+experiment: a new validation set is sampled, and the model that scores best on it wins.
+"""
 
 from pathlib import Path
 from typing import NamedTuple, TypedDict
@@ -24,20 +28,22 @@ DECIMALS = 10  # An optimism is rounded to this many, so that a rounding error s
 
 
 class Practice(NamedTuple):
-    """The script's draws of the optimism of trained models."""
+    """What the script measured on trained models: the winner's optimism in each draw."""
 
-    luck: dict[int, Optimisms]  # by the size of the validation set
+    luck: dict[int, Optimisms]  # the optimism of the validation score, by that set's size
     untouched: list[float]  # the optimism of a test score that had no part in the choice
     chosen_on_test: list[float]  # the optimism of a test score that also made the choice
 
 
 class Experiment(NamedTuple):
-    theory: dict[int, Optimisms]  # by the size of the validation set
+    """What the script's `experiment` returns."""
+
+    theory: dict[int, Optimisms]  # the simulation of equal models, by the validation set's size
     models: Models | None = None  # None with --theory-only
     practice: Practice | None = None  # also None if every trial diverged
 
 
-class Theory(TypedDict):
+class EqualOptimism(TypedDict):
     """The mean optimism among equal models: by formula, and from the script's simulation."""
 
     dev_size: int
@@ -46,7 +52,7 @@ class Theory(TypedDict):
     simulated: float
 
 
-class Measured(TypedDict):
+class TrainedOptimism(TypedDict):
     """The mean optimism among trained models."""
 
     dev_size: int
@@ -54,7 +60,7 @@ class Measured(TypedDict):
     optimism: Estimate
 
 
-class Cure(TypedDict):
+class OptimismOnTest(TypedDict):
     """The mean optimism of a score on a test set of n reviews."""
 
     n: int
@@ -65,8 +71,8 @@ class Cure(TypedDict):
 class TheoryResults(TypedDict):
     """The results that every run has."""
 
-    theory: list[Theory]
-    as_theory: bool  # whether the script's simulation agrees with it
+    theory: list[EqualOptimism]
+    as_theory: bool  # whether the script's simulation agrees with the formula
 
 
 class TrainedResults(TheoryResults, Training):
@@ -74,18 +80,18 @@ class TrainedResults(TheoryResults, Training):
 
     data: Facts
     trials: list[Trial]
-    lesson_03: Differences
+    lesson_03: Differences  # how the user's lesson 03 differs from the searches that are run here
 
 
 class Results(TrainedResults, Gaps):
     """The results of a run that has models to choose among."""
 
-    pool: int  # how many reviews stand in for the truth
-    practice: list[Measured]
-    cure: Cure
-    why: Causes
-    epochs: EpochChoice
-    _draws: Practice
+    pool: int  # A model's accuracy on this many unseen reviews counts as its true accuracy.
+    practice: list[TrainedOptimism]  # for each validation size and each number of candidates
+    cure: OptimismOnTest  # whether a test set removes the optimism
+    why: Causes  # the optimism in the case that the lesson quotes, and why it departs from theory
+    epochs: EpochChoice  # what choosing each trial's best epoch adds to the optimism
+    _draws: Practice  # the optimism in every single draw, for the histograms
 
 
 def exact_optimism(accuracy: float, n: int, candidates: ArrayLike) -> np.ndarray:
@@ -110,7 +116,8 @@ def fits_theory(accuracy: float, n: int, count: int, optimisms: ArrayLike) -> bo
     values = np.arange(n + 1) / n - accuracy
     mean = chances @ values
     variance = chances @ (values - mean) ** 2
-    return stats.fits_theory(optimisms, mean, variance, jump=1 / n)
+    one_example = 1 / n  # Getting one more example right raises a score by this much.
+    return stats.fits_theory(optimisms, mean, variance, jump=one_example)
 
 
 def analyse_theory(accuracy: float, simulations: dict[int, Optimisms]) -> TheoryResults:
@@ -121,18 +128,20 @@ def analyse_theory(accuracy: float, simulations: dict[int, Optimisms]) -> Theory
         for count, optimisms in by_count.items():
             exact = float(exact_optimism(accuracy, dev_size, count))
             mean = round(float(np.mean(optimisms)), DECIMALS)
-            rows.append(Theory(dev_size=dev_size, candidates=count, exact=exact, simulated=mean))
+            row = EqualOptimism(dev_size=dev_size, candidates=count, exact=exact, simulated=mean)
+            rows.append(row)
             if not fits_theory(accuracy, dev_size, count, optimisms):
                 as_theory = False
     return TheoryResults(theory=rows, as_theory=as_theory)
 
 
-def measured_optimisms(practice: Practice) -> list[Measured]:
+def measured_optimisms(practice: Practice) -> list[TrainedOptimism]:
+    """Average the trained winner's optimism over the draws, in each case that the script ran."""
     rows = []
     for dev_size, by_count in practice.luck.items():
         for count, optimisms in by_count.items():
             mean = stats.mean_interval(optimisms)
-            rows.append(Measured(dev_size=dev_size, candidates=count, optimism=mean))
+            rows.append(TrainedOptimism(dev_size=dev_size, candidates=count, optimism=mean))
     return rows
 
 
@@ -157,24 +166,27 @@ def analyse(knobs: Knobs, experiment: Experiment, folder: Path) -> TheoryResults
         return trained
 
     # The lesson quotes the case with the most optimism: all models, on the smallest validation set.
-    dev_size = min(practice.luck)
+    optimisms_by_dev_size = practice.luck
+    dev_size = min(optimisms_by_dev_size)
     count = len(models.finished)
-    correct = models.correct.T > 0  # [model, review of the pool]
+    ones_and_zeros = models.correct.T  # [model, review of the pool]
+    correct = ones_and_zeros > 0  # as booleans
     best_accuracy = correct.mean(axis=1).max()
-    if_equal = float(exact_optimism(best_accuracy, dev_size, count))
-    real_optimisms = np.array(practice.luck[dev_size][count])
-    rng = np.random.default_rng([knobs.seed, 1])  # This stream is apart from the script's.
+    optimism_if_equal = float(exact_optimism(best_accuracy, dev_size, count))
+    real_optimisms = np.array(optimisms_by_dev_size[dev_size][count])
+    # The 1 makes these random numbers independent of the script's, which has the same seed.
+    rng = np.random.default_rng([knobs.seed, 1])
     return Results(
         **trained,
         **resampling.single_gaps(models.finished, correct_on_test),
         pool=correct.shape[1],
         practice=measured_optimisms(practice),
-        cure=Cure(
+        cure=OptimismOnTest(
             n=dev_size,
             untouched=stats.mean_interval(practice.untouched),
             chosen_on_test=stats.mean_interval(practice.chosen_on_test),
         ),
-        why=resampling.causes(correct, if_equal, real_optimisms, dev_size, rng),
+        why=resampling.causes(correct, optimism_if_equal, real_optimisms, dev_size, rng),
         epochs=resampling.epoch_choice(models.finished, dev_size, knobs.draws, rng),
         _draws=practice,
     )
