@@ -12,7 +12,7 @@ from lecture08.errors import LessonError
 
 PACKAGE = Path(__file__).parents[1]
 FOLDER = PACKAGE / "lessons" if (PACKAGE / "lessons").is_dir() else PACKAGE.parent
-HELPERS = "classifiers.py", "toy_reviews.py"  # which the scripts find beside them
+HELPERS = "classifiers.py", "toy_reviews.py"  # The scripts import these from their own folder.
 SHIPPED = (
     "00_what_is_tuning.py",
     "01_grid_vs_random.py",
@@ -30,38 +30,40 @@ SHIPPED = (
 
 def numbered_scripts(folder: Path) -> dict[str, list[Path]]:
     """The folder's NN_*.py files by number. Where several share one, the first is the lesson."""
-    found: dict[str, list[Path]] = {}
+    by_number: dict[str, list[Path]] = {}
     paths = filter(os.path.isfile, folder.glob("[0-9][0-9]_*.py"))
     for path in sorted(paths, key=lambda path: (path.name not in SHIPPED, path.name)):
-        found.setdefault(path.name[:2], []).append(path)
-    return dict(sorted(found.items()))
+        by_number.setdefault(path.name[:2], []).append(path)
+    return dict(sorted(by_number.items()))
 
 
 def scripts(folder: Path = FOLDER) -> dict[str, Path]:
     """The shipped lessons by number, or those in a folder that `lecture08 copy` made."""
-    found = {number: paths[0] for number, paths in numbered_scripts(folder).items()}
-    if not found:
+    by_number = {number: paths[0] for number, paths in numbered_scripts(folder).items()}
+    if not by_number:
         raise LessonError(f"--from {folder} holds no lesson; `lecture08 copy DIR` makes a folder")
-    return found
+    return by_number
 
 
 def number_in(name: str) -> str:
-    """The lesson that 3, 03 or its file name stands for."""
+    """A lesson's two-digit number: "03" for "3", for "03" or for that lesson's file name."""
     return name.partition("_")[0].zfill(2)
 
 
 def script(name: str, folder: Path = FOLDER) -> Path:
-    number, found = number_in(name), scripts(folder)
-    if number in found:
-        return found[number]
+    """The script of the lesson that `name` stands for, such as "3" or "03"."""
+    number = number_in(name)
+    by_number = scripts(folder)
+    if number in by_number:
+        return by_number[number]
     if number in scripts():
         missing = scripts()[number].name
         raise LessonError(f"--from {folder} has no {missing}; `lecture08 copy DIR` adds it")
-    raise LessonError(f"there is no lesson {name!r}; allowed: {', '.join(found)}")
+    raise LessonError(f"there is no lesson {name!r}; allowed: {', '.join(by_number)}")
 
 
 def number_of(path: Path) -> str:
-    """Which lesson of its folder this script is, or "" if it is none."""
+    """The script's lesson number, or "" if its folder does not count it as a lesson."""
     number = path.name[:2]
     with_that_number = numbered_scripts(path.parent).get(number)
     return number if with_that_number and with_that_number[0] == path else ""
@@ -81,10 +83,10 @@ def launch(path: Path, flags: Sequence[str], command: str, **options: Any) -> in
     with subprocess.Popen([sys.executable, path, *flags], env=environment, **options) as lesson:
         try:
             return lesson.wait()
-        except KeyboardInterrupt:  # a terminal sends Ctrl-C to the lesson too, and it answers
+        except KeyboardInterrupt:  # The lesson gets Ctrl-C too, so give it a second to stop.
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             try:
-                lesson.wait(1)
+                lesson.wait(timeout=1)
             except subprocess.TimeoutExpired:
                 lesson.terminate()
-            return 130
+            return 130  # the usual exit status after Ctrl-C

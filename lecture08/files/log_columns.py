@@ -23,7 +23,7 @@ OPTUNA_ATTRIBUTE = re.compile(r"(user|system)_attrs")
 # The score on one fold, such as fold0 or split0_test_score.
 FOLD = re.compile(r"(?P<before>.*?(?:split|fold)[_ ]?)(?P<number>\d{1,6})(?P<after>\D.*)?", re.I)
 
-# Vocabularies, for `has`
+# Vocabularies, for `has_word`
 
 HIGHER_IS_BETTER = """acc accuracy f1 fscore auc auroc aupr ap map precision recall r2 rsq reward
 iou miou dice bleu rouge mcc kappa ndcg mrr psnr ssim score auprc prauc aucpr rocauc sensitivity

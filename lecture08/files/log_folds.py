@@ -1,4 +1,7 @@
-"""Finding each trial's fold scores, and the time that it took, in a log. Rows count from 1."""
+"""Finding each trial's fold scores, and the time that it took, in a log. Rows count from 1.
+
+A *miss* is the distance between a trial's score and the mean of its fold scores.
+"""
 
 import re
 from collections import defaultdict
@@ -36,12 +39,14 @@ MIN_SHARE_MATCHING = 0.9
 # The mean may miss the score by this share of the folds' standard deviation, since a score can be
 # a weighted mean.
 SPREAD_TOLERANCE = 0.1
-# It may also miss by this share of the score itself.
+# The mean may also miss by this share of the score itself.
 RELATIVE_TOLERANCE = 1e-3
 # The rounding of the fold scores excuses a miss of at most this, which is that of two decimals.
 MAX_FOLD_ROUNDING = 0.006
 # Numbers with more decimals than this are treated as if they had this many.
 MAX_DECIMALS = 7
+# Rounding moves a number by at most half of its last decimal. This is a little more, for safety.
+JUST_OVER_HALF = 0.51
 
 SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "days": 86400}
 # The end of a duration such as "0 days 00:00:41", which is how pandas writes one.
@@ -71,8 +76,8 @@ def rounding_error(numbers: np.ndarray) -> float:
     """Return how far rounding may have moved the numbers: just over half of their last decimal."""
     for decimals in range(MAX_DECIMALS):
         if np.allclose(numbers, numbers.round(decimals), rtol=0, atol=1e-9):
-            return 0.51 * 10.0**-decimals
-    return 0.51 * 10.0**-MAX_DECIMALS
+            return JUST_OVER_HALF * 10.0**-decimals
+    return JUST_OVER_HALF * 10.0**-MAX_DECIMALS
 
 
 def fold_column_sets(source: Source) -> list[list[str]]:
@@ -107,14 +112,14 @@ def folds_from_columns(source: Source, rows: Sequence[int], scores: np.ndarray) 
     best_miss = np.inf
     failure = Folds()
     for names in fold_column_sets(source):
-        written = table_of_numbers(source, rows, names)
-        if written is None:
-            failure = Folds(None, names[0], "incomplete")
+        raw_folds = table_of_numbers(source, rows, names)
+        if raw_folds is None:
+            failure = Folds(column=names[0], problem="incomplete")
             continue
-        failure = Folds(None, names[0], "unrelated")
-        fold_rounding = min(rounding_error(written), MAX_FOLD_ROUNDING)
+        failure = Folds(column=names[0], problem="unrelated")
+        fold_rounding = min(rounding_error(raw_folds), MAX_FOLD_ROUNDING)
         for conversion in CONVERSIONS:
-            folds = conversion.factor * written + conversion.offset
+            folds = conversion.factor * raw_folds + conversion.offset
             miss = median_miss(folds, scores, abs(conversion.factor) * fold_rounding)
             if miss < best_miss:
                 best = Folds(folds, names[0], "" if conversion == UNCHANGED else "converted")

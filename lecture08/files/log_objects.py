@@ -3,6 +3,8 @@
 A fitted scikit-learn search or an Optuna study knows more than its table of trials: its search
 space, its sampler and its splitter. Neither library is imported here. Their objects are recognised
 by their attributes.
+
+An error message here has no subject, because the caller puts the search's name in front.
 """
 
 import os
@@ -92,7 +94,7 @@ def modules_of(value: Any) -> dict[str, str]:
     modules = {definition.__name__: public_module(definition)}
     is_estimator_instance = definition is not value and not callable(value)
     if is_estimator_instance:
-        arguments = value.get_params(False)  # False leaves out those of nested estimators.
+        arguments = value.get_params(False)  # deep=False leaves out nested estimators' arguments.
         modules.update(modules_of(list(arguments.values())))
     return modules
 
@@ -221,7 +223,7 @@ def add_refit_rule(source: Source, search: Any) -> None:
         source.score = f"mean_test_{search.refit}"
     elif callable(search.refit) and not is_halving:
         winner = search.best_index_
-        source.chosen = int(winner) + 1
+        source.chosen = int(winner) + 1  # Rows count from 1.
         # A function names no metric, so take the one on which the fewest trials beat its choice.
         source.score = min(scores, key=lambda name: np.sum(results[name] > results[name][winner]))
 
@@ -276,6 +278,6 @@ def declared_axis(declared: Any) -> Axis | None:
         return None
     low, high = declared.support()
     if family == "randint":
-        return Linear(int(low), int(high), True)
+        return Linear(int(low), int(high), integer=True)
     scale = Linear if family == "uniform" else Log
-    return scale(float(low), float(high), False)
+    return scale(float(low), float(high), integer=False)

@@ -6,6 +6,9 @@ Three kinds of evidence count, in this order:
 2. People write the settings of a trial before its results.
 3. The values of a setting look chosen or drawn (see log_values), and those of a result do not.
 
+"Hyperparameter", "knob" and "setting" mean the same here. A *result* is a column that was measured,
+such as the score or a training time.
+
 docs/logs.md has an example of each rule.
 """
 
@@ -34,6 +37,8 @@ MIN_SHARE_OF_GRID = 0.9
 MIN_GAIN_IN_CONFIGURATIONS = 1.5
 # A counter may skip a few numbers, but its range is less than this many times its count of values.
 MAX_COUNTER_SPREAD = 1.5
+# A counter has at least this many different values.
+MIN_COUNTER_VALUES = 3
 # Fewer columns than this are too often in alphabetical order by chance.
 MIN_ALPHABETICAL_COLUMNS = 4
 # Numbers above this are not converted between int and float, which could change them.
@@ -72,9 +77,9 @@ def roles_of(source: Source, score: str, taken: Sequence[str]) -> Roles:
     knobs, set_aside = roles_by_position(source, score, varying, results)
 
     # A setting can be named like a result, as target_update is.
-    last_knob = max((position(source, name) for name in knobs), default=0)
+    last_knob_position = max((position(source, name) for name in knobs), default=0)
     for name in results.names:
-        is_among_settings = name in available and position(source, name) < last_knob
+        is_among_settings = name in available and position(source, name) < last_knob_position
         if is_among_settings and log_values.has_several_choices(source.columns[name]):
             set_aside.append(name)
     return Roles(in_log_order(source, knobs + constant), in_log_order(source, set_aside))
@@ -146,23 +151,24 @@ def is_counter(source: Source, name: str, possible_settings: Sequence[str]) -> b
     if not all(map(is_number, column)) or not log_values.is_whole(column):
         return False
     distinct_numbers = len(set(column))
-    if distinct_numbers < 3 or max(column) - min(column) >= MAX_COUNTER_SPREAD * distinct_numbers:
+    if distinct_numbers < MIN_COUNTER_VALUES:
+        return False
+    skips_many_numbers = max(column) - min(column) >= MAX_COUNTER_SPREAD * distinct_numbers
+    if skips_many_numbers:
         return False
 
-    other_settings = [
-        other
-        for other in possible_settings
-        if other != name and varies(source.columns[other]) and is_clearly_setting(source, other)
-    ]
+    others = [other for other in possible_settings if other != name]
+    varying = [other for other in others if varies(source.columns[other])]
+    other_settings = [other for other in varying if is_clearly_setting(source, other)]
     if not other_settings:  # Then this column is what the search varied.
         return False
     configurations = count_configurations(source, other_settings)
 
     if distinct_numbers == len(column):
-        # It numbers the trials if it starts at 0 or 1, or if the other settings tell most trials
-        # apart. They need not tell all apart, since a random search can repeat a configuration.
+        # The column numbers the trials if it starts at 0 or 1, or if the other settings tell most
+        # trials apart. Most is enough, since a random search can repeat a configuration.
         return min(column) <= 1 or configurations > distinct_numbers / 2
-    # It numbers the configurations if each of them has exactly one number.
+    # The column numbers the configurations if each of them has exactly one number.
     with_this_column = count_configurations(source, [name, *other_settings])
     return distinct_numbers == configurations == with_this_column
 

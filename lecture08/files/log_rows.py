@@ -1,6 +1,6 @@
 """Which rows of a log are finished trials, and why each of the others is left out.
 
-Rows are given by their indices, from 0.
+Rows are given by their indices, from 0. A *rung* is one round of successive halving.
 """
 
 import itertools
@@ -154,18 +154,22 @@ def runs_of_epochs(source: Source, knobs: Sequence[str], rows: Sequence[int]) ->
 
     for key_columns in ways_to_tell_trials_apart(source, knobs, len(rows)):
         runs = split_into_runs(source, rows, key_columns, epochs)
+        if not look_like_training(runs):
+            continue
         # Where nothing but the epochs tells the trials apart, they must also count up by one.
-        if look_like_training(runs) and (key_columns or all(map(counts_by_one, runs))):
+        if key_columns or all(map(counts_by_one, runs)):
             return runs
     return []
 
 
-def ways_to_tell_trials_apart(source: Source, knobs: Sequence[str], rows: int) -> list[list[str]]:
+def ways_to_tell_trials_apart(
+    source: Source, knobs: Sequence[str], row_count: int
+) -> list[list[str]]:
     """Return the sets of columns to try in turn: the trials' names, their settings, and none."""
     repeats = source.find_all(log_columns.REPEAT)
     identifiers = source.find_all(log_columns.IDENTIFIER)
     # An identifier that is different in every row names the rows, and not the trials.
-    trial_names = [name for name in identifiers if len(set(source.columns[name])) < rows]
+    trial_names = [name for name in identifiers if len(set(source.columns[name])) < row_count]
     ways = []
     if trial_names:
         ways.append([*trial_names, *repeats])

@@ -1,4 +1,7 @@
-"""Which columns of a log may be the score, when the user has not said."""
+"""Which columns of a log may be the score, when the user has not said.
+
+A *split* is the part of the data that a score was measured on: validation, test or train.
+"""
 
 from collections.abc import Sequence
 
@@ -15,10 +18,12 @@ def likeliest_scores(source: Source, test_score: str) -> list[str]:
 
     `test_score` is the column that the user has set apart to judge the winner, or "".
     """
-    free = [name for name in source.columns if name != test_score and name not in source.knobs]
-    from_sklearn = [name for name in free if log_columns.SKLEARN_SCORE.fullmatch(name)]
+    available = [name for name in source.columns if name != test_score and name not in source.knobs]
+    from_sklearn = [name for name in available if log_columns.SKLEARN_SCORE.fullmatch(name)]
     from_optuna = [name for name in source.directions if name != test_score]
-    scores = from_sklearn or from_optuna or on_best_split(named_scores(source, free, test_score))
+    scores = (
+        from_sklearn or from_optuna or on_best_split(named_scores(source, available, test_score))
+    )
 
     # A name such as "target" may also be that of a setting, which its few values give away.
     convincing = [
@@ -30,14 +35,14 @@ def likeliest_scores(source: Source, test_score: str) -> list[str]:
     return convincing or scores
 
 
-def named_scores(source: Source, free: Sequence[str], test_score: str) -> list[str]:
-    """Return the log's metrics, or else the free columns that are named like scores.
+def named_scores(source: Source, available: Sequence[str], test_score: str) -> list[str]:
+    """Return the log's metrics, or else the available columns that are named like scores.
 
     Columns without any number are left out, unless there are no others.
     """
     scores = [name for name in source.metric_names if name != test_score]
     if not scores:
-        scores = [name for name in free if log_columns.is_score(name, source.columns[name])]
+        scores = [name for name in available if log_columns.is_score(name, source.columns[name])]
     with_numbers = [name for name in scores if any(map(is_number, source.columns[name]))]
     return with_numbers or scores
 
@@ -61,9 +66,10 @@ def plausible_scores(source: Source, test_score: str) -> list[str]:
         has_another_role = log_roles.is_marked(source, name) or log_columns.is_bookkeeping(name)
         if log_columns.is_numeric(column) and not has_another_role:
             numeric.append(name)
-    unusual = [name for name in numeric if not log_columns.is_usual_knob(name)] or numeric
-    measured = [name for name in unusual if not log_values.looks_chosen(source.columns[name])]
-    return [name for name in measured or unusual if name != test_score]
+    not_knobs = [name for name in numeric if not log_columns.is_usual_knob(name)]
+    candidates = not_knobs or numeric
+    measured = [name for name in candidates if not log_values.looks_chosen(source.columns[name])]
+    return [name for name in measured or candidates if name != test_score]
 
 
 def further_scores(source: Source, scores: Sequence[str], plausible: Sequence[str]) -> list[str]:

@@ -1,6 +1,8 @@
 """Giving each setting and each metric of a log its own column.
 
 Some logs hold all of a trial's settings in one cell, as a dict. Others have a row for each metric.
+
+An error message here has no subject, because the caller puts the log's name in front.
 """
 
 import ast
@@ -32,7 +34,7 @@ MAX_METRICS = 50
 
 
 def tidied(source: Source) -> Source:
-    """Add the columns to the source, and return it."""
+    """Give each setting and each metric its own column. This changes the source, and returns it."""
     expand_dicts(source)
     expand_metrics(source)
     return source
@@ -57,14 +59,14 @@ def literal(node: ast.expr, depth: int) -> Any:
             items = {}
             for key, item in zip(keys, values, strict=True):
                 if key is not None:  # There is no key in {**other}.
-                    items[str(literal(key, 0))] = literal(item, depth - 1)
+                    items[str(literal(key, depth=0))] = literal(item, depth - 1)
             return items
         case ast.Constant(int() as value) if value > 1e300:  # It may not fit in a float.
             return math.inf
         case ast.Constant(int() | float() | str() | None as constant):
             return constant
         case ast.UnaryOp(ast.USub(), ast.Constant(int() | float()) as number):
-            return -literal(number, 0)
+            return -literal(number, depth=0)
         case ast.Name(word) if word.casefold() in CONSTANTS:
             return CONSTANTS[word.casefold()]
         case ast.Call(ast.Attribute(ast.Name("np")) | ast.Name("OrderedDict"), [argument]):
@@ -92,7 +94,7 @@ def dicts_in(source: Source, name: str) -> list[dict[str, Any]]:
     # A dict can be the value of a single hyperparameter, such as class_weight.
     if log_columns.KNOB.match(name) or log_columns.has_word(name, "weight weights"):
         return []
-    # The same goes for a dict inside scikit-learn's column "params".
+    # A dict inside a cell of scikit-learn's column "params" is a single value too.
     depth = 1 if name == "params" else MAX_DEPTH
 
     column = source.columns[name]

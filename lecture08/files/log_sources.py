@@ -1,4 +1,7 @@
-"""Turning a log file, or a table in memory, into columns of Python values."""
+"""Turning a log file, or a table in memory, into columns of Python values.
+
+An error message here has no subject, because the caller puts the log's name in front.
+"""
 
 import itertools
 import math
@@ -27,6 +30,8 @@ MAX_NUMBER_LENGTH = 40
 MAX_INTEGER_LENGTH = 15
 # WRAPPED_NUMBER is tried only on cells up to this length, because it is slow on long ones.
 MAX_WRAPPED_LENGTH = 99
+# This many consecutive rows that are longer than the header show that a column was added.
+MIN_LONG_ROWS = 3
 
 NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|inf|infinity)", re.I | re.A)
 SIMPLE_DECIMAL = re.compile(r"-?\d{1,9}\.\d{1,30}", re.A)
@@ -71,7 +76,7 @@ class Source:
     name: str = ""  # of the model, or of the study
     kind: str = ""  # "random", "grid" or "adaptive"
     score: str = ""  # the column by which the search chose its winner
-    chosen: int | None = None  # the row, from 1, that a callable `refit` chose
+    chosen: int | None = None  # the row, from 1, that scikit-learn's refit=function chose
     aliases: dict[str, str] = field(default_factory=dict)  # columns by Optuna's default names
     directions: dict[str, str] = field(default_factory=dict)  # "minimize" or "maximize", by score
     splits: Splits | None = None
@@ -235,7 +240,7 @@ def gained_column_message(path: Path) -> str:
     if len(header) < 2 or not long_rows:
         return ""
     line, cells = long_rows[0]
-    if len(long_rows) < 3:
+    if len(long_rows) < MIN_LONG_ROWS:
         # So few long rows show a new column only at the end of the file. A single one must also
         # hold only numbers, since text may contain a stray separator.
         if long_rows != from_first_long_row:

@@ -2,6 +2,8 @@
 
 The audit's test on fold scores needs the number of folds in one repeat, and the size of a test set
 beside that of a training set. A search does not record those, so its splitter is run again.
+
+A *split* is one pair of a training set and a test set, and `count` is the number of splits.
 """
 
 import itertools
@@ -63,8 +65,10 @@ def splits_without_data(cv: Any, count: int, estimator: Any) -> Splits | None:
     on_many = measure_on_made_up_data(cv, count, MANY_ROWS)
     if not on_many:
         return None
-    if on_few and abs(on_few.test_to_train / on_many.test_to_train - 1) < RATIO_TOLERANCE:
-        return on_many
+    if on_few:
+        change_in_ratio = abs(on_few.test_to_train / on_many.test_to_train - 1)
+        if change_in_ratio < RATIO_TOLERANCE:
+            return on_many
     # Random test sets may miss each other among many rows, and yet overlap in the real data.
     overlap = on_many.overlap or hasattr(cv, "random_state")
     return Splits(count, GUESSED_TEST_TO_TRAIN, overlap, guessed=True)
@@ -127,7 +131,8 @@ def folds_in_one_repeat(test_sets: Sequence[np.ndarray]) -> int | None:
     count = len(test_sets)
     tested_rows = len(np.unique(np.concatenate(test_sets)))
     for folds in range(2, count):
-        if count % folds != 0 or sum(map(len, test_sets[:folds])) != tested_rows:
+        rows_in_first_repeat = sum(map(len, test_sets[:folds]))
+        if count % folds != 0 or rows_in_first_repeat != tested_rows:
             continue
         repeats = [test_sets[start : start + folds] for start in range(0, count, folds)]
         if all(map(are_disjoint, repeats)):

@@ -1,6 +1,8 @@
 """Which of a file's columns hold the reviews and the labels, going by their names and values.
 
-A column's role is "text" or "label".
+A column's *role* is "text" or "label". A *usual* name is one that matches USUAL_NAMES.
+
+An error message here has no subject, because the caller puts the file's name in front.
 """
 
 import re
@@ -10,7 +12,7 @@ from typing import Any, NamedTuple
 
 from lecture08.errors import LessonError
 from lecture08.files import log_columns, review_labels, tables
-from lecture08.files.review_labels import label_of, labels_in
+from lecture08.files.review_labels import MAX_NAME_LENGTH, Polarity, label_of, labels_in
 
 USUAL_NAMES = {
     "text": r"(review|comment|sentence)s?|((review|comment) ?)?(text|body|content)"
@@ -55,7 +57,7 @@ class Column(NamedTuple):
         return self.cells[::step]
 
     def __str__(self) -> str:
-        return f"{self.number} ({self.title[:40]})" if self.title else str(self.number)
+        return f"{self.number} ({self.title[:MAX_NAME_LENGTH]})" if self.title else str(self.number)
 
 
 def name_of(cell: str) -> str:
@@ -152,7 +154,9 @@ class LabelRank(IntEnum):
 def could_be_labels(column: Column) -> bool:
     """Whether the column has a few different values, which recur."""
     distinct = set(column.cells)
-    if len(distinct) > SPELLINGS_PER_LABEL * MAX_LABELS or len(distinct) >= len(column.cells) / 2:
+    has_too_many_values = len(distinct) > SPELLINGS_PER_LABEL * MAX_LABELS
+    values_recur = len(distinct) < len(column.cells) / 2
+    if has_too_many_values or not values_recur:
         return False
     return 1 < len(labels_in(list(distinct))) <= MAX_LABELS
 
@@ -171,14 +175,14 @@ def label_rank(column: Column) -> LabelRank:
         return LabelRank.USUAL_ENDING_AND_OBVIOUS_CLASSES if is_obvious else LabelRank.USUAL_ENDING
 
     polarities = {review_labels.polarity(label) for label in labels.keys() - YES_AND_NO}
-    if {-1, 1} <= polarities:
+    if {Polarity.NEGATIVE, Polarity.POSITIVE} <= polarities:
         return LabelRank.POSITIVE_AND_NEGATIVE_WORDS
     if are_ratings(labels) or labels.keys() <= YES_AND_NO:
         return LabelRank.RATINGS_OR_YES_AND_NO
     return LabelRank.FEW_VALUES
 
 
-def are_ratings(labels: review_labels.Labels) -> bool:
+def are_ratings(labels: review_labels.LabelCounts) -> bool:
     if not review_labels.are_numbers(labels):
         return False
     return all(abs(float(label)) <= MAX_RATING for label in labels)
@@ -191,9 +195,9 @@ def for_labels(columns: Sequence[Column], named_labels: Sequence[str]) -> list[C
     """
     if named_labels:
         wanted = set(map(label_of, named_labels))
-        holding = [column for column in columns if wanted <= labels_in(column.cells).keys()]
-        if holding:
-            return likeliest(holding, label_rank)
+        matching = [column for column in columns if wanted <= labels_in(column.cells).keys()]
+        if matching:
+            return likeliest(matching, label_rank)
     candidates = likeliest(columns, label_rank)
     if candidates and label_rank(candidates[0]) == LabelRank.NOT_LABELS:
         return []

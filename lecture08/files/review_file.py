@@ -1,4 +1,9 @@
-"""--data: find the reviews and the labels in a user's file, clean them, and split them."""
+"""--data: find the reviews and the labels in a user's file, clean them, and split them.
+
+A *label* is the text in a cell, such as "pos". Its *class* is 0 (negative) or 1 (positive).
+
+An error message here has no subject, because `read` puts "--data FILE" in front.
+"""
 
 import html
 import random
@@ -12,7 +17,14 @@ from typing import NamedTuple, TypedDict
 from lecture08.errors import LessonError
 from lecture08.files import review_columns, review_labels, tables
 from lecture08.files.review_columns import Column, choices
-from lecture08.files.review_labels import Classes, Labels, label_of
+from lecture08.files.review_labels import (
+    MAX_NAME_LENGTH,
+    NEGATIVE_CLASS,
+    POSITIVE_CLASS,
+    Classes,
+    LabelCounts,
+    label_of,
+)
 from lecture08.knobs import as_flag, shell
 
 Review = tuple[str, int]  # a text and its class, 0 or 1
@@ -173,34 +185,35 @@ def possible_label_columns(columns: list[Column], flags: Flags) -> list[Column]:
     if candidates:
         return candidates
     if len(columns) == 1 and not review_columns.has_words(columns[0].sample()):
-        return columns  # This must be meant as the labels. A later message says what is wrong.
+        return columns  # The only other column must be the labels, whatever is wrong with it.
     message = f"has no labels that can be found; {ROW_ADVICE}"
     if columns:
         message += f"; or {choices(columns, 'label')}"
     raise LessonError(message)
 
 
-def two_or_more_labels(column: Column) -> Labels:
+def two_or_more_labels(column: Column) -> LabelCounts:
     """Count the labels in a column, and refuse it if they cannot make two classes."""
     labels = review_labels.labels_in(column.cells)
     if not labels:
         raise LessonError(f"has no labels in column {column}; two classes are needed")
     if len(labels) == 1:
         [label] = labels
+        quoted = repr(label[:MAX_NAME_LENGTH])
         raise LessonError(
-            f"has only one class ({label[:40]!r}) in column {column}; two classes are needed"
+            f"has only one class ({quoted}) in column {column}; two classes are needed"
         )
     return labels
 
 
-def unclear_labels_message(labels: Labels, column: Column, lines: Sequence[int]) -> str:
+def unclear_labels_message(labels: LabelCounts, column: Column, lines: Sequence[int]) -> str:
     """Ask what the labels mean, and point to the line of one that may be a typing error."""
     problem = f"has {len(labels):,} different labels in column {column}"
     problem += f": {review_labels.listed(labels)}"
     if rare_labels := review_labels.rare_labels(labels):
         rarest = rare_labels[0]
         row = [label_of(cell) for cell in column.cells].index(rarest)
-        problem += f", with {rarest[:40]!r} on line {lines[row]}"
+        problem += f", with {rarest[:MAX_NAME_LENGTH]!r} on line {lines[row]}"
     return f"{problem}; say which are negative and which positive, and any others are dropped"
 
 
@@ -229,7 +242,8 @@ def clean(
             dropped["neutral"] += 1
         else:
             words = " ".join(tokens[:MAX_TOKENS])
-            classes_by_text[words].append(1 if sides[label] == 1 else 0)
+            is_positive = sides[label] == POSITIVE_CLASS
+            classes_by_text[words].append(POSITIVE_CLASS if is_positive else NEGATIVE_CLASS)
             if len(tokens) > MAX_TOKENS:
                 shortened_texts.add(words)
 
@@ -256,9 +270,9 @@ def enough(names: list[str], counts: list[int], dropped: dict[str, int]) -> None
     has_one_class = min(counts) == 0 and max(counts) > 0
     problem = "only one class" if has_one_class else "too few usable rows"
     kept = [f"{count} labelled {name}" for name, count in zip(names, counts, strict=True)]
-    lost = [f"{count} {reason.replace('_', ' ')}" for reason, count in dropped.items()]
+    drop_counts = [f"{count} {reason.replace('_', ' ')}" for reason, count in dropped.items()]
     raise LessonError(
-        f"has {problem}: {' and '.join(kept)} (dropped: {', '.join(lost) or 'none'}); "
+        f"has {problem}: {' and '.join(kept)} (dropped: {', '.join(drop_counts) or 'none'}); "
         f"at least {MIN_REVIEWS} are needed, and {MIN_CLASS} of each class"
     )
 
@@ -276,7 +290,7 @@ def split(reviews: Sequence[Review], most: Sequence[int], seed: int) -> list[lis
     # Sorting first makes the split independent of the order of the file.
     shuffled = random.Random(seed).sample(sorted(reviews), len(reviews))
     positives = sum(label for _, label in reviews)
-    rarer_class = 1 if positives < len(reviews) / 2 else 0
+    rarer_class = POSITIVE_CLASS if positives < len(reviews) / 2 else NEGATIVE_CLASS
     minority = [(text, label) for text, label in shuffled if label == rarer_class]
     majority = [(text, label) for text, label in shuffled if label != rarer_class]
 

@@ -73,7 +73,7 @@ def from_file(k: Sizes, toy_reviews: ModuleType, file: str, flags: review_file.F
     reviews, facts = review_file.read(file, tokenize=toy_reviews.tokenize, **flags._asdict())
     train, dev, test = review_file.split(reviews, (k.train_size, k.dev_size, k.test_size), k.seed)
     vocab = toy_reviews.Vocab(text for text, _ in train)
-    facts["ceiling"] = None
+    facts["ceiling"] = None  # The best possible accuracy is known only for the toy reviews.
     facts["unused"] = len(reviews) - len(train) - len(dev) - len(test)
     return Splits(train, dev, test, vocab, facts | facts_of_sets(train, dev, test, vocab))
 
@@ -84,6 +84,7 @@ def from_toy_reviews(k: Sizes, toy_reviews: ModuleType) -> Splits:
         share = getattr(toy_reviews, name, 0)
         if not 0 <= share <= 1:
             raise LessonError(f"{name} in toy_reviews.py is {share}; it is a share from 0 to 1")
+    # The numbers 0, 1 and 2 give each set a seed of its own.
     train = toy_reviews.make_dataset(k.train_size, seed_for(k.seed, 0))
     dev = toy_reviews.make_dataset(k.dev_size, seed_for(k.seed, 1))
     test = toy_reviews.make_dataset(k.test_size, seed_for(k.seed, 2))

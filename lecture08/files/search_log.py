@@ -4,6 +4,8 @@ Start at `understand`, at the end. It takes a Source, which log_objects.source_o
 or a live search. docs/logs.md explains the rules with examples.
 
 What the user sees counts rows from 1. Variables called `indices` count them from 0.
+
+An error message here has no subject, because the caller puts the log's name in front.
 """
 
 import re
@@ -28,8 +30,16 @@ MAX_GROUPS = 12
 MAX_OFFERED = 20
 # An error message about an unknown column lists at most this many of the log's columns.
 MAX_LISTED = 40
+# A message cuts a column's name to this many characters: in a list of names, and on its own.
+MAX_LISTED_LENGTH = 40
+MAX_QUOTED_LENGTH = 60
 # The user may leave this out of a column's name, and say "accuracy" for mean_test_accuracy.
 SCORE_PREFIX = re.compile("^((mean_test|user_attrs|values?)_|.*/)", re.I)
+
+
+def quoted(name: str) -> str:
+    """Write a name from the log for an error message: in quotes, and cut short if it is long."""
+    return repr(name[:MAX_QUOTED_LENGTH])
 
 
 def as_flags(**options: object) -> str:
@@ -108,7 +118,8 @@ class SearchLog:
             tries = Counter(column)
             failures = Counter(column[row - 1] for row in failed_rows)
             for value, count in failures.items():
-                if value is not None and count > 1 and count == tries[value]:
+                failed_every_time = count > 1 and count == tries[value]
+                if value is not None and failed_every_time:
                     always_failed.append((name, value))
         return always_failed
 
@@ -157,7 +168,7 @@ def column_called(source: Source, asked: str, role: str) -> str:
         without_prefix = SCORE_PREFIX.sub("", log_columns.short_name(name))
         if asked.casefold() in (name.casefold(), without_prefix.casefold()):
             return name
-    names = [name[:40] for name in source.columns if name]
+    names = [name[:MAX_LISTED_LENGTH] for name in source.columns if name]
     listed = ", ".join(names[:MAX_LISTED])
     raise LessonError(f"has no column {asked!r} to use as {role}; it has: {listed}")
 
@@ -178,7 +189,7 @@ def choose_score(source: Source, options: Options, test_score: str) -> str:
     if asked:
         score = column_called(source, asked, "the score")
         if score == test_score:
-            raise LessonError(f"cannot both choose on {score[:60]!r} and be tested on it")
+            raise LessonError(f"cannot both choose on {quoted(score)} and be tested on it")
         mixes_metrics = score in source.pooled_columns and len(source.metric_names) > 1
         if not mixes_metrics:
             return score
@@ -196,22 +207,27 @@ def unclear_score_message(
     if not scores:
         if not plausible:
             return "has no column of numbers that could be the score"
-        return f"has no column that is clearly the score; {offer(source, options, plausible)}"
+        return (
+            f"has no column that is clearly the score; {score_choices(source, options, plausible)}"
+        )
     if not source.metric_names:
         further = log_scores.further_scores(source, scores, plausible)
         if further:
             names = scores + further
-            choices = offer(source, options, names)
+            choices = score_choices(source, options, names)
             return f"has {len(names)} columns that may be the score; {choices}"
-    return f"has {len(scores)} scores; {offer(source, options, scores)}"
+    return f"has {len(scores)} scores; {score_choices(source, options, scores)}"
 
 
-def offer(source: Source, options: Options, scores: Sequence[str]) -> str:
+def score_choices(source: Source, options: Options, scores: Sequence[str]) -> str:
     """Write the option that chooses each of the scores, with a direction where none is known."""
     choices = []
     hint = ""
     for name in scores[:MAX_OFFERED]:
-        if options.direction or source.directions.get(name) or log_columns.direction_of(name):
+        known_direction = (
+            options.direction or source.directions.get(name) or log_columns.direction_of(name)
+        )
+        if known_direction:
             choices.append(options.spell(score=name))
         else:
             choices.append(options.spell(score=name, minimize=True))
@@ -234,7 +250,7 @@ def choose_direction(source: Source, score: str, options: Options) -> str:
     )
     if not direction:
         raise LessonError(
-            f"does not say which way {score[:60]!r} is better; add {options.spell(minimize=True)} "
+            f"does not say which way {quoted(score)} is better; add {options.spell(minimize=True)} "
             f"if lower is better, or {options.spell(maximize=True)} if higher is"
         )
     return direction
@@ -280,7 +296,7 @@ def select_trials(
     reasons = log_rows.reasons_to_leave_out(source, named.score)
     scored = log_rows.kept(reasons)
     if not scored:
-        raise LessonError(f"has no finished trial with a number in {named.score[:60]!r}")
+        raise LessonError(f"has no finished trial with a number in {quoted(named.score)}")
     roles = choose_knobs(only_rows(source, scored), named, options)
 
     rung = log_rows.rung_column(source)

@@ -3,6 +3,10 @@
 csv.Sniffer and CleverCSV choose one dialect for a whole file. Real review files mix quoted cells
 with stray quotes, and both libraries then misread some rows silently. So the separator is chosen
 here.
+
+A *title* is a row above the header, such as "Reviews, 2026".
+
+An error message here has no subject, because the caller puts the file's name in front.
 """
 
 import csv
@@ -125,6 +129,7 @@ def encoding_of(raw: bytes) -> str:
         evidence = raw
     else:  # Lines of plain ASCII say nothing about the encoding.
         evidence = b"".join(line for line in io.BytesIO(raw) if not line.isascii())
+    # threshold=1 accepts text however messy it looks, since reviews are often messy.
     matches = charset_normalizer.from_bytes(evidence, steps=1, cp_isolation=ENCODINGS, threshold=1)
     encodings = [match.encoding for match in matches]  # the likeliest first
     if "utf_8" in encodings:
@@ -184,7 +189,8 @@ def row_pattern(records: Sequence[Record]) -> RowPattern:
     labels = {}
     for column in range(width):
         values = {cells[column].strip() for cells in regular_rows}
-        if 1 < len(values) < len(rows) / 4:
+        has_few_values = 1 < len(values) < len(rows) / 4
+        if has_few_values:
             labels[column] = values - {""}
     return RowPattern(width, labels)
 
@@ -244,7 +250,8 @@ def best_reading(text: str) -> list[Row]:
     rows = parse(text, separator_of(text))
     # A table may have a few titles and incomplete rows. With more, its commas are only punctuation.
     unsplit_rows = sum(len(row.cells) == 1 for row in rows)
-    if unsplit_rows > 4 + len(rows) / 5:
+    max_unsplit_rows = 4 + len(rows) / 5
+    if unsplit_rows > max_unsplit_rows:
         return parse(text, "\0", quoted=False)  # Text holds no NUL, so no line is split.
     return rows
 
@@ -275,7 +282,9 @@ def json_array(text: str) -> JsonObjects:
         document = json.loads(text)
         parts = list(document.values()) if isinstance(document, dict) else [document]
         for part in parts:
-            if isinstance(part, list) and part and all(isinstance(item, dict) for item in part):
+            if not isinstance(part, list) or not part:
+                continue
+            if all(isinstance(item, dict) for item in part):
                 return {number: flattened(item) for number, item in enumerate(part, start=1)}
     except (ValueError, RecursionError) as error:
         if re.match(r"\s*\[", text):
@@ -404,7 +413,8 @@ def possible_headers(top: list[TopRow]) -> list[TopRow]:
     for row in wide_rows:
         if row.has_number and row.position < first_with_names:
             continue  # This is a title, such as "Reviews, 2026".
-        if row.has_number or (row.has_recurring_value and not row.usual_names):
+        repeats_a_value = row.has_recurring_value and not row.usual_names
+        if row.has_number or repeats_a_value:
             break  # The data begin here.
         if not row.is_prose():
             candidates.append(row)
@@ -429,7 +439,8 @@ def find_header(rows: list[Row], known: Callable[[str], object]) -> tuple[list[s
 
     for row in top:
         # A review whose label is missing fills only one cell, but it is not a title.
-        if row.is_wide or (len(row.cells) >= min_cells and row.is_prose()):
+        is_unlabelled_review = len(row.cells) >= min_cells and row.is_prose()
+        if row.is_wide or is_unlabelled_review:
             return [], row.position
     return [], 0
 

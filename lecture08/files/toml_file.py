@@ -12,8 +12,9 @@ from lecture08.files.tables import as_text
 
 LANGUAGES = "en", "zh"
 MAX_BYTES = 1_000_000
+MAX_QUOTED_LENGTH = 80  # An error message quotes this many characters of a bad line.
 BACKSLASH_REMEDY = "put text with a backslash in 'single quotes'"
-# What a line that is not valid TOML may look like, and its remedy. The first that fits is said.
+# Patterns of lines that are not valid TOML, and the remedy for each. The first match is shown.
 REMEDIES = {
     r"[=\[,]\s*[“”‘’]|[”’]$": 'put straight quotes " around the text',
     r'"\s*[，、]|\d\s*，': "separate the items with an English comma",
@@ -28,7 +29,7 @@ SWALLOWED_BACKSLASH = re.compile(r"[\b\f\r][a-z]|[^\n\t]\t[a-z]")
 
 class TomlFile:
     def __init__(self, path: Path) -> None:
-        """A file that is not there is empty."""
+        """Read the file. One that does not exist counts as empty."""
         self.path = path
         self.content: dict[str, Any] = {}
         if path.exists():
@@ -41,7 +42,7 @@ class TomlFile:
             return as_text(self.path.read_bytes())
         except OSError as error:
             raise LessonError(f"{self.path} cannot be read: {error.strerror}") from None
-        except LessonError as error:
+        except LessonError as error:  # `as_text` advises "CSV UTF-8", but this file is no CSV.
             raise LessonError(f"{self.path} {str(error).replace('CSV ', '')}") from None
 
     def parse(self, text: str) -> dict[str, Any]:
@@ -51,10 +52,14 @@ class TomlFile:
             raise LessonError(f"{self.path} is not valid TOML: it is nested too deeply") from None
         except ValueError as error:
             message = f"{self.path} is not valid TOML: {error}"
-            if place := re.search(r"at line (\d+)", str(error)):
-                line = text.split("\n")[int(place[1]) - 1].strip()
-                message += f": {line[:80]}"
-                remedies = [words for sign, words in REMEDIES.items() if re.search(sign, line)]
+            place = re.search(r"at line (\d+)", str(error))
+            if place:
+                line_number = int(place[1])
+                line = text.split("\n")[line_number - 1].strip()
+                message += f": {line[:MAX_QUOTED_LENGTH]}"
+                remedies = [
+                    remedy for pattern, remedy in REMEDIES.items() if re.search(pattern, line)
+                ]
                 message = "; ".join([message, *remedies[:1]])
             raise LessonError(message) from None
 
@@ -62,7 +67,7 @@ class TomlFile:
         raise LessonError(f"{self.path}: {key} {problem}")
 
     def table(self, key: str, value: Any, allowed: Collection[str], hint: str = "") -> dict:
-        """The value of `key`, which must be a table that has only `allowed` keys."""
+        """Return the `value` of `key`, or refuse it unless it is a table of `allowed` keys."""
         if not isinstance(value, dict):
             self.refuse(key, f"must be a table, with keys from: {', '.join(allowed)}")
         for name in value:
@@ -75,10 +80,10 @@ class TomlFile:
         return value
 
     def translations(self, key: str, value: Any, in_lines: bool = False) -> dict[str, str]:
-        """The text in the languages that it is given in, on one line unless `in_lines`."""
+        """Check a text and return it by language. Line breaks become spaces unless `in_lines`."""
         if not isinstance(value, dict) or not value:
             self.refuse(key, f'needs a language, as in {key.rpartition(".")[2]}.en = "..."')
-        found = {}
+        text_by_language = {}
         for lang, text in self.table(key, value, LANGUAGES).items():
             if not isinstance(text, str) or not text.strip():
                 self.refuse(f"{key}.{lang}", "must be some text in quotes")
@@ -86,10 +91,14 @@ class TomlFile:
                 self.refuse(f"{key}.{lang}", f"has lost a backslash; {BACKSLASH_REMEDY}")
             lines = re.split(r"[ \t]*[\r\n\t]\s*", text)
             separator = "\n" if in_lines else " "
-            found[lang] = separator.join(printable(line) for line in lines if line)
-        return found
+            text_by_language[lang] = separator.join(printable(line) for line in lines if line)
+        return text_by_language
 
     def new_text(self, key: str, value: Any) -> dict[str, str]:
-        """Text that replaces none of ours. A language that is missing shows the other."""
+        """Return a text that the lecturer adds, in both languages.
+
+        The course has no sentence to fall back on, so a missing language gets the other's text.
+        """
         given = self.translations(key, {"en": value} if isinstance(value, str) else value)
-        return dict.fromkeys(LANGUAGES, next(iter(given.values()))) | given
+        fallback = next(iter(given.values()))
+        return dict.fromkeys(LANGUAGES, fallback) | given
