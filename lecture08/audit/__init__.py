@@ -70,8 +70,11 @@ def audit(
         no_show=not show,
         **loosely_typed,
     )
-    results = analyse(search, knobs, "the search", as_arguments, against, data)
+    results = analyse(
+        search, knobs, name="the search", spell=as_arguments, against=against, data=data
+    )
     takeaway = present(results, knobs, save=bool(out))
+    # `strict` gives the results as the JSON file would hold them.
     return strict(results) | {"takeaway": takeaway}
 
 
@@ -82,6 +85,7 @@ def present(results: Results, knobs: AuditKnobs, save: bool) -> str:
     *blocks, takeaway_block = report(results)
     takeaway = render(takeaway_block, text)["text"]
     with Figures("09", knobs, text) as figures:
+        # The figures quote these texts from the log.
         figures.allow_for(
             results["hyperparameters"], results["score"], results["top"], results["_titles"]
         )

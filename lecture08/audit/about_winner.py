@@ -1,4 +1,8 @@
-"""The report's first two answers: is the winner real, and how much of its score is luck?"""
+"""The report's first two answers: is the winner real, and how much of its score is luck?
+
+*Luck* is the part of the winner's score that would not come back on new data. A trial is *tied* if
+a test cannot tell it from the winner. `say` and `note` name a sentence in audit.toml.
+"""
 
 from typing import Literal
 
@@ -12,9 +16,12 @@ from lecture08.show.report import Block, Report, details, joined, note, say, tab
 
 import numpy as np
 
-CHEAPER = 0.9  # Times are noisy too, so a cheaper trial must take under this share of the time.
+# Times are noisy too, so a cheaper trial must take under this share of the winner's time.
+CHEAPER_SHARE = 0.9
 MAX_TABLE_ROWS = 30
 MAX_TABLE_KNOBS = 6
+MAX_CELL_LENGTH = 30  # A value in the table is cut to this many characters.
+MAX_SPANS = 3  # The sentence on the tied trials gives the ranges of this many knobs.
 USUAL_FOLDS = (5, 10, 3, 4, 2)  # The most common numbers of folds come first.
 
 Uncontested = Literal["one_trial", "last_one", "all_equal", "last_equal"]
@@ -30,7 +37,7 @@ def why_uncontested(results: Results) -> Uncontested | None:
     return None
 
 
-def the_winner(results: Results) -> Report:
+def describe_winner(results: Results) -> Report:
     """Name the winner, and any trial whose single score is better or the same."""
     log, best = results["_log"], results["best"]
     settings = winners_settings(results)
@@ -38,28 +45,29 @@ def the_winner(results: Results) -> Report:
     if is_optuna_export and best["trial"] is not None:
         settings = [f"number = {best['trial']}", *settings]
     if interval := results["mean_interval"]:
-        rows = words.rows_fields(log, sorted([best["row"], *results["own_repeats"]]), 6)
-        yield joined("winner", say("winner_mean", values=settings, **rows, **interval))
+        winners_rows = sorted([best["row"], *results["own_repeats"]])
+        rows_fields = words.rows_fields(log, winners_rows, most=6)
+        yield joined("winner", say("winner_mean", values=settings, **rows_fields, **interval))
     else:
         key = "winner" if settings else "winner_row"
         yield say(key, **words.row_fields(log, best["row"]), best=best["score"], values=settings)
 
-    luckiest = results["_luckiest"]
-    if luckiest["score"] != best["score"]:
+    best_run = results["_luckiest"]
+    if best_run["score"] != best["score"]:
         key = "own_rule" if log.source.chosen == best["row"] else "others_better"
-        row = words.row_fields(log, luckiest["row"])
-        yield say(key, **row, best=luckiest["score"], mean=luckiest["mean"])
+        row = words.row_fields(log, best_run["row"])
+        yield say(key, **row, best=best_run["score"], mean=best_run["mean"])
 
-    equal = int(np.isclose(log.trials.scores, best["score"], rtol=1e-12, atol=0).sum())
-    if 1 < equal < results["used"]:
-        same_score = say("same_score", n=equal - 1)
+    equal_count = int(np.isclose(log.trials.scores, best["score"], rtol=1e-12, atol=0).sum())
+    if 1 < equal_count < results["used"]:
+        same_score = say("same_score", n=equal_count - 1)
         if results["tied"]:  # The sentence on the tied trials covers these.
             yield from details(same_score)
         else:
             yield same_score
 
 
-def the_tied(results: Results) -> Report:
+def describe_ties(results: Results) -> Report:
     """The trials that cannot be told from the winner, and the cheapest of them."""
     log, tied_rows = results["_log"], results["_tied_rivals"]
     if not tied_rows:
@@ -68,13 +76,13 @@ def the_tied(results: Results) -> Report:
         return
     configs = dict(zip(log.trials.rows, log.trials.configs, strict=True))
     knobs = figures.by_importance(results)
-    spans = words.spans([configs[row] for row in tied_rows], knobs[:3])
-    others = results["used"] - results["best"]["runs"]
+    spans = words.spans([configs[row] for row in tied_rows], knobs[:MAX_SPANS])
+    other_trials = results["used"] - results["best"]["runs"]
     key = "tied" if spans else "tied_rows"
-    yield say(key, **words.rows_fields(log, tied_rows, 5), of=others, spans=spans)
+    yield say(key, **words.rows_fields(log, tied_rows, most=5), of=other_trials, spans=spans)
 
     cheapest = results["cheapest"]
-    if cheapest and cheapest["time"] < CHEAPER * cheapest["winners_time"]:
+    if cheapest and cheapest["time"] < CHEAPER_SHARE * cheapest["winners_time"]:
         fields = {**cheapest, **words.row_fields(log, cheapest["row"])}
         yield say("cheapest", **fields, values=words.settings(configs[cheapest["row"]]))
     elif cheapest:
@@ -84,12 +92,12 @@ def the_tied(results: Results) -> Report:
     for row in tied_rows[:MAX_TABLE_ROWS]:
         line: dict[str, object] = {"#": words.label(log, row)}
         for name in knobs[:MAX_TABLE_KNOBS]:
-            line[short_name(name)] = words.shown(configs[row].get(name, "–"))[:30]
+            line[short_name(name)] = words.shown(configs[row].get(name, "–"))[:MAX_CELL_LENGTH]
         lines.append(line)
     yield from details(table("tied_table", lines, list(lines[0])))
 
 
-def the_method(results: Results) -> Report:
+def describe_method(results: Results) -> Report:
     """Which test compared the trials, and what had to be assumed about the folds."""
     evidence = results["evidence"]
     splitter = results["_log"].source.splits
@@ -113,7 +121,7 @@ def the_method(results: Results) -> Report:
 def is_winner_real(results: Results) -> Report:
     """The answer to "Is the winner really better than the other trials?"."""
     log, evidence = results["_log"], results["evidence"]
-    yield from the_winner(results)
+    yield from describe_winner(results)
     if uncontested := why_uncontested(results):
         yield say(uncontested)
     elif evidence.get("too_few"):
@@ -123,13 +131,13 @@ def is_winner_real(results: Results) -> Report:
         if could_be_shares(log):
             yield note("give_dev_size", option=results["_options"].spell(dev_size=1000))
     else:
-        yield from the_tied(results)
+        yield from describe_ties(results)
         yield from reasons.of_standing(results)
     if results["better"]:
         yield say("beaten", **words.rows_fields(log, results["better"]))
     if results["own_repeats"]:
         yield from details(say("own_repeats", n=len(results["own_repeats"])))
-    yield from the_method(results)
+    yield from describe_method(results)
     top = [{**trial, "row": words.label(log, trial["row"])} for trial in results["top"]]
     yield from details(table("top", top))
 
@@ -186,7 +194,8 @@ def leak_caveat(results: Results) -> Report:
 def how_lucky(results: Results) -> Report:
     """The answer to "How much of the winner's score is luck?"."""
     log, evidence = results["_log"], results["evidence"]
-    test, best = results["test_score"], results["best"]["mean"]
+    test = results["test_score"]
+    best = results["best"]["mean"]
     if log.test_score:
         key = "not_tested" if test is None else "tested"
         yield say(key, column=log.test_score, test=test, best=best)
@@ -200,5 +209,6 @@ def how_lucky(results: Results) -> Report:
         yield from leak_caveat(results)
     else:  # A real test score makes the estimate a detail.
         yield from details(estimated_luck(results), *leak_caveat(results))
-    if results["corrected_interval"] and evidence["kind"] == "folds" and not evidence["overlap"]:
+    has_disjoint_folds = evidence["kind"] == "folds" and not evidence["overlap"]
+    if results["corrected_interval"] and has_disjoint_folds:
         yield from details(note("luck_method"))

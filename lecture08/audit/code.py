@@ -44,11 +44,11 @@ def sklearn_modules() -> dict[str, str]:
 class Writer:
     """Writes spaces as code, and collects the imports that the code needs.
 
-    `known` maps the name of each object in a live search to its module.
+    `known_modules` maps the name of each object in a live search to its module.
     """
 
-    def __init__(self, known: Mapping[str, str], target: Target) -> None:
-        self.known = known
+    def __init__(self, known_modules: Mapping[str, str], target: Target) -> None:
+        self.known_modules = known_modules
         self.target = target
         self.imports: dict[str, set[str]] = {}
         self.unknown: list[str] = []  # objects that had to stay strings
@@ -60,27 +60,31 @@ class Writer:
         return name
 
     def module_of(self, name: str) -> str | None:
-        if name in self.known:
-            return self.known[name]
+        if name in self.known_modules:
+            return self.known_modules[name]
         return sklearn_modules().get(name)
 
     def value(self, value: object) -> str:
         """One value as code."""
         if isinstance(value, float) and not math.isfinite(value):
             return f"float({str(value)!r})"
-        if isinstance(value, str) and (value in self.known or value.endswith((")", "]", "}"))):
-            return self.expression(value)
+        if isinstance(value, str):
+            may_be_code = value in self.known_modules or value.endswith((")", "]", "}"))
+            if may_be_code:
+                return self.expression(value)
         return repr(value)
 
     def expression(self, text: str) -> str:
-        """Text that may spell a tuple, a list, a dict or an estimator. If unsafe, a string."""
+        """Write text as the tuple, list, dict or estimator that it spells, or else as a string."""
         tree = parsed(text)
         if tree is None:
             return repr(text)
         nodes = list(ast.walk(tree))
         names = {node.id for node in nodes if isinstance(node, ast.Name)}
         modules = {name: self.module_of(name) for name in names}
-        if None in modules.values() or not all(isinstance(node, SAFE_NODES) for node in nodes):
+        has_unknown_name = None in modules.values()
+        has_only_safe_nodes = all(isinstance(node, SAFE_NODES) for node in nodes)
+        if has_unknown_name or not has_only_safe_nodes:
             if isinstance(tree, ast.Call):
                 self.unknown.append(text)
             return repr(text)
@@ -98,7 +102,7 @@ class Writer:
             return str(evenly_spaced(proposal))
         if proposal["integer"]:
             distribution = "randint"
-            arguments = f"{low}, {high + 1}"
+            arguments = f"{low}, {high + 1}"  # randint leaves out its upper end.
         elif proposal["scale"] == "log":
             distribution = "loguniform"
             arguments = f"{low:.6g}, {high:.6g}"

@@ -1,4 +1,8 @@
-"""How a search was set up, as far as its log shows: each knob's axis, and the kind of search."""
+"""How a search was set up, as far as its log shows: each knob's axis, and the kind of search.
+
+An *axis* is the range or the list of a knob's values. An *adaptive* search chooses each trial by
+the scores of the earlier ones.
+"""
 
 from lecture08.files.search_log import SearchLog, Trials
 from lecture08.search import budget
@@ -7,6 +11,9 @@ from lecture08.search.space import Axis, Linear, Listed, Log, Scale, infer, is_n
 import numpy as np
 
 AX_RANDOM_METHODS = {"Sobol", "Uniform"}  # Ax's other generation methods are adaptive.
+MAX_GRID_VALUES = 8  # So few different values may be a grid's, and are not tested as random draws.
+# Of n uniform draws, the lowest is about high / n. "Near zero" is this many times lower still.
+NEAR_ZERO_FACTOR = 20
 
 
 def equal_trials(log: SearchLog) -> Trials:
@@ -19,9 +26,10 @@ def crowds_near_zero(axis: Linear, numbers: list[float]) -> bool:
 
     That shows a log scale even in an adaptive search, whose trials may crowd anywhere else.
     """
-    if axis.integer or axis.low <= 0 or len(set(numbers)) <= 8:
+    if axis.integer or axis.low <= 0 or len(set(numbers)) <= MAX_GRID_VALUES:
         return False
-    return numbers[1] < axis.high / (20 * len(numbers))
+    second_lowest = numbers[1]
+    return second_lowest < axis.high / (NEAR_ZERO_FACTOR * len(numbers))
 
 
 def axis_of(trials: Trials, name: str, declared: Axis | None) -> Axis:
@@ -53,8 +61,8 @@ def scale_name(axis: Axis) -> str:
 
 def any_group_looks_adaptive(log: SearchLog, axes: dict[str, Axis]) -> bool:
     """Test each group's trials in the order that they ran. A log without groups is one group."""
-    numbers = log.column("number") if log.tool == "optuna" else log.trials.rows
-    order = np.argsort([n if isinstance(n, int) else 0 for n in numbers], kind="stable")
+    trial_numbers = log.column("number") if log.tool == "optuna" else log.trials.rows
+    order = np.argsort([n if isinstance(n, int) else 0 for n in trial_numbers], kind="stable")
     groups = log.groups or [""] * len(order)
     for group in set(groups):
         members = [i for i in order if groups[i] == group]

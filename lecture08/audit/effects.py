@@ -33,9 +33,10 @@ def adjusted_scores(scores: np.ndarray, groups: Sequence[str] | None) -> np.ndar
     Otherwise one trial that blew up, or the gap between the groups, would be all of the variance.
     """
     adjusted = scores.copy()
-    low, high = np.quantile(scores, [0.25, 0.75])
-    if high > low:
-        adjusted = np.maximum(scores, low - OUTLIER_FENCE * (high - low))
+    lower_quartile, upper_quartile = np.quantile(scores, [0.25, 0.75])
+    if upper_quartile > lower_quartile:
+        fence = lower_quartile - OUTLIER_FENCE * (upper_quartile - lower_quartile)
+        adjusted = np.maximum(scores, fence)
     for group in set(groups or ()):
         members = np.array(groups) == group
         adjusted[members] -= adjusted[members].mean()
@@ -43,7 +44,7 @@ def adjusted_scores(scores: np.ndarray, groups: Sequence[str] | None) -> np.ndar
 
 
 def effects_of(log: SearchLog, axes: Mapping[str, Axis], seed: int) -> Effects:
-    """Run the regression, and correct it by the Gaussian process where that fits well enough."""
+    """Find the knobs' effects by a regression, and correct those by a `Landscape` if one fits."""
     trials = equal_trials(log)
     groups = None if log.first_rung else log.groups  # The groups are those of the last rung.
     configs = trials.configs

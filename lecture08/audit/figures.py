@@ -40,8 +40,9 @@ if TYPE_CHECKING:
 MAX_PANELS = 8
 MAX_RANKED = 100  # The figure of the best trials shows this many.
 MANY_DOTS = 300  # From this many trials on, their dots are small.
-OFF_SCALE = 20  # A score is off the scale if it is this many interquartile ranges too bad.
+OFF_SCALE_IQRS = 20  # A score this many interquartile ranges too bad is off the scale.
 MAP_CELLS = 30  # The map has this many cells along a numeric range.
+MAX_MARKED_POINTS = 8  # A curve with at most this many points gets a dot at each.
 LIGHT_GREY = "#ddd"
 CURVE_COLORS = (BLUE, ORANGE, GREEN, PINK)
 CURVE_DASHES = ("-", "--", ":")
@@ -69,8 +70,8 @@ def is_off_scale(scores: np.ndarray, sign: float) -> np.ndarray:
     if high == low:
         return np.full(len(scores), False)
     if sign > 0:
-        return scores < low - OFF_SCALE * (high - low)
-    return scores > high + OFF_SCALE * (high - low)
+        return scores < low - OFF_SCALE_IQRS * (high - low)
+    return scores > high + OFF_SCALE_IQRS * (high - low)
 
 
 def ranking(results: Results) -> np.ndarray:
@@ -88,7 +89,7 @@ def ranking(results: Results) -> np.ndarray:
 def top(results: Results, figures: Figures) -> None:
     """The trials from best to worst, each with the scores of its folds if the log has them.
 
-    A guess sees the scores. The answer colours those that cannot be told from the winner.
+    While guessing, the class sees the scores. The answer colours those tied with the winner.
     """
     ax = figures.new("top")
     text = figures.text
@@ -119,14 +120,14 @@ def top(results: Results, figures: Figures) -> None:
 def knobs(results: Results, figures: Figures) -> None:
     """The score against each hyperparameter, with the trials that blew up at the panel's edge.
 
-    A guess sees the trials in grey. The answer colours the hyperparameters that matter.
+    While guessing, the class sees grey trials. The answer colours the knobs that matter.
     """
     text = figures.text
     log = results["_log"]
     _, configs, scores = equal_trials(log)
     best = np.argmax(log.sign * scores)
     off_scale = is_off_scale(scores, log.sign)
-    heights = np.where(off_scale, np.nan, scores).tolist()
+    plotted_scores = np.where(off_scale, np.nan, scores).tolist()
     blown_up = [configs[i] for i in np.flatnonzero(off_scale)]
     worst_edge = 0.02 if log.sign > 0 else 0.98  # as a share of the panel's height
     dots = dict(marker="o", ms=7 if len(scores) < MANY_DOTS else 3, alpha=0.7)
@@ -140,8 +141,8 @@ def knobs(results: Results, figures: Figures) -> None:
         color = BLUE if matters else GREY
         label = text("does_matter" if matters else "cannot_tell")
         panel = scatter.Panel(ax, name, results["_axes"][name], configs)
-        panel.plot(configs, heights, color=GREY, gid=UNTIL_ANSWER, visible=False, **dots)
-        panel.plot(configs, heights, color=color, label=label, gid=ANSWER, **dots)
+        panel.plot(configs, plotted_scores, color=GREY, gid=UNTIL_ANSWER, visible=False, **dots)
+        panel.plot(configs, plotted_scores, color=color, label=label, gid=ANSWER, **dots)
         panel.mark_at_edge(blown_up, worst_edge, color=BLACK, label=text("off_scale"), gid=ANSWER)
         panel.plot([configs[best]], [scores[best]], **star)
         panel.label(short_name(name))
@@ -150,7 +151,7 @@ def knobs(results: Results, figures: Figures) -> None:
 
 
 def knobs_to_map(results: Results) -> list[str]:
-    """The pair that acts together, or else the model's two main knobs. Empty if it has no two."""
+    """The pair that acts together, or else the smooth model's two main knobs, or else []."""
     landscape = results["_landscape"]
     if results["together"] or landscape is None:
         return results["together"]
@@ -177,7 +178,8 @@ def range_axis(results: Results, configs: Sequence[Config], name: str, axis: Sca
     next_ends = []
     proposal = results["next_ranges"].get(name)
     if proposal and proposal["change"] == "narrower" and proposal["scale"] != "choice":
-        next_ends = [axis.position(end) for end in np.clip(proposal["values"], axis.low, axis.high)]
+        ends = np.clip(proposal["values"], axis.low, axis.high)
+        next_ends = [axis.position(end) for end in ends]
     return MapAxis(
         values=[axis.unwarp(float(point)) for point in warped],
         cells=np.linspace(0, 1, MAP_CELLS),
@@ -237,12 +239,12 @@ def knob_map(results: Results, figures: Figures) -> None:
     ax.set(xlabel=short(short_name(x_name), 30), ylabel=short(short_name(y_name), 30))
     mark_next_ranges(ax, x, y, text("next_range_ends"))
 
-    base = landscape.best()
-    cells = [base | {x_name: across, y_name: up} for up in y.values for across in x.values]
-    heights = landscape.predict(cells).reshape(len(y.values), len(x.values))
-    mesh = ax.pcolormesh(x.cells, y.cells, heights, cmap="Blues", shading="nearest")
+    best_config = landscape.best()
+    cells = [best_config | {x_name: across, y_name: up} for up in y.values for across in x.values]
+    predicted = landscape.predict(cells).reshape(len(y.values), len(x.values))
+    mesh = ax.pcolormesh(x.cells, y.cells, predicted, cmap="Blues", shading="nearest")
     colorbar = ax.figure.colorbar(mesh)
-    colorbar.set_ticks([heights.min(), heights.max()], labels=[text("worse"), text("better")])
+    colorbar.set_ticks([predicted.min(), predicted.max()], labels=[text("worse"), text("better")])
 
     size = 7 if len(configs) < MANY_DOTS else 2
     ax.plot(x.trials, y.trials, "o", ms=size, mfc="white", mec=BLACK, label=text("one_trial_label"))
@@ -272,7 +274,7 @@ def runs(results: Results, figures: Figures) -> None:
 def budget(results: Results, figures: Figures) -> None:
     """The expected best score against the number of trials, with a curve for each side.
 
-    A guess sees the first half of each curve. The answer shows the rest, and the band.
+    While guessing, the class sees half of each curve. The answer adds the rest, and the band.
     """
     ax = figures.new("budget")
     text = figures.text
@@ -281,7 +283,7 @@ def budget(results: Results, figures: Figures) -> None:
     for index, (name, curve) in enumerate(curves.items()):
         color = CURVE_COLORS[index % len(CURVE_COLORS)]
         dash = CURVE_DASHES[index % len(CURVE_DASHES)]
-        marker = "." if len(curve) < 9 else None
+        marker = "." if len(curve) <= MAX_MARKED_POINTS else None
         title = results["_titles"].get(name, name)
         label = short(title, 24)
         if title.startswith("_"):  # Matplotlib leaves such a label out of the legend.

@@ -1,4 +1,7 @@
-"""What an audit says of finished models that ran with several seeds each: lesson 10's answer."""
+"""What an audit says of a log of finished models, which it compares as lesson 10 does.
+
+A *finished model* is one configuration that ran with several seeds, with no search left to do.
+"""
 
 from functools import partial
 
@@ -11,7 +14,7 @@ from lecture08.search import stats
 from lecture08.show.report import Report, ask, details, figure, joined, note, say, takeaway, why
 
 
-def means(results: Results) -> Report:
+def mean_scores(results: Results) -> Report:
     """Each model's mean score. A model on its own also gets an interval."""
     log = results["_log"]
     if not results["comparison"]:
@@ -39,13 +42,13 @@ def split_warning(results: Results) -> Report:
         yield say("epoch_chosen_on_test", column=results["score"])
 
 
-def limits(results: Results) -> Report:
-    """Which kinds of luck the interval allows for."""
+def what_the_interval_covers(results: Results) -> Report:
+    """Say whether the interval allows for the choice of examples, or only for the seeds."""
     counts_examples = results["comparison"] and results["evidence"]["kind"] == "dev_size"
     yield say("seeds_and_examples" if counts_examples else "seeds_only")
 
 
-def its_test_score(results: Results) -> Report:
+def best_models_test_score(results: Results) -> Report:
     """The best model's test score, if the user gave one."""
     if results["test_score"] is None:
         return
@@ -60,23 +63,23 @@ def report(results: Results) -> Report:
     yield ask("which_model" if results["comparison"] else "how_good")
     if results["comparison"]:
         yield figure("runs", partial(figures.runs, results))
-    yield from means(results)
+    yield from mean_scores(results)
     yield from verdict(results)
     if results["mean_interval"]:  # There is one only if the best model's runs differ.
         yield why("because_seeds_differ")
-    yield from limits(results)
-    yield from its_test_score(results)
+    yield from what_the_interval_covers(results)
+    yield from best_models_test_score(results)
     if results["comparison"]:
         yield note("tuned_alike")
 
     paragraph = joined(
         "paragraph",
-        *means(results),
+        *mean_scores(results),
         *verdict(results),
         *split_warning(results),
-        *limits(results),
-        *its_test_score(results),
+        *what_the_interval_covers(results),
+        *best_models_test_score(results),
     )
     yield from details(note("paper_heading"), paragraph)
-    answer = verdict(results) if results["comparison"] else means(results)
+    answer = verdict(results) if results["comparison"] else mean_scores(results)
     yield takeaway(*answer, *split_warning(results))

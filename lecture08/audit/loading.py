@@ -9,7 +9,7 @@ from lecture08.audit.sides import check_scales_of_groups, factor_for, is_path
 from lecture08.audit.standing import could_be_shares
 from lecture08.errors import LessonError
 from lecture08.files.log_objects import source_of
-from lecture08.files.search_log import Options, SearchLog, understand
+from lecture08.files.search_log import Options, SearchLog, quoted, understand
 
 
 class Logs(NamedTuple):
@@ -49,12 +49,12 @@ def read_other(search: Any, name: str, log: SearchLog, options: Options) -> Sear
         raise LessonError(f"give {name} or {options.spell(group=options.group)}, not both")
     try:
         other = read(search, name, Options(log.score, log.direction, spell=options.spell))
-    except LessonError:
+    except LessonError:  # It may lack that column, so let it find a score of its own.
         other = read(search, name, Options(spell=options.spell, default_direction=log.direction))
     if other.direction != log.direction:
         raise LessonError(
-            f"{name} is scored by {other.score[:60]!r}, which is better the other way than "
-            f"{log.score[:60]!r}; record the same score in both"
+            f"{name} is scored by {quoted(other.score)}, which is better the other way than "
+            f"{quoted(log.score)}; record the same score in both"
         )
     return other
 
@@ -62,9 +62,11 @@ def read_other(search: Any, name: str, log: SearchLog, options: Options) -> Sear
 def check_options(log: SearchLog, knobs: AuditKnobs, spell: Callable[..., str]) -> None:
     """Refuse a number of folds or a validation size that does not fit the log."""
     folds = log.folds.scores
-    if folds is not None and knobs.cv_folds and folds.shape[1] % knobs.cv_folds != 0:
-        option = spell(cv_folds=knobs.cv_folds)
-        raise LessonError(f"{option} does not divide the log's {folds.shape[1]} splits")
+    if folds is not None and knobs.cv_folds:
+        splits = folds.shape[1]
+        if splits % knobs.cv_folds != 0:
+            option = spell(cv_folds=knobs.cv_folds)
+            raise LessonError(f"{option} does not divide the log's {splits} splits")
     if knobs.dev_size and not could_be_shares(log):
         option = spell(dev_size=knobs.dev_size)
         raise LessonError(f"{option} needs an accuracy or an error rate; {log.score!r} is neither")

@@ -1,7 +1,8 @@
 """The next search's space, put together from each knob's proposal.
 
 Some values are illegal together, such as a solver and a penalty. So values that the search kept
-apart stay apart, in a list of spaces.
+apart stay apart, in a list of spaces. A *part* is a set of trials whose values may all go together,
+and each part gets one space.
 """
 
 import itertools
@@ -41,7 +42,9 @@ def split_at_missing_pairs(configs: list[Config], gaps_are_real: bool) -> list[l
     for a, b in itertools.combinations(choice_counts, 2):
         possible = choice_counts[a] * choice_counts[b]
         pairs = {(repr(config.get(a)), repr(config.get(b))) for config in configs}
-        if len(pairs) < possible and (gaps_are_real or len(configs) >= TRIALS_PER_PAIR * possible):
+        lacks_a_pair = len(pairs) < possible
+        has_many_trials = len(configs) >= TRIALS_PER_PAIR * possible
+        if lacks_a_pair and (gaps_are_real or has_many_trials):
             name = a if choice_counts[a] <= choice_counts[b] else b
             parts = []
             for part in grouped(configs, [repr(config.get(name)) for config in configs]):
@@ -59,7 +62,7 @@ def restricted(proposal: Proposal, tried: list[Any]) -> Proposal | None:
         return proposal
     low, high = proposal["values"]
     inside = [number for number in numbers if low <= number <= high]
-    if len(inside) > 2:
+    if len(inside) > 2:  # One or two values stay a list, and more stay a range.
         return proposal | {"values": [max(low, numbers[0]), min(high, numbers[-1])]}
     return as_choices(inside) if inside else None
 
@@ -93,14 +96,16 @@ def fixed_settings(log: SearchLog, trials: Trials) -> list[str]:
 
 
 def parts_of(
-    log: SearchLog, trials: Trials, configs: list[Config], proposals: Space, whole: Space
+    log: SearchLog, trials: Trials, configs: list[Config], proposals: Space, whole_space: Space
 ) -> list[list[Config]]:
     """The trials' `configs`, split by their grid, by which knobs apply, and by missing pairs."""
     source = log.source
-    conditional = list(whole)
+    conditional = list(whole_space)
     if not log.tool:  # In a plain table, a cell may be empty for other reasons.
         knobs = list(proposals)
-        conditional = [name for name in whole if log_roles.is_conditional(source, name, knobs)]
+        conditional = [
+            name for name in whole_space if log_roles.is_conditional(source, name, knobs)
+        ]
     keys = []
     for row, config in zip(trials.rows, configs, strict=True):
         grid = source.grids[row - 1] if source.grids else 0
@@ -112,7 +117,7 @@ def parts_of(
     if source.grids and not has_failures:  # The search itself has said which values go together.
         return parts
     looks_like_grid = log.tool == "sklearn" and all(
-        len(tried_in(configs, name)) <= MAX_LISTED for name in whole
+        len(tried_in(configs, name)) <= MAX_LISTED for name in whole_space
     )
     smaller_parts = []
     for part in parts:
@@ -120,18 +125,19 @@ def parts_of(
     return smaller_parts
 
 
-def space_for_part(part: list[Config], whole: Space, is_best: bool) -> Space | None:
+def space_for_part(part: list[Config], whole_space: Space, is_best: bool) -> Space | None:
     """The whole space, cut down to one part. None if that leaves a knob with no value.
 
     The part with the best trial is never dropped: there, such a knob keeps the values it tried.
     """
     space = {}
-    for name, proposal in whole.items():
+    for name, proposal in whole_space.items():
         tried = tried_in(part, name)
         if not tried:
             continue
-        if cut := restricted(proposal, tried):
-            space[name] = cut
+        restricted_proposal = restricted(proposal, tried)
+        if restricted_proposal:
+            space[name] = restricted_proposal
         elif is_best:
             space[name] = as_choices(tried)
         else:
@@ -144,21 +150,21 @@ def spaces_of(log: SearchLog, trials: Trials, proposals: Space) -> list[Space]:
     fixed = fixed_settings(log, trials)
     indices = [row - 1 for row in trials.rows]
     configs = trials_of(log.source, log.score, [*proposals, *fixed], indices).configs
-    whole = dict(proposals)
+    whole_space = dict(proposals)
     for name in fixed:
         if values := tried_in(configs, name):
-            whole[name] = as_choices(values)
+            whole_space[name] = as_choices(values)
     if log.tool == "optuna":  # An Optuna objective states its own conditions.
-        return [whole]
+        return [whole_space]
 
-    parts = parts_of(log, trials, configs, proposals, whole)
+    parts = parts_of(log, trials, configs, proposals, whole_space)
     if len(parts) == 1:
-        return [whole]
+        return [whole_space]
     best = configs[int(trials.scores.argmax())]
     parts.sort(key=lambda part: best not in part)  # The part with the best trial comes first.
     spaces = []
     for index, part in enumerate(parts[:MAX_SPACES]):
-        space = space_for_part(part, whole, is_best=index == 0)
+        space = space_for_part(part, whole_space, is_best=index == 0)
         if space is not None:
             spaces.append(space)
     return spaces

@@ -16,12 +16,12 @@ MAX_KNOBS_NAMED = 30
 def paragraph(results: Results) -> Block:
     return joined(
         "paragraph",
-        *the_budget(results),
-        *the_space(results),
-        *the_choice(results),
-        *the_evidence(results),
+        *describe_budget(results),
+        *describe_space(results),
+        *describe_choice(results),
+        *describe_evidence(results),
         *what_to_expect(results),
-        *the_comparison(results),
+        *describe_comparison(results),
     )
 
 
@@ -30,7 +30,7 @@ def rows_per_trial(results: Results) -> int:
     return results["evidence"]["splits"] if results["_log"].folds.by_row else 1
 
 
-def the_budget(results: Results) -> Report:
+def describe_budget(results: Results) -> Report:
     """What kind of search it was, and how many trials it ran."""
     log = results["_log"]
     if log.first_rung:
@@ -56,7 +56,7 @@ def range_of(log: SearchLog, name: str, axis: Axis) -> str:
     return f"{text} (log)" if isinstance(axis, Log) else text
 
 
-def the_space(results: Results) -> Report:
+def describe_space(results: Results) -> Report:
     """The range of each hyperparameter."""
     if not results["hyperparameters"]:
         return
@@ -67,16 +67,17 @@ def the_space(results: Results) -> Report:
     yield say("paper_space", spans=ranges)
 
 
-def the_choice(results: Results) -> Report:
+def describe_choice(results: Results) -> Report:
     """By which rule the winner was chosen, and what its settings are."""
-    log, best = results["_log"], results["best"]
+    log = results["_log"]
+    best = results["best"]
     rule = "own_rule" if log.source.chosen == best["row"] else results["direction"]
     yield say(f"paper_{rule}", column=log.score, best=best["mean"])
     if settings := winners_settings(results):
         yield say("paper_settings", values=settings)
 
 
-def the_evidence(results: Results) -> Report:
+def describe_evidence(results: Results) -> Report:
     """How the scores were measured, and how many trials are tied with the winner."""
     evidence = results["evidence"]
     runs = results["best"]["runs"]
@@ -93,7 +94,7 @@ def the_evidence(results: Results) -> Report:
 def what_to_expect(results: Results) -> Report:
     """The winner's test score if it has one, and otherwise the estimate for new data."""
     log = results["_log"]
-    split = misused_split(results)
+    split = misused_split(results)  # "train" or "test", if that set chose the winner
     if split == "train":
         yield say("paper_train")
     elif split == "test":
@@ -104,10 +105,10 @@ def what_to_expect(results: Results) -> Report:
     elif results["test_score"] is not None:
         yield say("paper_test", column=log.test_score, test=results["test_score"])
     elif not split:  # A choice on the training or the test set supports no estimate.
-        yield from the_estimate(results)
+        yield from describe_estimate(results)
 
 
-def the_estimate(results: Results) -> Report:
+def describe_estimate(results: Results) -> Report:
     """The interval for the winner's score on new data, and what it assumes."""
     interval = results["corrected_interval"]
     if not interval:
@@ -118,7 +119,7 @@ def the_estimate(results: Results) -> Report:
     yield say("paper_no_leak")
 
 
-def the_comparison(results: Results) -> Report:
+def describe_comparison(results: Results) -> Report:
     """Which of several searches was better, if several were compared."""
     comparison = results["comparison"]
     if not comparison:

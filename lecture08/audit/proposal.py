@@ -1,6 +1,9 @@
 """Each knob's range for the next search.
 
 A range goes beyond the values that were tried only where any positive value is known to be legal.
+
+A knob's *good* values are those of the best trials. Its *edge* is the end of its range, if any, at
+which the score is still rising.
 """
 
 import re
@@ -27,7 +30,7 @@ LOG_SCALE_NAMES = re.compile(
 UNBOUNDED_NAMES = re.compile(rf"{LOG_SCALE_NAMES.pattern}|(.*[_./])?(gamma|alpha)", re.I)
 
 WIDE_RATIO = 20  # A range whose ends differ by this factor may want a log scale.
-CROWDED = 0.15  # It does if the best values lie within this share of its low end.
+NEAR_LOW_END = 0.15  # Such a range does if the best values lie within this share of its low end.
 MARGIN = 0.1  # A narrower range keeps this share of the old one around the good values.
 MAX_LISTED = 8  # A knob with at most this many values is taken for a list, not a range.
 EDGE = 0.2  # A drawn value within this share of a range's end is at its edge.
@@ -43,7 +46,7 @@ class Proposal(TypedDict):
     step: float | None
     change: Change
     edge: End | None  # where the score still climbs
-    wants_log: bool
+    wants_log: bool  # whether the knob was drawn on a linear scale, and should be on a log one
 
 
 Space = dict[str, Proposal]
@@ -70,16 +73,19 @@ def good_values(trials: Trials, name: str) -> list[Any]:
 
 def wants_log(name: str, axis: Axis, good: Sequence[float], matters: bool) -> bool:
     """Whether a wide linear range should be a log one, by the knob's name or its best values."""
-    if not isinstance(axis, Linear) or axis.low <= 0 or axis.high < WIDE_RATIO * axis.low:
+    if not isinstance(axis, Linear) or axis.low <= 0:
+        return False
+    if axis.high < WIDE_RATIO * axis.low:
         return False
     if LOG_SCALE_NAMES.fullmatch(short_name(name)):
         return True
     if not matters or not good:
         return False
-    return axis.position(float(np.median(good[:3]))) < CROWDED
+    median_of_best_three = float(np.median(good[:3]))
+    return axis.position(median_of_best_three) < NEAR_LOW_END
 
 
-def is_at(end: End, value: object, axis: Axis, configs: Sequence[Config], name: str) -> bool:
+def is_at_end(end: End, value: object, axis: Axis, configs: Sequence[Config], name: str) -> bool:
     """Whether a value is at this end of what was tried.
 
     Of a list, only the outermost value is. Of a range, any value near the end is.
@@ -168,7 +174,7 @@ def mixes_shares_and_counts(numbers: Sequence[float]) -> bool:
     return len(types) > 1 and numbers[-1] > 1
 
 
-def for_numbers(
+def numeric_proposal(
     log: SearchLog,
     name: str,
     axis: Scale,
@@ -180,10 +186,11 @@ def for_numbers(
     """The proposal for a numeric knob. It may have other values too, such as None for no limit."""
     numbers = list(filter(is_number, tried))
     good_numbers = list(filter(is_number, good))
-    others = [value for value in worth_keeping(tried, good, matters) if not is_number(value)]
-    if others and not good_numbers:
-        return as_choices(others, "narrower")
-    if others:
+    kept = worth_keeping(tried, good, matters)
+    non_numbers = [value for value in kept if not is_number(value)]
+    if non_numbers and not good_numbers:
+        return as_choices(non_numbers, "narrower")
+    if non_numbers:
         edge = None
 
     declared = log.source.axes.get(name)
@@ -206,10 +213,10 @@ def for_numbers(
     else:
         stays_list = was_list or mixes_shares_and_counts(numbers)
     if stays_list:
-        values = [number for number in numbers if new.low <= number <= new.high] + others
+        values = [number for number in numbers if new.low <= number <= new.high] + non_numbers
         return as_choices(values, "same" if values == tried else "narrower", edge)
-    if others:
-        return as_choices(evenly_spaced(proposal) + others, proposal["change"])
+    if non_numbers:
+        return as_choices(evenly_spaced(proposal) + non_numbers, proposal["change"])
     return proposal
 
 
@@ -239,9 +246,9 @@ def proposal_for(
         kept = worth_keeping(tried, good, matters)
         return as_choices(kept, "narrower" if len(kept) < len(tried) else "same")
     edge = effects.edges.get(name)
-    if edge and not is_at(edge, winner.get(name), axis, configs, name):
+    if edge and not is_at_end(edge, winner.get(name), axis, configs, name):
         edge = None
-    return for_numbers(log, name, axis, tried, good, matters, edge)
+    return numeric_proposal(log, name, axis, tried, good, matters, edge)
 
 
 def propose(log: SearchLog, effects: Effects, axes: Mapping[str, Axis], winner: Config) -> Space:

@@ -12,11 +12,11 @@ from lecture08.show.report import Report, details, say
 
 # Rows that are left out for these reasons belong to a trial that is used, so nothing is lost.
 PARTS_OF_TRIALS = ("other_epoch", "other_metric")
-MAX_PARTS = 12  # A column with more values than this is not offered for --group.
+MAX_OFFERED_GROUPS = 12  # A column with more values than this is not offered for --group.
 
 
 def misused_split(results: Results) -> Literal["train", "test"] | None:
-    """Whether, by the score's name, the training set or the test set chose the winner."""
+    """Return "train" or "test" if the score's name says that this set chose the winner."""
     log = results["_log"]
     if log.score == "test_score" and log.folds.scores is not None:
         return None  # scikit-learn's cross_validate gives this name to a validation score.
@@ -67,7 +67,7 @@ def columns(results: Results) -> Report:
         option = results["_options"].spell(hyperparameters=[*log.hyperparameters, *log.set_aside])
         yield say("set_aside", names=words.some(log.set_aside), option=option)
     if log.unused:
-        unused = say("unused_columns", names=words.some(log.unused, 40))
+        unused = say("unused_columns", names=words.some(log.unused, most=40))
         if log.source.tool:  # In a live search, these are only the tool's own records.
             yield from details(unused)
         else:
@@ -80,9 +80,10 @@ def rows_left_out(log: SearchLog) -> Report:
     """Which trials are left out and why, and any value with which every trial failed."""
     for reason, rows in log.left_out.items():
         if reason not in PARTS_OF_TRIALS:
-            yield say(f"left_out_{reason}", **words.rows_fields(log, rows, 8))
-    if culprits := log.always_failed():
-        values = [f"{short_name(name)} = {words.shown(value)}" for name, value in culprits]
+            yield say(f"left_out_{reason}", **words.rows_fields(log, rows, most=8))
+    failing_values = log.always_failed()
+    if failing_values:
+        values = [f"{short_name(name)} = {words.shown(value)}" for name, value in failing_values]
         yield say("always_failed", values=words.some(values))
 
 
@@ -94,14 +95,15 @@ def unknown_states(log: SearchLog) -> Report:
     states = dict.fromkeys(str(value) for value in log.column(column) if isinstance(value, str))
     unknown = [state for state in states if not log_columns.has_word(state, log_columns.FINISHED)]
     if 0 < len(unknown) < len(states):
-        yield say("odd_states", column=column, values=words.some(unknown, 4))
+        yield say("odd_states", column=column, values=words.some(unknown, most=4))
 
 
 def doubts_about_scores(results: Results) -> Report:
     """Warn of mixed units, of fold scores that do not fit, and of a choice on the wrong split."""
     log = results["_log"]
     low, high = log.trials.scores.min(), log.trials.scores.max()
-    if log_columns.has_word(log.score, "acc accuracy f1 auc") and 0 < low <= 1 < high:
+    lies_on_both_sides_of_one = 0 < low <= 1 < high  # as fractions mixed with per cents would
+    if log_columns.has_word(log.score, "acc accuracy f1 auc") and lies_on_both_sides_of_one:
         yield say("mixed_units", column=log.score, low=low, high=high)
     if log.folds.problem:
         yield say(f"folds_{log.folds.problem}", column=log.folds.column)
@@ -126,13 +128,14 @@ def possible_groups(results: Results) -> Report:
         return
     for column in log.hyperparameters:
         role = log_columns.part_of(short_name(column))
-        parts = len({label_of(value) for value in log.column(column)})
-        if role and 1 < parts <= MAX_PARTS:
+        group_count = len({label_of(value) for value in log.column(column)})
+        if role and 1 < group_count <= MAX_OFFERED_GROUPS:
             key = "mixed_data" if role == "data" else "several_models"
-            yield say(key, column=column, n=parts, option=results["_options"].spell(group=column))
+            option = results["_options"].spell(group=column)
+            yield say(key, column=column, n=group_count, option=option)
 
 
-def the_other_search(results: Results) -> Report:
+def how_other_was_read(results: Results) -> Report:
     """How the search of --against was read."""
     log, other = results["_log"], results["_other"]
     if not other:
@@ -157,4 +160,4 @@ def how_it_was_read(results: Results) -> Report:
     yield from doubts_about_scores(results)
     yield from unequal_lengths(log)
     yield from possible_groups(results)
-    yield from the_other_search(results)
+    yield from how_other_was_read(results)

@@ -1,12 +1,17 @@
-"""Why an audit answers as it does. Each reason is given only where the log shows it."""
+"""Why an audit answers as it does. Each reason is given only where the log shows it.
+
+Each function is named for the answer that it explains, and `why` names a sentence in audit.toml.
+"""
 
 from lecture08.audit.results import Results
 from lecture08.show.report import Report, why
 
 
 def of_standing(results: Results) -> Report:
-    noise = f"noise_of_{results['evidence']['kind']}"
-    if results["_tied_rivals"] and results["evidence"]["kind"] == "folds":
+    """Why the winner is tied with other trials, or why it is clearly ahead."""
+    evidence_kind = results["evidence"]["kind"]
+    noise = f"noise_of_{evidence_kind}"  # the key of the words for where the noise comes from
+    if results["_tied_rivals"] and evidence_kind == "folds":
         yield why("because_folds_disagree")
     elif results["_tied_rivals"]:
         yield why("because_gaps_are_small", noise=noise)
@@ -15,6 +20,7 @@ def of_standing(results: Results) -> Report:
 
 
 def of_luck(results: Results, shows_luck: bool) -> Report:
+    """Why the winner's score may, or may not, be too good. A test score needs no such reason."""
     if results["test_score"] is not None or not results["corrected_interval"]:
         return
     if results["corrected"] is None:

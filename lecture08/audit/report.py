@@ -1,4 +1,8 @@
-"""An audit's report: its questions in order, the later answers, and the takeaway."""
+"""An audit's report: its questions in order, the later answers, and the takeaway.
+
+`say`, `ask` and `note` name a sentence in audit.toml, and give the values of its {fields}. A
+*finding* is a sentence that says what a figure shows.
+"""
 
 from functools import partial
 
@@ -71,15 +75,18 @@ def report(results: Results) -> Report:
 
 
 def finding_on_top(results: Results) -> Block | None:
-    if results["tied"] is None or why_uncontested(results) or results["better"]:
+    noise_is_unknown = results["tied"] is None
+    winner_is_beaten = bool(results["better"])
+    if noise_is_unknown or why_uncontested(results) or winner_is_beaten:
         return None
-    tied = len(results["_tied_rivals"])
-    return say("found_tied", n=tied) if tied else say("found_clear")
+    tied_count = len(results["_tied_rivals"])
+    return say("found_tied", n=tied_count) if tied_count else say("found_clear")
 
 
 def finding_on_hyperparameters(results: Results) -> Block:
     if results["matters"]:
-        return say("found_matters", name=short(short_name(results["matters"][0]), 30))
+        main_knob = results["matters"][0]
+        return say("found_matters", name=short(short_name(main_knob), 30))
     return say("found_no_effect")
 
 
@@ -92,16 +99,20 @@ def finding_on_budget(results: Results) -> Block | None:
 
 def knobs_that_matter(results: Results) -> Report:
     """The answer to "Which hyperparameters matter?"."""
-    shares, matters = results["importance"], results["matters"]
+    shares = results["importance"]  # of the scores' variance that each knob explains
+    matters = results["matters"]
     if results["_log"].first_rung:
         yield note("first_rung")
     if matters:
-        names = [f"{short_name(name)[:40]} ({shares[name]:.0%})" for name in matters]
+        names = [
+            f"{short_name(name)[: words.MAX_NAME_LENGTH]} ({shares[name]:.0%})" for name in matters
+        ]
         yield say("matter", names=words.some(names))
     if results["together"]:
         a, b = words.names_of(results["together"])
         yield say("together", a=a, b=b)
-    if others := [name for name in shares if name not in matters]:
+    others = [name for name in shares if name not in matters]
+    if others:
         unclear = say("unclear", names=words.names_of(others))
         if matters:
             yield from details(unclear)
@@ -127,11 +138,13 @@ def was_budget_enough(results: Results) -> Report:
         yield say(f"kind_{kind}")
     elif not log.groups:
         by_budget = {point["n"]: point for point in results["expected_best"]}
-        half = by_budget[max(results["used"] // 2, 1)]
-        whole = by_budget[results["used"]]
-        yield say(f"budget_{results['budget_verdict']}", **half, best=whole["value"])
+        at_half_budget = by_budget[max(results["used"] // 2, 1)]  # n, value, low and high
+        at_full_budget = by_budget[results["used"]]
+        key = f"budget_{results['budget_verdict']}"
+        yield say(key, **at_half_budget, best=at_full_budget["value"])
         yield from reasons.of_budget(results)
-    if kind == "random" and log.tool == "optuna" and not log.source.kind:
+    kind_was_guessed = not log.source.kind
+    if kind == "random" and log.tool == "optuna" and kind_was_guessed:
         yield from details(note("optuna_default"))
     if "pruned" in results["left_out"]:
         yield from details(note("pruned_note"))
@@ -162,8 +175,9 @@ def where_next(results: Results) -> Report:
         yield say("next_ranges" if any_changed else "same_ranges")
     yield code(results["code"])
     yield from reasons.of_next_ranges(results)
-    if unknown := list(dict.fromkeys(results["_unknown"])):
-        yield say("still_text", names=words.some(unknown, 4))
+    objects_left_as_text = list(dict.fromkeys(results["_unknown"]))
+    if objects_left_as_text:
+        yield say("still_text", names=words.some(objects_left_as_text, most=4))
 
 
 def winners_status(results: Results) -> str:
@@ -191,7 +205,7 @@ def takeaway_on_winner(results: Results) -> Block:
 
 def takeaway_on_score(results: Results) -> Report:
     """Which score to report, and whether the one that chose the winner can be trusted."""
-    split = misused_split(results)
+    split = misused_split(results)  # "train" or "test", if that set chose the winner
     interval = results["corrected_interval"]
     if split:
         yield say(f"takeaway_chosen_on_{split}", column=results["score"])
@@ -203,7 +217,7 @@ def takeaway_on_score(results: Results) -> Report:
 
 def takeaway_on_main_knob(results: Results) -> Block:
     column = results["matters"][0]
-    name = short_name(column)[:60]
+    name = short_name(column)[: words.MAX_ITEM_LENGTH]
     proposal = results["next_ranges"].get(column)
     if proposal and proposal["edge"]:
         return say(f"edge_{proposal['edge']}", name=name)

@@ -1,4 +1,8 @@
-"""Searches against each other: the groups of one log, or two logs."""
+"""Searches against each other: the groups of one log, or two logs.
+
+A *side* is one of the groups or logs. A *budget* is a number of trials. A score times `log.sign` is
+better when it is higher, and multiplying again gives back the score's own units.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -32,16 +36,16 @@ class Side(NamedTuple):
 
 class Comparison(TypedDict):
     verdict: str  # a group's name, or "tie"
-    first: str
-    second: str
+    first: str  # the side that is ahead
+    second: str  # the runner-up
     gap: Estimate  # by how much the first is better than the second
-    budget: int
+    budget: int  # at which the gap is measured
     reach: int  # the largest budget that every side has
-    random: bool
+    random: bool  # whether every side's trials are independent, as in a random or a grid search
 
 
 class Rivals(TypedDict):
-    groups: dict[str, list[Expected]] | None
+    groups: dict[str, list[Expected]] | None  # each side's expected best score at each budget
     leads: list[Lead] | None
     comparison: Comparison | None
     _at_reach: Comparison | None  # the same, at the largest budget that every side has
@@ -64,7 +68,8 @@ def side_of(log: SearchLog, kind: str, group: str | None = None) -> Side:
         members = np.array([name == group for name in log.groups])
     ids = winner.setting_ids(settings_of(log))
     _, first_runs = np.unique(ids[members], return_index=True)
-    if len(first_runs) < MIN_CONFIGURATIONS or log.finished or kind == "adaptive":
+    has_few_configurations = len(first_runs) < MIN_CONFIGURATIONS
+    if has_few_configurations or log.finished or kind == "adaptive":
         return Side(scores[members], kind)
     means = winner.means_over_repeats(scores, ids)[members]
     return Side(means[np.sort(first_runs)], kind)
@@ -110,7 +115,7 @@ def runs_look_like_repeats(log: SearchLog, groups: list[str]) -> bool:
     return False
 
 
-def by_means(sides: Mapping[str, Side], extra_variance: float) -> Comparison:
+def compare_by_means(sides: Mapping[str, Side], extra_variance: float) -> Comparison:
     """Compare the best two finished models as lesson 10 does: by their means, not their bests."""
     first, second, *_ = sorted(sides, key=lambda name: -sides[name].scores.mean())
     ahead, behind = sides[first].scores, sides[second].scores
@@ -135,8 +140,8 @@ def variance_from_examples(log: SearchLog, size: int | None) -> float:
     if not size:
         return 0
     scale = accuracy_scale(log)
-    share = float(log.trials.scores.mean()) / scale
-    return 2 * scale**2 * share * (1 - share) / size
+    accuracy = float(log.trials.scores.mean()) / scale
+    return 2 * scale**2 * accuracy * (1 - accuracy) / size
 
 
 def comparison_of(verdict: contest.Verdict, reach: int, random: bool) -> Comparison:
@@ -159,22 +164,22 @@ def compare(sides: Mapping[str, Side], log: SearchLog, dev_size: int | None, see
     if len(sides) == 1:
         return Rivals(groups=curves, leads=None, comparison=None, _at_reach=None)
     if log.finished:
-        comparison = by_means(sides, variance_from_examples(log, dev_size))
+        comparison = compare_by_means(sides, variance_from_examples(log, dev_size))
         return Rivals(groups=curves, leads=[], comparison=comparison, _at_reach=comparison)
 
     reach = min(len(side.scores) for side in sides.values())
-    random = all(side.kind in ("random", "grid") for side in sides.values())
+    all_random = all(side.kind in ("random", "grid") for side in sides.values())
     scores = {}
     for name, side in sides.items():
         # An adaptive search's later trials owe their scores to the earlier ones, so at a smaller
         # budget only its first trials count.
         scores[name] = side.scores[:reach] if side.kind == "adaptive" else side.scores
-    verdict = at_reach = contest.compare(scores, seed, random)
+    verdict = at_reach = contest.compare(scores, seed, random=all_random)
     if verdict.budget < reach:  # The report also gives the gap at the full budget.
         at_reach = contest.compare(scores, seed, random=False)
     return Rivals(
         groups=curves,
         leads=verdict.leads,
-        comparison=comparison_of(verdict, reach, random),
-        _at_reach=comparison_of(at_reach, reach, random),
+        comparison=comparison_of(verdict, reach, all_random),
+        _at_reach=comparison_of(at_reach, reach, all_random),
     )

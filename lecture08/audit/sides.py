@@ -8,13 +8,13 @@ from typing import Any
 from lecture08.audit.standing import could_be_shares
 from lecture08.errors import LessonError
 from lecture08.files import log_columns
-from lecture08.files.search_log import SearchLog
+from lecture08.files.search_log import SearchLog, quoted
 from lecture08.search.space import label_of
 from lecture08.show.sentences import Text
 
 import numpy as np
 
-FAR_APART = 20  # Typical scores that differ by this factor suggest per cents beside fractions.
+PER_CENT_RATIO = 20  # Medians that differ by this factor suggest per cents beside fractions.
 
 
 def is_path(search: Any) -> bool:
@@ -58,10 +58,10 @@ def with_folder(path: Path) -> str:
 
 
 def look_like_per_cents(scores: np.ndarray, beside: np.ndarray) -> bool:
-    """Whether these run up to 100 while the scores `beside` them run up to 1."""
+    """Whether the `scores` run up to 100 while the scores `beside` them run up to 1."""
     are_per_cents = scores.min() >= 0 and 1 < scores.max() <= 100
     are_fractions = beside.min() >= 0 and beside.max() <= 1
-    are_far_apart = np.median(scores) > FAR_APART * np.median(beside)
+    are_far_apart = np.median(scores) > PER_CENT_RATIO * np.median(beside)
     return bool(are_per_cents and are_fractions and are_far_apart)
 
 
@@ -72,10 +72,10 @@ def may_be_per_cents(log: SearchLog) -> bool:
 
 def factor_for(other: SearchLog, log: SearchLog, name: str) -> float:
     """What the other search's scores must be multiplied by, to be on the scale of the log's."""
-    own, others = log.trials.scores, other.trials.scores
-    if look_like_per_cents(others, beside=own):
+    scores, other_scores = log.trials.scores, other.trials.scores
+    if look_like_per_cents(other_scores, beside=scores):
         factor = 0.01
-    elif look_like_per_cents(own, beside=others):
+    elif look_like_per_cents(scores, beside=other_scores):
         factor = 100
     else:
         return 1
@@ -84,8 +84,8 @@ def factor_for(other: SearchLog, log: SearchLog, name: str) -> float:
     if any(log_columns.has_word(score, log_columns.SHARES) for score in (log.score, other.score)):
         return factor
     raise LessonError(
-        f"{name} has scores of about {np.median(others):.3g}, and the first search of about "
-        f"{np.median(own):.3g}, so one seems to be in per cents; record both on one scale"
+        f"{name} has scores of about {np.median(other_scores):.3g}, and the first search of "
+        f"about {np.median(scores):.3g}, so one seems to be in per cents; record both on one scale"
     )
 
 
@@ -97,6 +97,6 @@ def check_scales_of_groups(log: SearchLog, name: str) -> None:
     for first, second in itertools.permutations(dict.fromkeys(log.groups), 2):
         if look_like_per_cents(scores[groups == first], beside=scores[groups == second]):
             raise LessonError(
-                f"{name} seems to give {log.score[:60]!r} in per cents for {first[:60]!r}, and as "
-                f"a fraction for {second[:60]!r}; record both on one scale"
+                f"{name} seems to give {quoted(log.score)} in per cents for {quoted(first)}, and "
+                f"as a fraction for {quoted(second)}; record both on one scale"
             )

@@ -1,4 +1,8 @@
-"""Who wins a search, who cannot be told from the winner, and what to expect on fresh data."""
+"""Who wins a search, who cannot be told from the winner, and what to expect on fresh data.
+
+A trial is *tied* if a test cannot tell it from the winner. A *rival* is a tied trial that is not a
+repeat of the winner's configuration. `best` is the winner's index among the trials, from 0.
+"""
 
 import math
 from collections.abc import Hashable
@@ -19,6 +23,7 @@ ENOUGH_FOLDS = 5  # With fewer folds, a test that separates almost nothing is ca
 
 # A score whose name has one of these words is no accuracy or error rate.
 NOT_SHARES = "loss logloss mse rmse mae squared absolute nll perplexity r2"
+# A score whose name has one of these words cannot be below 0.
 NEVER_NEGATIVE = "acc accuracy error loss f1 auc"
 
 
@@ -49,8 +54,10 @@ class Evidence(TypedDict):
 
 
 class Cheapest(TypedDict):
+    """The trial that took the least time."""
+
     row: int
-    column: str
+    column: str  # that holds the times
     time: float
     winners_time: float
 
@@ -143,14 +150,14 @@ def best_first(log: SearchLog, table: Table, chosen: int | None) -> list[int]:
 
 def guess_folds(splits: int) -> int:
     """The folds in one repeat, for a log that does not say."""
-    if splits > 10:
+    if splits > 10:  # More splits than ten are probably repeats of 10 or 5 folds.
         for folds in (10, 5):
             if splits % folds == 0:
                 return folds
     return splits
 
 
-def about_folds(log: SearchLog, splits: int, given_folds: int | None) -> Evidence:
+def evidence_of_folds(log: SearchLog, splits: int, given_folds: int | None) -> Evidence:
     """How the folds were made: as the user says, else as the splitter says, else by a guess."""
     splitter = log.source.splits
     if splitter and not given_folds:
@@ -171,7 +178,7 @@ def about_folds(log: SearchLog, splits: int, given_folds: int | None) -> Evidenc
 
 def noise_from_folds(log: SearchLog, folds: np.ndarray, best: int, sizes: Sizes) -> Noise:
     splits = folds.shape[1]
-    evidence = about_folds(log, splits, sizes.cv_folds)
+    evidence = evidence_of_folds(log, splits, sizes.cv_folds)
     comparison = winner.by_folds(folds, best, evidence["test_to_train"])
     error = winner.fold_error(folds, best, evidence["test_to_train"])
     return Noise(comparison, evidence, error, degrees=splits - 1)
@@ -183,7 +190,8 @@ def noise_from_repeats(log: SearchLog, table: Table, best: int) -> Noise:
         return Noise(None, Evidence(kind="none"))
     # The winner's gap to itself is one between two such means, so it has twice the variance.
     error = comparison.error[best] / math.sqrt(2)
-    return Noise(comparison, Evidence(kind="repeats"), error, np.ravel(comparison.degrees)[best])
+    degrees = np.ravel(comparison.degrees)[best]
+    return Noise(comparison, Evidence(kind="repeats"), error, degrees)
 
 
 def noise_from_size(log: SearchLog, table: Table, best: int, size: int, repeats: Noise) -> Noise:
@@ -224,7 +232,8 @@ def in_units(log: SearchLog, estimate: Estimate) -> Estimate:
         low = max(low, 0)
     # A column with a name such as "value" may be anything, and so may go above 1.
     is_known_score = log.source.splits or log_columns.direction_of(log.score)
-    if is_known_score and log.sign > 0 and could_be_shares(log) and scores.max() <= 1:
+    is_fraction = could_be_shares(log) and scores.max() <= 1
+    if is_known_score and log.sign > 0 and is_fraction:
         high = min(high, 1)
     return Estimate(value=log.sign * estimate["value"], low=low, high=high)
 
@@ -233,7 +242,8 @@ def corrected_score(table: Table, best: int, noise: Noise) -> float | None:
     """The winner's score without its luck. That takes folds whose test sets do not overlap."""
     if table.folds is None or noise.evidence["overlap"]:
         return None
-    return min(winner.leave_one_fold_out(table.folds, noise.evidence["folds"]), table.means[best])
+    held_out_score = winner.leave_one_fold_out(table.folds, noise.evidence["folds"])
+    return min(held_out_score, table.means[best])
 
 
 def fresh_data_interval(
@@ -330,9 +340,11 @@ def standing_of(log: SearchLog, sizes: Sizes, chosen: int | None) -> Standing:
         is_tied, is_better = comparison.tied, comparison.better
         tied = [trial for trial in order[1:] if is_tied[trial]]
         better = [trial for trial in order if is_better[trial]]
+        # A gap between two scores has twice the variance of one.
         noise_std = float(np.median(comparison.error)) / math.sqrt(2)
     rivals = [trial for trial in tied if table.ids[trial] != table.ids[best]]
     if evidence["kind"] == "folds" and evidence["splits"] < ENOUGH_FOLDS:
+        # So few folds say little if they leave most of the other trials tied.
         others = len(order) - len(winners_runs)
         evidence["too_few"] = len(rivals) > max(others / 2, 3)
     can_tell = comparison is not None and not evidence.get("too_few")

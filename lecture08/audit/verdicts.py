@@ -1,4 +1,8 @@
-"""What an audit says of searches against each other, and of the one that the winner is from."""
+"""What an audit says of searches against each other, and of the one that the winner is from.
+
+A *side* is one of the searches or groups that are compared. The *full budget* is the largest
+number of trials that every side has, which a Comparison calls "reach".
+"""
 
 from typing import Any
 
@@ -43,10 +47,10 @@ def outcome_of(comparison: Comparison) -> str:
 
 
 def fields_of(results: Results, comparison: Comparison) -> dict[str, Any]:
-    """The fields of a sentence about a comparison."""
+    """The fields of a sentence such as "At {n} each, {first} beats {second} by {value}"."""
     titles = results["_titles"]
     return {
-        **comparison["gap"],
+        **comparison["gap"],  # value, low and high
         "first": titles[comparison["first"]],
         "second": titles[comparison["second"]],
         "name": titles[comparison["first"]],
@@ -60,30 +64,32 @@ def verdict_on_rivals(results: Results, prefix: str) -> Report:
 
     The `prefix` chooses the wording: "rivals" for the report, "paper" or "takeaway".
     """
-    comparison, at_reach = results["comparison"], results["_at_reach"]
-    if not comparison or not at_reach:
+    comparison = results["comparison"]
+    at_full_budget = results["_at_reach"]
+    if not comparison or not at_full_budget:
         return
-    yield say(f"{prefix}_{outcome_of(at_reach)}", **fields_of(results, at_reach))
+    yield say(f"{prefix}_{outcome_of(at_full_budget)}", **fields_of(results, at_full_budget))
     if comparison["budget"] < comparison["reach"]:
         yield say(f"{prefix}_early", **fields_of(results, comparison))
 
 
-def changes_of_lead(results: Results, verdict: str) -> Report:
+def changes_of_lead(results: Results, overall_winner: str) -> Report:
     """Who leads at which budget. If the overall winner always leads, that is only a detail."""
-    leads, titles = results["leads"], results["_titles"]
+    leads = results["leads"]
+    titles = results["_titles"]
     if not leads:
         return
     first, last = leads[0], leads[-1]
     lead_changes = len(leads) > 1
-    if lead_changes or first["group"] != verdict:
+    if lead_changes or first["group"] != overall_winner:
         yield say("leads_first", name=titles[first["group"]], n=first["clear_from"])
         for lead in leads[1:MAX_LEADS_NAMED]:
             yield say("lead_changes", name=titles[lead["group"]], n=lead["start"])
-    since = say("leads_always", name=titles[last["group"]], n=last["clear_from"])
+    last_lead_sentence = say("leads_always", name=titles[last["group"]], n=last["clear_from"])
     if lead_changes:
-        yield since
+        yield last_lead_sentence
     else:
-        yield from details(since)
+        yield from details(last_lead_sentence)
 
 
 def which_is_better(results: Results) -> Report:

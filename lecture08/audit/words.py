@@ -8,12 +8,14 @@ from lecture08.files.search_log import SearchLog
 from lecture08.search.space import is_number, label_of
 from lecture08.show.sentences import first_few
 
-MOST_LISTED = 12
+MAX_LISTED = 12  # A sentence lists at most this many items.
+MAX_ITEM_LENGTH = 60  # Each item is cut to this many characters.
+MAX_NAME_LENGTH = 40  # A knob's name is cut to this many, if a value follows it.
 
 
-def some(items: Sequence[object], most: int = MOST_LISTED) -> list[str]:
+def some(items: Sequence[object], most: int = MAX_LISTED) -> list[str]:
     """The first few items as text, each cut to a length that fits in a sentence."""
-    return first_few([str(item)[:60] for item in items], most)
+    return first_few([str(item)[:MAX_ITEM_LENGTH] for item in items], most)
 
 
 def names_of(columns: Sequence[str]) -> list[str]:
@@ -28,7 +30,9 @@ def shown(value: object) -> str:
 
 def settings(config: Mapping[str, Any]) -> list[str]:
     """A configuration as a list such as ["lr = 0.01", "act = relu"]."""
-    return some([f"{short_name(name)[:40]} = {shown(value)}" for name, value in config.items()])
+    return some(
+        [f"{short_name(name)[:MAX_NAME_LENGTH]} = {shown(value)}" for name, value in config.items()]
+    )
 
 
 def values_of(configs: Sequence[Mapping[str, Any]], name: str) -> list[Any]:
@@ -45,7 +49,7 @@ def span(name: str, values: Sequence[object]) -> str:
         parts.append(lowest if lowest == highest else f"{lowest}–{highest}")
     others = [shown(value) for value in values if not is_number(value)]
     parts.extend(dict.fromkeys(others))
-    return f"{short_name(name)} {'/'.join(some(parts, 5))}"
+    return f"{short_name(name)} {'/'.join(some(parts, most=5))}"
 
 
 def spans(configs: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> list[str]:
@@ -54,7 +58,7 @@ def spans(configs: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> list[
     for name in columns:
         if values := values_of(configs, name):
             texts.append(span(name, values))
-    return first_few(texts, MOST_LISTED)
+    return first_few(texts, MAX_LISTED)
 
 
 def place_of(log: SearchLog) -> str:
@@ -74,9 +78,10 @@ def row_fields(log: SearchLog, row: int) -> dict[str, Any]:
     return {"place": f"{place_of(log)}_first", "row": str(label(log, row))}
 
 
-def rows_fields(log: SearchLog, rows: Sequence[int], most: int = MOST_LISTED) -> dict[str, Any]:
+def rows_fields(log: SearchLog, rows: Sequence[int], most: int = MAX_LISTED) -> dict[str, Any]:
     """The fields of a sentence that lists rows, as in "(rows 3, 5, 8)"."""
-    # The sentence row_axis has the singular, and row_many the plural.
+    # "place" is the key of a word in audit.toml: row_axis is the singular, row_many the plural.
     suffix = "axis" if len(rows) == 1 else "many"
+    # One row more than `most` is passed on, so that the list shows that it was cut short.
     labels = some([label(log, row) for row in rows[: most + 1]], most)
     return {"place": f"{place_of(log)}_{suffix}", "rows": labels, "n": len(rows)}
