@@ -79,12 +79,13 @@ def outlook(scores: np.ndarray, noise: float | None) -> Outlook:
     winners_lead = best - best_of_all
 
     spread = best - np.quantile(scores, 0.1)
-    small = min(SMALL_GAIN_OF_BEST * abs(best), SMALL_GAIN_OF_SPREAD * spread)
-    large = max(LARGE_GAIN_OF_BEST * abs(best), LARGE_GAIN_OF_SPREAD * spread)
-    if max(earlier_gain, winners_lead, later_gain) < small:
+    small_gain = min(SMALL_GAIN_OF_BEST * abs(best), SMALL_GAIN_OF_SPREAD * spread)
+    large_gain = max(LARGE_GAIN_OF_BEST * abs(best), LARGE_GAIN_OF_SPREAD * spread)
+    if max(earlier_gain, winners_lead, later_gain) < small_gain:
         return "flat"
-    gains_steadily = later_gain > large and earlier_gain > 2 * large
-    if gains_steadily and noise is not None and later_gain > noise / 2:
+    gains_steadily = later_gain > large_gain and earlier_gain > 2 * large_gain
+    is_beyond_noise = noise is not None and later_gain > noise / 2
+    if gains_steadily and is_beyond_noise:
         return "rising"
     return "unclear"
 
@@ -98,7 +99,8 @@ def is_grid(configs: Sequence[Config]) -> bool:
         grids[tuple(config)][cell] += 1
 
     visits = [count for cells in grids.values() for count in cells.values()]
-    if max(visits) > 1.1 * min(visits) + 1:  # Random draws cover a small space too, but unevenly.
+    is_uneven = max(visits) > 1.1 * min(visits) + 1
+    if is_uneven:  # Random draws cover a small space too, but unevenly.
         return False
     for cells in grids.values():
         combinations = math.prod(len(set(values)) for values in zip(*cells, strict=True))
@@ -123,7 +125,8 @@ def has_upward_trend(values: np.ndarray) -> bool:
     """Whether later values rank higher than earlier ones, beyond chance (Spearman's test)."""
     rank_correlation = stats.correlation(np.arange(len(values)), stats.ranks(values))
     z = rank_correlation * math.sqrt(len(values) - 1)
-    return z > -scipy.special.ndtri(TREND_LEVEL)
+    critical_z = -scipy.special.ndtri(TREND_LEVEL)
+    return z > critical_z
 
 
 def looks_adaptive(configs: Sequence[Config], scores: np.ndarray, axes: Mapping[str, Axis]) -> bool:

@@ -18,10 +18,12 @@ from numpy.typing import ArrayLike
 # A statistical check accepts any result whose probability is over exp(-LOG_RARITY), or 1e-9.
 LOG_RARITY = math.log(1e9)
 ROUNDING = 1e-3  # A value that is cut to four digits may be off by this share of itself.
-VALIDATION = np.array([0.62, 0.71, 0.55, 0.94, 0.78, 0.51, 0.86, 0.67])  # These are made up.
+VALIDATION = np.array([0.62, 0.71, 0.55, 0.94, 0.78, 0.51, 0.86, 0.67])  # eight made-up scores
 
 # On coin-flip labels, a first few tries that average under this score clear a method of a leak.
 SUSPICIOUS_SCORE = 0.57
+COIN_FLIP_SCORE = 0.5
+LEAK_TOLERANCE = 0.02  # A leak must add this much to the score, beyond what noise could.
 MIN_DISTINCT_ROWS = 0.98  # With a smaller share of distinct rows, the data have duplicates anyway.
 MAX_SHARED_ROWS = 0.1  # Up to this share of the test rows may have been seen before.
 
@@ -67,7 +69,9 @@ def draws_in_range(values: ArrayLike, scale: Scale, name: str) -> Finding | None
     slack = 2 * ROUNDING * max(abs(low), abs(high))
     if scale.integer:
         slack += 1
-    if lowest > low + gap_at_low + slack or highest < high - gap_at_high - slack:
+    misses_low_end = lowest > low + gap_at_low + slack
+    misses_high_end = highest < high - gap_at_high - slack
+    if misses_low_end or misses_high_end:
         return Finding("range_missed", evidence)
     return None
 
@@ -78,18 +82,20 @@ def draws_on_scale(values: ArrayLike, scale: Scale, name: str) -> Finding | None
     The share of draws below each decile is held to the Dvoretzky-Kiefer-Wolfowitz inequality.
     """
     drawn = np.sort(np.asarray(values, dtype=float).ravel())
-    if finding := draws_in_range(drawn, scale, name):
+    finding = draws_in_range(drawn, scale, name)
+    if finding:
         return finding
     if scale.high <= 1.1 * scale.low:  # The range is too narrow to tell one scale from another.
         return None
     expected = np.arange(1, 10) / 10
     deciles = np.array([scale.at(share, digits=6) for share in expected])
-    seen = np.searchsorted(drawn, deciles) / len(drawn)
-    deviations = np.abs(seen - expected)
+    observed = np.searchsorted(drawn, deciles) / len(drawn)
+    deviations = np.abs(observed - expected)
     worst = deviations.argmax()
-    if deviations[worst] < math.sqrt(LOG_RARITY / (2 * len(drawn))):
+    allowed_deviation = math.sqrt(LOG_RARITY / (2 * len(drawn)))
+    if deviations[worst] < allowed_deviation:
         return None
-    evidence = dict(name=name, mark=deciles[worst], seen=seen[worst], expected=expected[worst])
+    evidence = dict(name=name, mark=deciles[worst], seen=observed[worst], expected=expected[worst])
     return Finding("not_log_uniform" if isinstance(scale, Log) else "not_uniform", evidence)
 
 
@@ -143,7 +149,8 @@ def no_leak(estimate: Callable[[np.random.Generator], float], tries: int = 12) -
         return None
     scores = [estimate(rng) for _ in range(8 * tries)]
     standard_error = np.std(scores) / math.sqrt(len(scores))
-    if np.mean(scores) - 0.5 > 6 * standard_error + 0.02:
+    lead_over_guessing = np.mean(scores) - COIN_FLIP_SCORE
+    if lead_over_guessing > 6 * standard_error + LEAK_TOLERANCE:
         return Finding("leak", dict(score=float(np.mean(scores))))
     return None
 
@@ -209,13 +216,16 @@ def cuts(halving: Halving, schedule: Rungs) -> Finding | None:
         survivors = np.arange(configurations)
         for (_, epochs), (_, next_epochs) in itertools.pairwise(schedule):
             goes_on = meter.reached[survivors] >= next_epochs
-            kept = curves[survivors[goes_on], epochs - 1]
-            dropped = curves[survivors[~goes_on], epochs - 1]
-            if len(dropped) and dropped.max() > kept.min():
-                return Finding("cuts_the_best", dict(kept=kept.min(), dropped=dropped.max()))
+            kept_scores = curves[survivors[goes_on], epochs - 1]
+            dropped_scores = curves[survivors[~goes_on], epochs - 1]
+            if len(dropped_scores) and dropped_scores.max() > kept_scores.min():
+                evidence = dict(kept=kept_scores.min(), dropped=dropped_scores.max())
+                return Finding("cuts_the_best", evidence)
             survivors = survivors[goes_on]
 
-        winner = rankings[-1][0]
-        if finding := takes_best(curves[winner, -1], curves[survivors, -1]):
+        last_rung = rankings[-1]
+        winner = last_rung[0]
+        final_scores = curves[:, -1]
+        if finding := takes_best(final_scores[winner], final_scores[survivors]):
             return finding
     return None

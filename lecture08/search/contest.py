@@ -2,7 +2,7 @@
 
 This is a permutation test. If the two searches are alike, each trial could have come from either.
 So the gap between their expected best scores is compared with the gaps that appear when the trials
-are shuffled between them.
+are shuffled between them, called the *null gaps*. A *budget* is a number of trials.
 """
 
 import math
@@ -30,9 +30,9 @@ class Lead(TypedDict):
 
 
 class Verdict(NamedTuple):
-    winner: str | None
-    first: str
-    second: str
+    winner: str | None  # None for a tie
+    first: str  # the search that is ahead, even if only within noise
+    second: str  # the runner-up
     budget: int
     gap: Estimate  # by how much the first is ahead of the second, at that budget
     leads: list[Lead]
@@ -65,9 +65,9 @@ class PermutationTest:
         self.ranks_a = np.sort(ranks[:, : len(a)])
         self.ranks_b = np.sort(ranks[:, len(a) :])
 
-        null_gaps = self.null_gaps(0, ALL_BUDGETS)
+        null_gaps = self.null_gaps(shift=0, budgets=ALL_BUDGETS)
         self.critical_counts = critical_counts(null_gaps)
-        self.signs = self.significance(null_gaps, 0, ALL_BUDGETS)
+        self.signs = self.significance(null_gaps, shift=0, budgets=ALL_BUDGETS)
         self.errors = null_gaps.std(axis=0)
 
     def null_gaps(self, shift: float, budgets: slice) -> np.ndarray:
@@ -101,9 +101,10 @@ class PermutationTest:
     def end_of_interval(self, index: int, direction: int) -> float:
         """Bisect between a gap that the test accepts and one that it rejects."""
         gap = float(self.gaps[index])
-        far = 2 * (np.ptp(self.a) + np.ptp(self.b)) + 9 * self.tolerance
+        # The bisection starts this far from the gap, well beyond the range of the scores.
+        max_distance = 2 * (np.ptp(self.a) + np.ptp(self.b)) + 9 * self.tolerance
         accepted = gap
-        rejected = gap + direction * far
+        rejected = gap + direction * max_distance
         if direction * gap <= 0:
             # Zero lies this way. The interval must hold it exactly when the verdict is a tie.
             if self.signs[index]:
@@ -133,9 +134,10 @@ def critical_counts(null_gaps: np.ndarray) -> np.ndarray:
     shuffles, budgets = null_gaps.shape
     ranks = null_gaps.argsort(axis=0, kind="stable").argsort(axis=0)
     most_extreme_ranks = np.minimum(ranks, shuffles - 1 - ranks).min(axis=1)
-    plain = shuffles * (1 - stats.CONFIDENCE) / 2
-    counts = np.full(budgets, plain)
-    counts[:-1] = min(np.quantile(most_extreme_ranks, FAMILYWISE_LEVEL), plain)
+    two_sided_count = shuffles * (1 - stats.CONFIDENCE) / 2
+    counts = np.full(budgets, two_sided_count)
+    familywise_count = np.quantile(most_extreme_ranks, FAMILYWISE_LEVEL)
+    counts[:-1] = min(familywise_count, two_sided_count)  # The last budget is the full one.
     return counts
 
 
@@ -176,7 +178,17 @@ def compare(scores: Mapping[str, np.ndarray], seed: int, random: bool = True) ->
         stays_ahead = np.all(test.gaps[last_clear:] >= -test.errors[last_clear:])
         if stays_ahead:
             gap = test.interval(last_clear)
-            return Verdict(first, first, second, budgets[last_clear], gap, leads)
-    first, second = best_two(-1)
-    gap = test_of(first, second).interval(len(budgets) - 1)
-    return Verdict(None, first, second, full_budget, gap, leads)
+            return Verdict(
+                winner=first,
+                first=first,
+                second=second,
+                budget=budgets[last_clear],
+                gap=gap,
+                leads=leads,
+            )
+    full_budget_index = len(budgets) - 1
+    first, second = best_two(full_budget_index)
+    gap = test_of(first, second).interval(full_budget_index)
+    return Verdict(
+        winner=None, first=first, second=second, budget=full_budget, gap=gap, leads=leads
+    )

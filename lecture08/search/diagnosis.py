@@ -27,7 +27,7 @@ class Influence(TypedDict):
     correlation: dict[str, float]
     importance: dict[str, float]  # the share of the score's variance that the knob explains
     importance_p: dict[str, float]  # how often shuffled scores are explained as well
-    matters: list[str]
+    matters: list[str]  # the knobs whose effect is beyond chance, the clearest first
 
 
 class Fit(NamedTuple):
@@ -116,8 +116,8 @@ def fit(basis: np.ndarray, residual: np.ndarray, shuffled: np.ndarray | None, de
     if shuffled is None:
         return Fit(adjusted_r2, f_test_p, f_test_p)
     r2_by_chance = np.sum((basis.T @ shuffled) ** 2, axis=0)
-    as_good = int(np.sum(r2_by_chance >= r2 - 1e-12))
-    return Fit(adjusted_r2, (1 + as_good) / (1 + len(r2_by_chance)), f_test_p)
+    shuffles_as_good = int(np.sum(r2_by_chance >= r2 - 1e-12))
+    return Fit(adjusted_r2, (1 + shuffles_as_good) / (1 + len(r2_by_chance)), f_test_p)
 
 
 def influence(
@@ -143,6 +143,7 @@ def influence(
         return result
 
     level = (1 - stats.CONFIDENCE) / len(axes)  # Bonferroni's correction for testing every knob
+    # No p value can be below 1 / shuffles, so that has to be well under the level.
     shuffles = max(shuffles, math.ceil(5 / level))
     rng = np.random.default_rng(seed)
     candidates = {name: features_of(configs, name, axis) for name, axis in axes.items()}
@@ -154,7 +155,7 @@ def influence(
     while candidates:
         residual = residuals(y, explained)
         length = np.linalg.norm(residual)
-        if not length > NEGLIGIBLE:
+        if not length > NEGLIGIBLE:  # Unlike <=, this also stops at NaN.
             break
         shuffled = None
         if len(y) <= MAX_TRIALS_TO_SHUFFLE:

@@ -6,7 +6,7 @@ look at one knob each.
 
 The optimiser works on `theta`, the logs of the kernel's parameters. It has three entries for each
 knob (joint length scale, main length scale, main variance), and then two more (joint variance,
-noise variance).
+noise variance). `squares` are always squared distances between points.
 """
 
 import math
@@ -56,8 +56,8 @@ def kernel_of(theta: np.ndarray) -> Kernel:
 
 def initial_theta(knobs: int) -> np.ndarray:
     """Where the fit starts, for knobs that run from 0 to 1 and scores of variance 1."""
-    per_knob = [0.3 * math.sqrt(knobs), 0.2, 0.1]
-    shared = [0.5, 0.05]
+    per_knob = [0.3 * math.sqrt(knobs), 0.2, 0.1]  # in the order of BOUNDS_PER_KNOB
+    shared = [0.5, 0.05]  # in the order of SHARED_BOUNDS
     return np.log(per_knob * knobs + shared)
 
 

@@ -19,12 +19,12 @@ import numpy as np
 
 MIN_TRIALS = 12
 MAX_TRIALS = 150  # Of more trials, the model is fitted to a random sample.
-MAX_KNOBS = 6  # Of more knobs, the model takes those that `screened` keeps.
+MAX_KNOBS = 6  # Of more knobs, the model takes those that `knobs_to_model` keeps.
 MIN_R2 = 0.5  # The model is used only if its leave-one-out R² reaches this.
 
 # The model adds a knob that gains this much log likelihood, and more if there are many knobs.
 GAIN_TO_ADD = 5.5
-# It removes a knob that gains less than this, unless the regression gave that knob a tiny p.
+# It removes a knob that gains less than this, unless its p in the regression is at most CERTAIN_P.
 GAIN_TO_KEEP = 2
 CERTAIN_P = 0.002
 # A knob that explains less of the variance than this may only be patching a cliff or uneven noise.
@@ -76,7 +76,7 @@ def orthogonal_polynomials(configs: Sequence[Config], name: str, axis: Axis) -> 
 def strongest_term(
     polynomials: Mapping[str, np.ndarray], residual: np.ndarray, kept: Sequence[str]
 ) -> tuple[str, ...]:
-    """The knob, or the pair of knobs, that explains most of the residual and still has room."""
+    """The knob or pair that explains most of the residual, of those that fit in MAX_KNOBS."""
     strengths: dict[tuple[str, ...], float] = {}
     for name in polynomials.keys() - kept:
         strengths[(name,)] = np.sum((residual @ polynomials[name]) ** 2)
@@ -91,14 +91,17 @@ def strongest_term(
     return max(sorted(strengths), key=lambda term: strengths[term])
 
 
-def screened(
-    configs: Sequence[Config], y: np.ndarray, axes: Mapping[str, Axis], clear: Sequence[str]
+def knobs_to_model(
+    configs: Sequence[Config],
+    y: np.ndarray,
+    axes: Mapping[str, Axis],
+    known_to_matter: Sequence[str],
 ) -> list[str]:
-    """The knobs to model: the `clear` ones, and then those that explain most of what is left."""
+    """The knobs to model: the `known_to_matter`, and then those that explain most of the rest."""
     if len(axes) <= MAX_KNOBS:
         return list(axes)
     polynomials = {name: orthogonal_polynomials(configs, name, axes[name]) for name in axes}
-    kept = list(clear[: MAX_KNOBS - 2])  # This leaves room for a pair.
+    kept = list(known_to_matter[: MAX_KNOBS - 2])  # This leaves room for a pair.
     while len(kept) < MAX_KNOBS:
         features = np.column_stack([np.ones(len(y)), *(polynomials[name] for name in kept)])
         residual = diagnosis.residuals(y, diagnosis.orthonormal(features))
@@ -175,8 +178,8 @@ class Landscape:
         GAIN_TO_KEEP, it is returned without a refit.
         """
         if len(self.names) == 1:
-            noise_alone = -len(self.y) * (1 + math.log(2 * math.pi)) / 2
-            return self.fit.log_likelihood - noise_alone
+            log_likelihood_of_noise = -len(self.y) * (1 + math.log(2 * math.pi)) / 2
+            return self.fit.log_likelihood - log_likelihood_of_noise
         knob = self.names.index(name)
         squares = np.delete(self.squares, knob, axis=0)
         theta = gaussian_process.theta_without(self.fit.theta, knob)
@@ -250,13 +253,10 @@ def landscape_of(
     configs: Sequence[Config],
     scores: np.ndarray,
     axes: Mapping[str, Axis],
-    clear: Sequence[str],
+    known_to_matter: Sequence[str],
     seed: int,
 ) -> Landscape | None:
-    """Fit the model. None if the trials are too few, or if it predicts them badly.
-
-    `clear` are the knobs that are already known to matter.
-    """
+    """Fit the model. None if the trials are too few, or if it predicts them badly."""
     # A configuration counts once, with its mean score, or its repeats would predict each other.
     repeats = defaultdict(list)
     for trial, config in enumerate(configs):
@@ -266,7 +266,7 @@ def landscape_of(
     if len(scores) < MIN_TRIALS or not axes or np.ptp(scores) == 0:
         return None
 
-    names = screened(configs, scores, axes, clear)
+    names = knobs_to_model(configs, scores, axes, known_to_matter)
     rng = np.random.default_rng(seed)
     sample = rng.permutation(len(scores))[:MAX_TRIALS]
     if np.ptp(scores[sample]) == 0:

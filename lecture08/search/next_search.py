@@ -16,7 +16,7 @@ EDGE = 0.1  # A value within this share of a range's end is at its edge.
 ZOOM = 0.25  # A finer search reaches this share of the old range to each side of the winner.
 BINS = 5  # To see a knob's trend, the trials are cut into this many bins along it.
 STILL_RISING = 0.15  # The score still rises if the last bin gains this share of the whole rise.
-MAJOR = 0.2  # From this importance on, a knob's own trend stands out from the others' noise.
+MIN_IMPORTANCE = 0.2  # From this on, a knob's own trend stands out from the others' noise.
 NO_LIMITS = (-math.inf, math.inf)
 
 # A range of learning rates that covers these cannot be blamed if a search learned nothing.
@@ -64,10 +64,12 @@ def climbing(configs: Sequence[Config], scores: ArrayLike, name: str, axis: Axis
 
 
 def still_climbing(
-    configs: Sequence[Config], scores: ArrayLike, axes: Mapping[str, Axis], found: Influence
+    configs: Sequence[Config], scores: ArrayLike, axes: Mapping[str, Axis], influence: Influence
 ) -> dict[str, End]:
     """The knobs that matter most, and whose range stops before the score does."""
-    major = [name for name in found["matters"] if found["importance"][name] >= MAJOR]
+    major = [
+        name for name in influence["matters"] if influence["importance"][name] >= MIN_IMPORTANCE
+    ]
     ends = {name: climbing(configs, scores, name, axes[name]) for name in major}
     return {name: end for name, end in ends.items() if end}
 
@@ -79,7 +81,7 @@ def wider(axis: Scale, ends: Collection[End], limits: Range = NO_LIMITS) -> Scal
     3 if it holds whole numbers.
     """
     low, high = axis.warp(axis.low), axis.warp(axis.high)
-    reach = high - low
+    reach = high - low  # On a log axis, this is in powers of ten.
     if isinstance(axis, Log):
         reach = math.log10(3) if axis.integer else 2
     if "low" in ends:

@@ -1,4 +1,7 @@
-"""Search spaces: axes, the grids and samples drawn from them, and the axes behind a sample."""
+"""Search spaces: axes, the grids and samples drawn from them, and the axes behind a sample.
+
+An *axis* holds one knob's possible values: a range of numbers (a Scale), or a list (Listed).
+"""
 
 import itertools
 import math
@@ -106,7 +109,7 @@ def infer(values: Sequence[object]) -> Axis:
         return linear
     log = Log(low, high, integer)
     distinct = sorted(set(numbers))
-    if len(distinct) == 2:
+    if len(distinct) == 2:  # Two values lie evenly on any scale, so go by their ratio.
         return log if high >= 10 * low else linear
     # A few values are a grid's, and each counts once. Many are random draws, and all count.
     points = distinct if len(distinct) < 10 else numbers
@@ -153,11 +156,13 @@ def stepped(name: str, start: float, stop: float, step: float) -> list[Any]:
     """[start, stop) by step, counted in exact decimals so that no end is gained or lost."""
     if not (step > 0 and start < stop):
         raise LessonError(f"{name} needs START below STOP and a STEP above zero")
-    first, last, gap = (Fraction(f"{value:.12g}") for value in (start, stop, step))
-    count = math.ceil((last - first) / gap)
+    exact_start, exact_stop, exact_step = (
+        Fraction(f"{value:.12g}") for value in (start, stop, step)
+    )
+    count = math.ceil((exact_stop - exact_start) / exact_step)
     at_most(count, MAX_CELLS, f"the number of values in {name}")
-    kind = int if isinstance(start, int) and isinstance(step, int) else float
-    return [kind(first + i * gap) for i in range(count)]
+    number_type = int if isinstance(start, int) and isinstance(step, int) else float
+    return [number_type(exact_start + i * exact_step) for i in range(count)]
 
 
 def grid(values: Mapping[str, Sequence[Any]]) -> list[Config]:

@@ -21,8 +21,8 @@ class Estimate(TypedDict):
 
 
 class RankTest(TypedDict):
-    share: float
-    verdict: str
+    share: float  # of the pairs in which the first side has the lower error
+    verdict: str  # "lower", "higher" or "tie", of the first side
 
 
 def best_index(scores: ArrayLike) -> int | None:
@@ -84,7 +84,10 @@ def verdict(
     tie: str = "tie",
     least: float = ROUNDS_TO_NOTHING,
 ) -> str:
-    """Which side of `par` the whole interval lies on, if either. A gap under `least` is no win."""
+    """Return the word `above` or `below` if the whole interval lies on that side of `par`.
+
+    Otherwise return the word `tie`, as also when the estimate is within `least` of `par`.
+    """
     if abs(estimate["value"] - par) < least:
         return tie
     if estimate["low"] > par:
@@ -105,7 +108,8 @@ def fits_theory(samples: ArrayLike, mean: float, variance: float, jump: float) -
     `jump` is the size of a rare outcome: a few more or fewer of those are no surprise either.
     """
     values = np.asarray(samples, dtype=float)
-    margin = 6 * math.sqrt(max(variance, 0) / len(values)) + 10 * jump / len(values)
+    standard_error = math.sqrt(max(variance, 0) / len(values))
+    margin = 6 * standard_error + 10 * jump / len(values)
     return bool(abs(values.mean() - mean) <= margin + 1e-9)
 
 
@@ -143,6 +147,7 @@ def chances_to_win(scores: ArrayLike, n: int, replace: bool = True) -> np.ndarra
     NaN is the lowest score, and a tie goes by lot.
     """
     values = np.nan_to_num(np.asarray(scores, dtype=float), nan=-math.inf)
+    # A level is one of the distinct scores, and `level` gives each entry's, from the lowest.
     _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
     at_most = np.cumsum(counts)  # how many entries are at or below each distinct score
     if replace:
@@ -172,7 +177,10 @@ def expected_best(ordered: np.ndarray, n: int) -> np.ndarray:
 
 
 def lattice(rank: int) -> np.ndarray:
-    """[2, n] points that fill the unit square evenly with no x or y twice (Fibonacci's lattice)."""
+    """[2, n] points that fill the unit square evenly with no x or y twice (Fibonacci's lattice).
+
+    Their number n is the Fibonacci number of this `rank`: 55 for rank 10.
+    """
     stride, n = 1, 1
     for _ in range(rank - 2):
         stride, n = n, stride + n

@@ -1,4 +1,8 @@
-"""Is a search's winner real, and how much of its score is luck? Higher scores are better."""
+"""Is a search's winner real, and how much of its score is luck? Higher scores are better.
+
+A *setting* is a configuration, and its *repeats* are the trials that ran it. `best` is the winner's
+index among the trials. `test_to_train` is the size of a fold's test set over its training set's.
+"""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -13,6 +17,7 @@ FAR_BEHIND = 3  # A trial is far behind if it trails by this many times the winn
 TOLERANCE = 1e-12  # A smaller difference between two scores is rounding error.
 BARTLETT_LEVEL = 0.01  # Below this p value, the settings are taken to differ in their variance.
 TOP_TRIALS = 9  # The usual variance of the folds is the median over this many of the best trials.
+MIN_TRIALS_FOR_MEDIAN = 5  # With fewer trials, only the winner's own folds count.
 
 
 class Comparison(NamedTuple):
@@ -32,7 +37,7 @@ class Comparison(NamedTuple):
     @property
     def p(self) -> np.ndarray:
         """The one-sided p value, as if this were the only comparison and planned in advance."""
-        return scipy.special.stdtr(self.degrees, -self.t)
+        return scipy.special.stdtr(self.degrees, -self.t)  # stdtr is Student's t distribution.
 
     @property
     def margin(self) -> np.ndarray:
@@ -105,8 +110,9 @@ def variances_differ(sums_of_squares: np.ndarray, degrees: np.ndarray) -> bool:
     pooled = sums_of_squares.sum() / degrees[noisy].sum()
     variances = sums_of_squares[noisy] / degrees[noisy]
     statistic = np.sum(degrees[noisy] * np.log(pooled / variances))
-    statistic /= 1 + np.mean(1 / degrees[noisy]) / 2
-    return scipy.special.chdtrc(noisy.sum() - 1, statistic) < BARTLETT_LEVEL
+    statistic /= 1 + np.mean(1 / degrees[noisy]) / 2  # This corrects for small samples.
+    p = scipy.special.chdtrc(noisy.sum() - 1, statistic)  # the upper tail of chi-squared
+    return p < BARTLETT_LEVEL
 
 
 def students_errors(
@@ -151,7 +157,9 @@ def by_repeats(scores: np.ndarray, settings: Sequence[Hashable], best: int) -> C
     counts = np.bincount(ids)
     sums_of_squares = np.bincount(ids, weights=(scores - means) ** 2)
     repeats_agree = sums_of_squares.sum() < 1e-20 * np.sum(scores**2) + 1e-300
-    if (counts - 1).sum() < 2 or len(counts) < 2 or repeats_agree:
+    has_too_few_repeats = (counts - 1).sum() < 2
+    has_no_rival = len(counts) < 2
+    if has_too_few_repeats or has_no_rival or repeats_agree:
         return None
 
     if variances_differ(sums_of_squares, counts - 1):
@@ -206,7 +214,7 @@ def fold_error(folds: np.ndarray, best: int, test_to_train: float) -> float:
     trials, splits = folds.shape
     variances = folds.var(axis=1, ddof=1)
     variance = variances[best]
-    if trials > 4:
+    if trials >= MIN_TRIALS_FOR_MEDIAN:
         top = np.argsort(-folds.mean(axis=1), kind="stable")[:TOP_TRIALS]
         variance = max(variance, np.median(variances[top]))
     return math.sqrt(variance * (1 / splits + test_to_train))
