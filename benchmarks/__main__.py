@@ -20,44 +20,50 @@ from lecture08.knobs import CORES, as_flag
 import torch
 
 JOBS = min(CORES, 8)
+LESSONS_THAT_TRAIN = "03", "04", "05", "06", "10"
 
 
 def ratio(name: str, theirs: float, ours: Callable[[], float]) -> None:
-    """Our side is short, and so noisier: it is the median of three runs."""
+    """Print how many times faster `ours` is than `theirs` seconds.
+
+    Ours is short, and so noisier, so its time is the median of three runs.
+    """
     seconds = statistics.median(ours() for _ in range(3))
     print(f"{name}: {theirs:.1f} s against {seconds:.2f} s stacked = {theirs / seconds:.1f}x")
 
 
 def plain(device: str) -> None:
+    """Time the stacked engine against the plain loop."""
     for engine in ("plain", "stacked"):  # the first call pays for imports
         gru(engine=engine, epochs=1, train_size=32, dev_size=10, device="cpu")
     mlp(epochs=1, device=device)
     for name, work in (("05, 110 cells x 3 seeds", mlp), ("03, 32 trials", gru)):
-        loop = work(engine="plain", device="cpu", jobs=1)
-        ratio(f"{name}, plain loop on one CPU thread", loop, partial(work, device=device))
+        plain_seconds = work(engine="plain", device="cpu", jobs=1)
+        ratio(f"{name}, plain loop on one CPU thread", plain_seconds, partial(work, device=device))
 
 
 def peers(device: str) -> None:
+    """Compare with scikit-learn, skorch and Optuna."""
     from benchmarks import peers
 
     for library in ("MLPRegressor", "skorch"):
         seconds = peers.grid_search(library, JOBS)
         ratio(f"110 cells, GridSearchCV + {library}", seconds, partial(mlp, seeds=1, device=device))
     ratio("32 trials, Optuna + plain loop", peers.optuna_gru(JOBS), partial(gru, device=device))
-    print(
-        "Branin, median regret:", {m: round(float(r), 4) for m, r in peers.branin_regrets().items()}
-    )
+    regrets = {method: round(float(regret), 4) for method, regret in peers.branin_regrets().items()}
+    print("Branin, median regret:", regrets)
 
 
 def commands(device: str) -> None:
+    """Time each lesson as a whole command, with an empty cache and then again."""
     for number in catalogue.scripts():
-        flags = ["--device", device] if number in ("03", "04", "05", "06", "10") else []
+        flags = ["--device", device] if number in LESSONS_THAT_TRAIN else []
         (first, peak), (again, _) = command(number, *flags, runs=2)
         print(f"lesson {number}: {first:.1f} s, {peak:.0f} MB; again {again:.1f} s")
 
 
 def scaling(device: str) -> None:
-    """Two epochs a trial, so that ten times the work stays short."""
+    """Time lesson 03 with more trials, reviews or words. Two epochs a trial keep that short."""
     tenfold: dict[str, dict[str, Any]] = {
         "as it is": {},
         "10x the trials": dict(budget=160, grid_dropout=tuple(i / 40 for i in range(20))),
@@ -68,19 +74,20 @@ def scaling(device: str) -> None:
         [(_, peak)] = command("03", "--epochs", "2", "--device", device, *flags)
         print(f"03, 2 epochs, {name}: {gru(epochs=2, device=device, **knobs):.1f} s, {peak:.0f} MB")
     with tempfile.TemporaryDirectory() as folder:
-        for words in (50, 4000):
-            rng, path = random.Random(0), f"{folder}/{words}.csv"
+        for vocabulary in (50, 4000):
+            rng = random.Random(0)
+            path = f"{folder}/{vocabulary}.csv"
             rows = [
-                (" ".join(f"w{rng.randrange(words)}" for _ in range(12)), i % 2)
+                (" ".join(f"w{rng.randrange(vocabulary)}" for _ in range(12)), i % 2)
                 for i in range(1000)
             ]
             with open(path, "w", newline="") as file:
                 csv.writer(file).writerows(rows)
             work = partial(gru, epochs=2, data=path)
-            loop = work(engine="plain", device="cpu", jobs=1)
+            plain_seconds = work(engine="plain", device="cpu", jobs=1)
             ratio(
-                f"03, 2 epochs, reviews drawn from {words} words",
-                loop,
+                f"03, 2 epochs, reviews drawn from {vocabulary} words",
+                plain_seconds,
                 partial(work, device=device),
             )
 

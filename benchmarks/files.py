@@ -12,14 +12,16 @@ QUICK = "--quick", "--sweep", "0"
 
 
 def write_reviews(path: Path, megabytes: float) -> int:
+    """Write a CSV file of about this size, and return how many reviews it has."""
     rng = random.Random(0)
     words = ["".join(rng.choices(string.ascii_lowercase, k=2 + i % 6)) for i in range(30_000)]
     with path.open("w", newline="") as file:
-        rows, count = csv.writer(file), 0
-        rows.writerow(["review", "sentiment"])
+        writer = csv.writer(file)
+        count = 0
+        writer.writerow(["review", "sentiment"])
         while file.tell() < megabytes * 1e6:
             halves = (" ".join(rng.choices(words, k=118)) for _ in range(2))
-            rows.writerow([", <br /><br />".join(halves), ["negative", "positive"][count % 2]])
+            writer.writerow([", <br /><br />".join(halves), ["negative", "positive"][count % 2]])
             count += 1
     return count
 

@@ -25,34 +25,40 @@ class Network(nn.Module):
         self.head = nn.Sequential(nn.Dropout(dropout), nn.Linear(hidden, 2))
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        packed = pack_padded_sequence(self.embedding(tokens), lengths, True, enforce_sorted=False)
-        return self.head(self.gru(packed)[1][0])
+        embedded = self.embedding(tokens)
+        packed = pack_padded_sequence(embedded, lengths, batch_first=True, enforce_sorted=False)
+        _, last_states = self.gru(packed)  # one for each layer, and there is one layer
+        return self.head(last_states[0])
 
 
 @torch.no_grad()
 def accuracy(network: Network, data: Data) -> float:
-    return float((network.eval()(*data[:2]).argmax(dim=1) == data[2]).float().mean())
+    tokens, lengths, labels = data
+    predicted = network.eval()(tokens, lengths).argmax(dim=1)
+    return float((predicted == labels).float().mean())
 
 
 def train(
     config: dict[str, Any], words: int, data: Data, dev: Data, epochs: int
 ) -> tuple[float, Network]:
+    """Train one config, and return its best validation accuracy and the network of that epoch."""
     network = Network(words, config["hidden"], config["dropout"])
     optimizer = torch.optim.AdamW(
         network.parameters(), config["lr"], weight_decay=config["weight_decay"]
     )
-    best = -1.0, network
+    tokens, lengths, labels = data
+    best_score, best_network = -1.0, network
     for _ in range(epochs):
         network.train()
-        for rows in torch.randperm(len(data[0])).split(32):
+        for rows in torch.randperm(len(tokens)).split(32):
             optimizer.zero_grad()
-            nn.functional.cross_entropy(
-                network(data[0][rows], data[1][rows]), data[2][rows]
-            ).backward()
+            logits = network(tokens[rows], lengths[rows])
+            nn.functional.cross_entropy(logits, labels[rows]).backward()
             optimizer.step()
-        if (score := accuracy(network, dev)) > best[0]:
-            best = score, copy.deepcopy(network)
-    return best
+        score = accuracy(network, dev)
+        if score > best_score:
+            best_score, best_network = score, copy.deepcopy(network)
+    return best_score, best_network
 
 
 def main() -> None:
@@ -61,17 +67,19 @@ def main() -> None:
 
     def tensors(part: reviews.Reviews) -> Data:
         rows = [torch.tensor(tokens) for tokens, _ in splits.encode(part)]
-        lengths, labels = [len(row) for row in rows], [label for _, label in part]
+        lengths = [len(row) for row in rows]
+        labels = [label for _, label in part]
         return pad_sequence(rows, batch_first=True), torch.tensor(lengths), torch.tensor(labels)
 
     data, dev, test = map(tensors, (splits.train, splits.dev, splits.test))
     setting = len(splits.vocab), data, dev, knobs.epochs
     torch.manual_seed(0)
     for method in ("grid", "random"):
-        trials = [(*train(c, *setting), c) for c in knobs.configs() if c["method"] == method]
-        _, network, config = max(trials, key=lambda trial: trial[0])
-        again = [train(config, *setting)[1] for _ in range(4)]
-        print(method, [accuracy(each, test) for each in (network, *again)])
+        configs = [config for config in knobs.configs() if config["method"] == method]
+        trials = [(*train(config, *setting), config) for config in configs]
+        _, winner, best_config = max(trials, key=lambda trial: trial[0])  # by validation accuracy
+        retrained = [train(best_config, *setting)[1] for _ in range(4)]
+        print(method, [accuracy(network, test) for network in (winner, *retrained)])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What a user would pick instead, given `jobs` processes. Start-up and imports are not timed."""
+"""Times the libraries that a user would pick instead, without their start-up and imports."""
 
 import tempfile
 import warnings
@@ -24,11 +24,14 @@ def grid_search(library: str, jobs: int) -> float:
     """Seconds for GridSearchCV over lesson 05's cells: one fit each, and no refit."""
     script = lesson("05")
     k = script["Knobs"]()
-    data, axes, epochs = script["make_data"](k), script["grid_axes"](k), k.epochs[0]
+    data = script["make_data"](k)
+    axes = script["grid_axes"](k)
+    epochs = k.epochs[0]
     x, y = (
         np.concatenate(pair).astype("float32")
         for pair in zip(data["train"], data["val"], strict=True)
     )
+    # To PredefinedSplit, -1 marks a row for training, and 0 a row of the one validation fold.
     split = PredefinedSplit([-1] * len(data["train"][0]) + [0] * len(data["val"][0]))
     options: dict[str, Any] = dict(batch_size=k.batch_sizes[0])
     if library == "skorch":
@@ -36,7 +39,8 @@ def grid_search(library: str, jobs: int) -> float:
         model = skorch.NeuralNetRegressor(
             script["make_mlp"], max_epochs=epochs, iterator_train__shuffle=True, **options
         )
-        grid, y = dict(module__width=axes["width"], lr=axes["lr"]), y[:, None]
+        grid = dict(module__width=axes["width"], lr=axes["lr"])
+        y = y[:, None]
     else:
         model = MLPRegressor(alpha=0, max_iter=epochs, n_iter_no_change=epochs, **options)
         layers = [(width, width) for width in axes["width"]]
@@ -69,7 +73,9 @@ def study(journal: str) -> optuna.Study:
 
 def one_trial(journal: str, data: reviews.Splits, epochs: int) -> None:
     def objective(trial: optuna.Trial) -> float:
-        hidden, dropout = trial.suggest_int("hidden", 1, 512), trial.suggest_float("dropout", 0, 1)
+        # The values come from the queue, so these ranges only have to contain them.
+        hidden = trial.suggest_int("hidden", 1, 512)
+        dropout = trial.suggest_float("dropout", 0, 1)
         lr, decay = (trial.suggest_float(name, 0, 1) for name in ("lr", "weight_decay"))
         model = classifiers.GRUClassifier(len(data.vocab), hidden, dropout)
         scores = classifiers.train_classifier(
@@ -84,11 +90,13 @@ def one_trial(journal: str, data: reviews.Splits, epochs: int) -> None:
 def optuna_gru(jobs: int) -> float:
     """Seconds for Optuna to drive the plain loop through lesson 03's own trials, widest first."""
     k = SearchKnobs()
-    data, configs = reviews.load(k, toy_reviews), sorted(k.configs(), key=lambda c: -c["hidden"])
+    data = reviews.load(k, toy_reviews)
+    configs = sorted(k.configs(), key=lambda config: -config["hidden"])
 
     def search(todo: list[dict[str, Any]], epochs: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
-            queue = study(journal := f"{folder}/journal")
+            journal = f"{folder}/journal"
+            queue = study(journal)
             for config in todo:
                 queue.enqueue_trial({name: config[name] for name in k.axes()})
             Parallel(jobs, batch_size=1)(delayed(one_trial)(journal, data, epochs) for _ in todo)

@@ -8,7 +8,8 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-WIDTH, HEIGHT, GAP = 390, 720, 16
+WIDTH, HEIGHT = 390, 720  # a phone's screen, in pixels
+GAP = 16  # between two screenshots
 
 
 def main(file: Path, picture: Path) -> None:

@@ -8,19 +8,21 @@ from lecture08.files import catalogue
 from lecture08.record import record_of
 
 
-def lesson_03(r: dict[str, Any]) -> str:
-    fair, gap = r["fair"], r["retrained"]["gap"]
-    winners = f"winners {r['winners']['grid']['test']:.3f} {r['winners']['random']['test']:.3f}"
+def lesson_03(results: dict[str, Any]) -> str:
+    sweep = results["fair"]
+    gap = results["retrained"]["gap"]
+    grid_winner, random_winner = results["winners"]["grid"], results["winners"]["random"]
+    winners = f"winners {grid_winner['test']:.3f} {random_winner['test']:.3f}"
     return (
-        f"{fair['verdict']}: random {fair['random_mean']:.3f}, grid {fair['grid_mean']:.3f} "
-        f"({fair['grid_worst']:.3f} to {fair['grid_best']:.3f}); "
+        f"{sweep['verdict']}: random {sweep['random_mean']:.3f}, grid {sweep['grid_mean']:.3f} "
+        f"({sweep['grid_worst']:.3f} to {sweep['grid_best']:.3f}); "
         f"16 against 16: {winners}, gap [{gap['low']:+.3f}, {gap['high']:+.3f}]; "
-        f"bag-of-words {r['baseline_test']:.3f}; climbing {r['climbing']}"
+        f"bag-of-words {results['baseline_test']:.3f}; climbing {results['climbing']}"
     )
 
 
-def lesson_06(r: dict[str, Any]) -> str:
-    replay = r["replay"]
+def lesson_06(results: dict[str, Any]) -> str:
+    replay = results["replay"]
     return (
         f"{replay['verdict']}: halving {replay['halving']:.3f}, random {replay['random']:.3f}, "
         f"speedup {replay['speedup'] or float('inf'):.1f}, best cut {replay['best_cut']}"
@@ -57,8 +59,8 @@ def main() -> None:
     args, flags = parser.parse_known_args()
     for number in args.lessons:
         for seed in range(args.first):
-            found = record_of(catalogue.script(number), "--seed", str(seed), *flags)
-            print(f"{number} seed {seed}: {SUMMARIES[number](found['results'])}", flush=True)
+            record = record_of(catalogue.script(number), "--seed", str(seed), *flags)
+            print(f"{number} seed {seed}: {SUMMARIES[number](record['results'])}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What a lecturer waits for after a tweak: whole commands, each beside the one it is judged by."""
+"""Times what a lecturer waits for after a tweak: whole commands, each against a baseline."""
 
 import shutil
 import statistics
@@ -37,25 +37,29 @@ def copy(*edits: Edit) -> Iterator[Path]:
         yield folder
 
 
-def seconds(folder: Path, *line: str) -> float:
+def time_python(folder: Path, *line: str) -> float:
     command = [sys.executable, *line]
     return timed(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))
 
 
-def lesson(folder: Path, number: str, *flags: str) -> float:
-    return seconds(folder, catalogue.script(number).name, "--no-show", *flags)
+def time_lesson(folder: Path, number: str, *flags: str) -> float:
+    return time_python(folder, catalogue.script(number).name, "--no-show", *flags)
 
 
-def cold(number: str, flags: str, *edits: Edit) -> float:
+def time_uncached(number: str, flags: str, *edits: Edit) -> float:
     with copy(*edits) as folder:
-        return lesson(folder, number, *flags.split())
+        return time_lesson(folder, number, *flags.split())
 
 
 def against_unedited(number: str, flags: str, edits: dict[str, Edit]) -> None:
-    """The unedited lesson runs before and after each edited one, since a machine's speed drifts."""
-    before = cold(number, flags)
+    """Time each edit against the unedited lesson.
+
+    The unedited one runs before and after each edited one, since a machine's speed drifts.
+    """
+    before = time_uncached(number, flags)
     for name, edit in edits.items():
-        edited, after = cold(number, flags, edit), cold(number, flags)
+        edited = time_uncached(number, flags, edit)
+        after = time_uncached(number, flags)
         usual = (before + after) / 2
         print(f"{number}, {name}: {edited:.1f} s against {usual:.1f} s = {edited / usual:.2f}x")
         before = after
@@ -73,31 +77,33 @@ def constants_and_layers(device: str) -> None:
 
 
 def cores(_: str) -> None:
+    """Time edits that the stacked engine cannot follow, on one core and on several."""
     lstm = CLASSIFIERS, "= nn.GRU(", "= nn.LSTM("
     sgd = CLASSIFIERS, "optim.AdamW", "optim.SGD"
     jobs = min(CORES, 8)
     for name, edit in (("an LSTM", lstm), ("SGD", sgd)):
-        one, many = (cold("03", f"--device cpu --jobs {n}", edit) for n in (1, jobs))
+        one, many = (time_uncached("03", f"--device cpu --jobs {n}", edit) for n in (1, jobs))
         print(f"03, {name}: {one:.1f} s on one core, {many:.1f} s on {jobs} = {one / many:.2f}x")
 
 
 def reruns(_: str) -> None:
     for number in ("03", "04", "05", "06"):
         with copy() as folder:
-            first, *later = (lesson(folder, number) for _ in range(6))
+            first, *later = (time_lesson(folder, number) for _ in range(6))
         again = statistics.median(later)
         print(f"{number}: {first:.1f} s at first, {again:.1f} s again = {first / again:.1f}x")
 
 
 def checks(_: str) -> None:
-    """Every try of a script's function goes through Script.attempt. The runs are cached."""
-    attempt, spent = Script.attempt, []
+    """Time the checks for faults, which all go through Script.attempt, in cached runs."""
+    attempt = Script.attempt
+    spent = []  # the seconds of each attempt
 
     def timed_attempt(*arguments: Any) -> Any:
         started = time.perf_counter()
-        found = attempt(*arguments)
+        result = attempt(*arguments)
         spent.append(time.perf_counter() - started)
-        return found
+        return result
 
     with (
         copy() as folder,
@@ -105,8 +111,8 @@ def checks(_: str) -> None:
         patch.object(Script, "attempt", staticmethod(timed_attempt)),
     ):
         for number, path in catalogue.scripts().items():
-            lesson(folder, number)
-            whole = lesson(folder, number)
+            time_lesson(folder, number)  # fills the cache
+            whole = time_lesson(folder, number)
             spent.clear()
             record_of(path)
             print(
@@ -115,12 +121,13 @@ def checks(_: str) -> None:
 
 
 def packed(device: str) -> None:
+    """Time lesson 03 against the loop in packed.py, and then with its sweep."""
     flags = f"--device {device} --sweep 0"
-    before = cold("03", flags)
-    theirs = seconds(catalogue.FOLDER, "-m", "benchmarks.packed")
-    ours = (before + cold("03", flags)) / 2
+    before = time_uncached("03", flags)
+    theirs = time_python(catalogue.FOLDER, "-m", "benchmarks.packed")
+    ours = (before + time_uncached("03", flags)) / 2
     print(
         f"03 --sweep 0: {ours:.1f} s against a packed loop's {theirs:.1f} s = {theirs / ours:.1f}x"
     )
-    with_sweep = cold("03", f"--device {device}")
+    with_sweep = time_uncached("03", f"--device {device}")
     print(f"03 with its sweep: {with_sweep:.1f} s = {with_sweep / ours:.2f}x the time without")

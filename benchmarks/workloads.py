@@ -23,6 +23,7 @@ from lecture08.show.sliders import Sliders
 
 
 def lesson(number: str) -> dict[str, Any]:
+    """The globals of a lesson's script, which is loaded but not run."""
     return runpy.run_path(str(catalogue.script(number)))
 
 
@@ -35,7 +36,8 @@ def timed(work: Callable[[], object]) -> float:
 def gru(**knobs: Any) -> float:
     """Seconds for lesson 03's two searches, from the raw reviews to the validation scores."""
     k = SearchKnobs(no_cache=True, **knobs)
-    data, configs = reviews.load(k, toy_reviews), k.configs()
+    data = reviews.load(k, toy_reviews)
+    configs = k.configs()
     return timed(lambda: GRUTrainer(k, classifiers, data).train(configs, k.epochs))
 
 
@@ -43,13 +45,14 @@ def mlp(**knobs: Any) -> float:
     """Seconds for lesson 05's grid."""
     script = lesson("05")
     k = script["Knobs"](no_cache=True, **knobs)
-    data, cells = script["make_data"](k), space.grid(script["grid_axes"](k))
+    data = script["make_data"](k)
+    cells = space.grid(script["grid_axes"](k))
     return timed(lambda: MLPTrainer(k, data, script["make_mlp"]).map(cells, range(k.seeds)))
 
 
 def drag(number: str) -> dict[str, float]:
     """The median seconds that each slider takes to update its window, over its whole travel."""
-    found = {}
+    seconds_by_slider = {}
 
     def measure(live: Sliders) -> None:
         live.figure.show()
@@ -63,7 +66,8 @@ def drag(number: str) -> dict[str, float]:
             for step in range(21):
                 live.values[name] = live.scales[name].at(step / 20)
                 times.append(timed(update))
-            found[name], live.values[name] = statistics.median(times), start
+            seconds_by_slider[name] = statistics.median(times)
+            live.values[name] = start
 
     path = str(catalogue.script(number))
     with (
@@ -72,20 +76,21 @@ def drag(number: str) -> dict[str, float]:
         redirect_stdout(None),
     ):
         runpy.run_path(path, run_name="__main__")
-    return found
+    return seconds_by_slider
 
 
 def command(number: str, *flags: str, runs: int = 1) -> list[tuple[float, float]]:
     """Seconds and peak megabytes of a whole lesson. The first run has an empty cache."""
     line = [sys.executable, str(catalogue.script(number)), "--no-show", *flags]
-    found = []
+    measurements = []
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(runs):
             # A child inherits its parent's peak, so a small parent launches and measures it.
             report = subprocess.check_output([sys.executable, "-c", MEASURE, *line], cwd=folder)
             seconds, peak = map(float, report.split())
-            found.append((seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)))
-    return found
+            units_per_megabyte = 2**20 if sys.platform == "darwin" else 2**10  # bytes, or kilobytes
+            measurements.append((seconds, peak / units_per_megabyte))
+    return measurements
 
 
 MEASURE = f"""

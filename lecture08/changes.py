@@ -14,6 +14,7 @@ from lecture08.show.sentences import Text
 
 # Knobs that change how a run is shown or how fast it is, but none of its results.
 COSMETIC = {"lang", "out", "no_show", "step", "answers", "details", "live", "jobs", "no_cache"}
+LONGEST_VALUE, LONGEST_TAKEAWAY = 60, 600  # characters that are printed
 
 
 class Since(TypedDict):
@@ -24,7 +25,7 @@ class Since(TypedDict):
 
 
 def users_files(starts: Iterable[Path], folder: Path) -> dict[Path, bytes]:
-    """These files, and those of the user's own in `folder` that they import."""
+    """Read the files in `starts`, and the user's own files in `folder` that they import."""
 
     def is_the_users(path: Path) -> bool:
         return loaded.is_local(str(path))
@@ -37,12 +38,12 @@ def users_files(starts: Iterable[Path], folder: Path) -> dict[Path, bytes]:
 
 def fingerprints(texts: Mapping[Path, bytes]) -> dict[str, str]:
     """A digest of each file's code. Its knobs are left out, since they are compared one by one."""
-    found = {}
+    digests = {}
     for path, text in texts.items():
         body = [node for node in ast.parse(text).body if getattr(node, "name", "") != "Knobs"]
         name = f"{path.parent.name}/{path.name}" if path.name == "__init__.py" else path.name
-        found[name] = digest(source.structure(body))
-    return found
+        digests[name] = digest(source.structure(body))
+    return digests
 
 
 def since_last_run(file: Path, now: Mapping[str, Any]) -> Since | None:
@@ -52,7 +53,7 @@ def since_last_run(file: Path, now: Mapping[str, Any]) -> Since | None:
         # An earlier release stored its takeaway in the language of its run only.
         takeaways = then.get("takeaways") or {then["knobs"].get("lang"): then.get("takeaway")}
         takeaway = takeaways.get(now["knobs"]["lang"])
-        found = Since(
+        since = Since(
             changed=differences(then["knobs"], now["knobs"], COSMETIC),
             constants=differences(then.get("constants", {}), now["constants"]),
             files=list(differences(then.get("sources", {}), now["sources"])),
@@ -60,7 +61,8 @@ def since_last_run(file: Path, now: Mapping[str, Any]) -> Since | None:
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return None  # a first run, or a damaged file
-    return found if found["changed"] or found["constants"] or found["files"] else None
+    has_changes = since["changed"] or since["constants"] or since["files"]
+    return since if has_changes else None
 
 
 def differences(
@@ -72,14 +74,18 @@ def differences(
 
 
 def lines(since: Since, text: Text, with_takeaway: bool = True) -> Iterator[Rendered]:
-    """What changed, and the earlier takeaway, which a class that is guessing must not see."""
+    """The lines that say what changed.
+
+    They end with the earlier takeaway, unless a class is guessing and must not see it.
+    """
 
     def spelled(value: object) -> str:
-        return " ".join(as_words(value))[:60] or "–"
+        return " ".join(as_words(value))[:LONGEST_VALUE] or "–"
 
-    named = {flag(name): pair for name, pair in since["changed"].items()} | since["constants"]
-    parts = [f"{name} {spelled(old)} → {spelled(new)}" for name, (old, new) in named.items()]
+    changed = {flag(name): pair for name, pair in since["changed"].items()} | since["constants"]
+    parts = [f"{name} {spelled(old)} → {spelled(new)}" for name, (old, new) in changed.items()]
     parts += [text("file_edited", file=file) for file in since["files"]]
     yield Rendered(kind="change", text=text("since_last_run", changes=parts))
     if since["takeaway"] and with_takeaway:
-        yield Rendered(kind="note", text=text("earlier_takeaway", takeaway=since["takeaway"][:600]))
+        takeaway = since["takeaway"][:LONGEST_TAKEAWAY]
+        yield Rendered(kind="note", text=text("earlier_takeaway", takeaway=takeaway))

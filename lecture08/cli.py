@@ -31,14 +31,18 @@ def parser() -> Parser:
     audit.add_argument("flags", nargs=argparse.REMAINDER, help="lesson 09's; try: run 09 --help")
     copying = commands.add_parser("copy", help="make a course folder; never overwrites a file")
     copying.add_argument("folder", metavar="DIR")
-    keys = commands.add_parser("sentences", help="find a sentence's key, to reword it")
-    keys.add_argument("lesson", help="its number")
-    keys.add_argument("words", metavar="WORDS", nargs="*", help="some of them (default: list all)")
-    page = commands.add_parser("handout", help="run every lesson and write one HTML file")
-    page.add_argument("--out", default="out", metavar="DIR", help="folder (default: out)")
-    page.add_argument("--quick", action="store_true", help="small sizes")
-    page.add_argument("--seed", metavar="N", help="passed to every lesson")
-    page.add_argument("--no-answers", action="store_true", help="leave out the exercises' answers")
+    sentences = commands.add_parser("sentences", help="find a sentence's key, to reword it")
+    sentences.add_argument("lesson", help="its number")
+    sentences.add_argument(
+        "words", metavar="WORDS", nargs="*", help="some of them (default: list all)"
+    )
+    handout = commands.add_parser("handout", help="run every lesson and write one HTML file")
+    handout.add_argument("--out", default="out", metavar="DIR", help="folder (default: out)")
+    handout.add_argument("--quick", action="store_true", help="small sizes")
+    handout.add_argument("--seed", metavar="N", help="passed to every lesson")
+    handout.add_argument(
+        "--no-answers", action="store_true", help="leave out the exercises' answers"
+    )
     lab = commands.add_parser("lab", help="write lab.py and its worksheet; never overwrites a file")
     lab.add_argument("folder", metavar="DIR", type=Path)
     check = commands.add_parser("check", help="check your lab.py, or a notebook")
@@ -52,17 +56,19 @@ def parser() -> Parser:
     grade.add_argument("--out", default="out", metavar="DIR", type=Path, help="(default: out)")
     grade.add_argument("--roster", metavar="FILE", type=Path, help="your course site's gradebook")
     grade.add_argument("--column", metavar="NAME", help="fill it in, and save gradebook.csv")
-    for each in (check, grade):
-        each.add_argument("--lang", choices=["en", "zh"], help="(default: that of each lab file)")
-        each.add_argument("--key", default="", metavar="TEXT", help="seeds the checks' cases")
-    for each in (listing, page, lab):
-        each.add_argument("--lang", choices=["en", "zh"], default="en")
-    for each in (listing, run, keys, page, lab, check, grade):
-        each.add_argument("--from", dest="copies", metavar="DIR", help="use the course in DIR")
+    for command in (check, grade):
+        command.add_argument(
+            "--lang", choices=["en", "zh"], help="(default: that of each lab file)"
+        )
+        command.add_argument("--key", default="", metavar="TEXT", help="seeds the checks' cases")
+    for command in (listing, handout, lab):
+        command.add_argument("--lang", choices=["en", "zh"], default="en")
+    for command in (listing, run, sentences, handout, lab, check, grade):
+        command.add_argument("--from", dest="copies", metavar="DIR", help="use the course in DIR")
     return top
 
 
-def differs(name: str) -> bool:
+def is_edited(name: str) -> bool:
     """Whether the current folder has this file, with other code or knobs than the shipped one."""
     if not (catalogue.FOLDER / name).exists():
         return True
@@ -74,8 +80,8 @@ def differs(name: str) -> bool:
         return True
 
 
-def says_something(file: Path) -> bool:
-    """Whether a TOML file has any key, or tries to."""
+def has_settings(file: Path) -> bool:
+    """Whether a TOML file sets anything. A file with a mistake in it counts as one that does."""
     try:
         return any(TomlFile(file).content.values())
     except LessonError:
@@ -83,24 +89,25 @@ def says_something(file: Path) -> bool:
 
 
 def mention_copies(numbers: Iterable[str], lang: str) -> None:
-    """Say so if the current folder is a course, since the command has not been told to use it."""
+    """Name the edited course files in the current folder, which only --from would use."""
     if Path().resolve() == catalogue.FOLDER.resolve():  # a clone's own files are in use
         numbers = []
-    scripts, files = catalogue.numbered_scripts(Path()), []
+    scripts = catalogue.numbered_scripts(Path())
+    unused_files = []
     for number in numbers:
         if number not in scripts:
             continue
         script = scripts[number][0]
-        if differs(script.name):
-            files.append(script.name)
-        if says_something(Path(f"{number}.toml")):
-            files.append(f"{number}.toml")
+        if is_edited(script.name):
+            unused_files.append(script.name)
+        if has_settings(Path(f"{number}.toml")):
+            unused_files.append(f"{number}.toml")
     if numbers:
-        files += filter(differs, catalogue.HELPERS)
-    if says_something(Path("course.toml")):
-        files.append("course.toml")
-    if files:
-        print(Text(lang)("other_copies", files=files), file=sys.stderr)
+        unused_files += filter(is_edited, catalogue.HELPERS)
+    if has_settings(Path("course.toml")):
+        unused_files.append("course.toml")
+    if unused_files:
+        print(Text(lang)("other_copies", files=unused_files), file=sys.stderr)
 
 
 def course_in(folder: str | None, lang: str, numbers: Iterable[str] | None = None) -> Course:
@@ -122,9 +129,9 @@ def list_lessons(course: Course, lang: str) -> None:
 
 def run(name: str, flags: list[str], copies: str | None) -> int:
     """Run a lesson, and return its exit status. --from may also stand among its own flags."""
-    ours = Parser(add_help=False, allow_abbrev=False)
-    ours.add_argument("--from", dest="copies", default=copies)
-    known, flags = ours.parse_known_args(flags)
+    from_parser = Parser(add_help=False, allow_abbrev=False)
+    from_parser.add_argument("--from", dest="copies", default=copies)
+    known, flags = from_parser.parse_known_args(flags)
     lang = "zh" if {"zh", "--lang=zh"} & set(flags) else "en"
     path = course_in(known.copies, lang, [catalogue.number_in(name)]).script(name, lang)
     words = ["lecture08", "run", path.name[:2]]
@@ -145,11 +152,15 @@ def make_handout(args: argparse.Namespace) -> Path:
     flags = [] if args.seed is None else ["--seed", args.seed]
     if args.quick:
         flags.append("--quick")
-    scripts, title = course.scripts(args.lang), course.title.get(args.lang, "")
-    return handout.write(args.out, args.lang, flags, not args.no_answers, scripts, title)
+    scripts = course.scripts(args.lang)
+    title = course.title.get(args.lang, "")
+    return handout.write(
+        args.out, args.lang, flags, answers=not args.no_answers, scripts=scripts, title=title
+    )
 
 
 def run_lab(args: argparse.Namespace) -> None:
+    """Carry out one of the lab's three commands: lab, check or grade."""
     from lecture08.lab import grading, student  # here, so that a lesson does not wait for them
 
     if args.command == "check":
@@ -173,7 +184,11 @@ def run_lab(args: argparse.Namespace) -> None:
 
 
 def parse_arguments() -> argparse.Namespace:
-    """argparse leaves over the words that stand after a flag, as in `check --hint grid`."""
+    """Parse the command line.
+
+    argparse leaves over the words that stand after a flag, as in `check --hint grid`, so those are
+    put in their places here.
+    """
     args, left_over = parser().parse_known_args()
     if args.command == "check" and not any(word.startswith("-") for word in left_over):
         args.tasks = [*args.tasks, *left_over]

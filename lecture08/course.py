@@ -15,6 +15,7 @@ TEMPLATE = Path(__file__).with_name("course.toml")
 
 
 def copy(folder: Path) -> None:
+    """Copy the shipped scripts and course.toml into a folder, and keep any that are there."""
     helpers = [catalogue.FOLDER / name for name in catalogue.HELPERS]
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -27,15 +28,15 @@ def copy(folder: Path) -> None:
 
 
 class Course:
-    """With no folder, it is the course as shipped."""
+    """A course's title, its lessons and its lab's marks. With no folder, they are as shipped."""
 
     def __init__(self, folder: Path | None = None) -> None:
         if folder and not folder.is_dir():
             raise LessonError(f"--from {folder} is not a folder; `lecture08 copy DIR` makes one")
         self.folder = folder or catalogue.FOLDER
-        self.found = catalogue.numbered_scripts(self.folder)
+        self.scripts_by_number = catalogue.numbered_scripts(self.folder)
         self.file = file = TomlFile(folder / TEMPLATE.name if folder else TEMPLATE)
-        if not self.found and not file.path.exists():
+        if not self.scripts_by_number and not file.path.exists():
             raise LessonError(
                 f"--from {folder} holds no lesson; `lecture08 copy DIR` makes a folder"
             )
@@ -45,7 +46,10 @@ class Course:
         lab = file.table("lab", given.get("lab", {}), ["marks"], hint)
 
         self.title = file.new_text("title", given["title"]) if "title" in given else {}
-        self.lessons = self.read_lessons(given["lessons"]) if "lessons" in given else [*self.found]
+        if "lessons" in given:
+            self.lessons = self.read_lessons(given["lessons"])
+        else:
+            self.lessons = list(self.scripts_by_number)
         self.marks = self.read_marks(lab["marks"]) if "marks" in lab else MARKS
         self.check_file_names()
 
@@ -57,8 +61,8 @@ class Course:
             if numbers.count(number) > 1:
                 self.file.refuse("lessons", f"has {number} twice")
             # For marking a lab, a course.toml is enough, without the scripts.
-            if self.found and number not in self.found:
-                known = ", ".join(self.found)
+            if self.scripts_by_number and number not in self.scripts_by_number:
+                known = ", ".join(self.scripts_by_number)
                 self.file.refuse("lessons", f"has {name!r}, but the folder's scripts are {known}")
         return numbers
 
@@ -71,15 +75,16 @@ class Course:
         return marks
 
     def check_file_names(self) -> None:
-        """A file of sentences that no script reads must not go unnoticed."""
+        """Refuse a TOML file that is so misnamed that no lesson would read it."""
         for path in self.folder.glob("*.toml.txt"):  # as Notepad may save it
             raise LessonError(f"{path} is read by nothing; rename it {path.stem}")
-        numbers = {*self.found, *catalogue.scripts()}
+        numbers = {*self.scripts_by_number, *catalogue.scripts()}
         for path in self.folder.glob("[0-9]*.toml"):
             number = catalogue.number_in(path.stem)
             if number in numbers and path.stem != number:
                 raise LessonError(f"{path} is read by no lesson; rename it {number}.toml")
-            if self.found and len(path.stem) == 2 and number not in numbers:
+            is_named_for_a_lesson = len(path.stem) == 2
+            if self.scripts_by_number and is_named_for_a_lesson and number not in numbers:
                 raise LessonError(f"{path} is read by no lesson, as there is no {number}_*.py")
 
     def script(self, name: str, lang: str = "en") -> Path:
@@ -88,7 +93,8 @@ class Course:
         number = path.name[:2]
         if number not in self.lessons:
             self.file.refuse("lessons", f"does not have {number}; it has {', '.join(self.lessons)}")
-        if others := [other.name for other in self.found[number][1:]]:
+        others = [other.name for other in self.scripts_by_number[number][1:]]
+        if others:
             line = Text(lang)("shared_number", number=number, script=path.name, others=others)
             print(line, file=sys.stderr)
         return path
@@ -96,7 +102,10 @@ class Course:
     def scripts(self, lang: str) -> dict[str, Path]:
         """The lessons in their order. A line names the lecturer's own scripts that are left out."""
         catalogue.scripts(self.folder)  # which refuses a folder without any
-        left_out = [paths[0].name for n, paths in self.found.items() if n not in self.lessons]
-        if own := [name for name in left_out if name not in catalogue.SHIPPED]:
-            print(Text(lang)("not_in_lessons", scripts=own), file=sys.stderr)
+        left_out = [
+            paths[0].name for n, paths in self.scripts_by_number.items() if n not in self.lessons
+        ]
+        lecturers_scripts = [name for name in left_out if name not in catalogue.SHIPPED]
+        if lecturers_scripts:
+            print(Text(lang)("not_in_lessons", scripts=lecturers_scripts), file=sys.stderr)
         return {number: self.script(number, lang) for number in self.lessons}

@@ -14,7 +14,7 @@ from typing import NoReturn
 
 # The Unicode categories that could steer a terminal: control characters, surrogates, format
 # characters such as right-to-left marks, and line and paragraph separators.
-UNSEEN = "Cc", "Cs", "Cf", "Zl", "Zp"
+CONTROL_CATEGORIES = "Cc", "Cs", "Cf", "Zl", "Zp"
 
 NO_TORCH = (
     "training networks needs PyTorch, which is not installed (Intel Macs and Windows on ARM have "
@@ -37,7 +37,7 @@ def printable(text: str) -> str:
 
 
 def spelled_out(character: str) -> str:
-    if unicodedata.category(character) in UNSEEN:
+    if unicodedata.category(character) in CONTROL_CATEGORIES:
         return ascii(character).strip("'")  # such as \x1b
     return character
 

@@ -15,11 +15,11 @@ from lecture08.knobs import (
     NEGATIVE,
     K,
     as_words,
-    count_of,
     default_of,
     flag,
     item_type,
     knobs_of,
+    value_count,
     without_none,
 )
 
@@ -29,7 +29,8 @@ CONSOLES = r"ipython|kernel|pydevconsole"  # programs that run pasted code
 def started_by_console(script: Path) -> bool:
     """Whether the process is a notebook's kernel or an editor's console, and not the script."""
     program = Path(sys.argv[0])
-    return program.name != script.name and bool(re.search(CONSOLES, str(program.parts[-2:])))
+    folder_and_name = str(program.parts[-2:])
+    return program.name != script.name and bool(re.search(CONSOLES, folder_and_name))
 
 
 def own_arguments(script: Path) -> list[str]:
@@ -60,7 +61,7 @@ def check_annotations(knobs: type) -> None:
 
 def parser_for(knobs: type[K], script: Path) -> Parser:
     """A flag for each knob. The script's own come first in --help."""
-    own = inspect.get_annotations(knobs)
+    scripts_knobs = inspect.get_annotations(knobs)
     parser = Parser(
         prog=script.name,
         description=sys.modules["__main__"].__doc__,
@@ -68,12 +69,13 @@ def parser_for(knobs: type[K], script: Path) -> Parser:
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
-    parser._negative_number_matcher = NEGATIVE
+    parser._negative_number_matcher = NEGATIVE  # argparse's own would take -1e-3 for a flag
     helps = comments(knobs, script)
-    for field in sorted(knobs_of(knobs), key=lambda field: field.name not in own):
+    for field in sorted(knobs_of(knobs), key=lambda field: field.name not in scripts_knobs):
         if item_type(field.type) is None:
             continue
-        text, default = helps.get(field.name, ""), " ".join(as_words(default_of(field)))
+        text = helps.get(field.name, "")
+        default = " ".join(as_words(default_of(field)))
         if field.type is not bool and default:
             text += f" (default: {default})"
         parser.add_argument(flag(field.name), help=text.replace("%", "%%"), **flag_shape(field))
@@ -82,17 +84,18 @@ def parser_for(knobs: type[K], script: Path) -> Parser:
 
 def comments(knobs: type, script: Path) -> dict[str, str]:
     """Each knob's comment, from the script and from the classes that its knobs build on."""
-    found: dict[str, str] = {}
-    for base in reversed(knobs.__mro__[:-1]):
+    comment_by_knob: dict[str, str] = {}
+    for base in reversed(knobs.__mro__[:-1]):  # all but `object`
         with suppress(OSError, TypeError):  # code typed into a console has no file
             source = (script if base is knobs else Path(inspect.getfile(base))).read_text("utf-8")
-            found |= dict(re.findall(r"^    (\w+): .*  # (.*)$", source, re.MULTILINE))
-    return found
+            comment_by_knob |= dict(re.findall(r"^    (\w+): .*  # (.*)$", source, re.MULTILINE))
+    return comment_by_knob
 
 
 def flag_shape(field: Field) -> dict[str, Any]:
     """How argparse should read the knob's flag."""
-    kind, item = without_none(field.type), item_type(field.type)
+    kind = without_none(field.type)
+    item = item_type(field.type)
     if kind is bool:
         return {"action": argparse.BooleanOptionalAction if field.default else "store_true"}
     metavar = {str: "NAME", int: "N"}.get(item, "X")
@@ -100,7 +103,7 @@ def flag_shape(field: Field) -> dict[str, Any]:
         metavar = "|".join(map(str, get_args(item)))
     if get_origin(kind) not in (list, tuple):
         return {"metavar": metavar}
-    count = count_of(kind)
+    count = value_count(kind)
     if count is None:
         return {"nargs": "+", "metavar": metavar}
     names = {2: ("LO", "HI"), 3: ("START", "STOP", "STEP")}

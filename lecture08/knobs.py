@@ -87,7 +87,8 @@ class BaseKnobs:
         words = []
         for field in fields(self):
             value = changes.get(field.name, getattr(self, field.name))
-            if field.name == "out" or isinstance(value, bool) or item_type(field.type) is None:
+            has_no_flag = item_type(field.type) is None
+            if field.name == "out" or isinstance(value, bool) or has_no_flag:
                 continue
             if as_words(value) != as_words(default_of(field)):
                 words += as_flag(field.name, value)
@@ -136,9 +137,13 @@ def flag(name: str) -> str:
 def as_flag(name: str, value: object) -> list[str]:
     """The words that set a knob. A value that looks like a flag itself needs an equals sign."""
     words = as_words(value)
-    if len(words) == 1 and words[0].startswith("-") and not NEGATIVE.match(words[0]):
+    if len(words) == 1 and looks_like_a_flag(words[0]):
         return [f"{flag(name)}={words[0]}"]
     return [flag(name), *words]
+
+
+def looks_like_a_flag(word: str) -> bool:
+    return word.startswith("-") and not NEGATIVE.match(word)
 
 
 def shell(words: Sequence[str]) -> str:
@@ -147,7 +152,10 @@ def shell(words: Sequence[str]) -> str:
 
 
 def quoted_for_windows(word: str) -> str:
-    """subprocess would quote only for spaces, but cmd and PowerShell also act on & ( ; and more."""
+    """Quote a word for cmd and PowerShell.
+
+    subprocess would quote only for spaces, but those shells also act on & ( ; and more.
+    """
     if re.fullmatch(r"[\w./\\:=+-]+", word):
         return word
     doubled = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word)  # backslashes count only before a quote
@@ -156,11 +164,11 @@ def quoted_for_windows(word: str) -> str:
 
 def as_words(value: object) -> list[str]:
     """A knob's value as it is typed after its flag."""
-    values = list(value) if listlike(value) else [value]  # type: ignore[call-overload]
+    values = list(value) if is_listlike(value) else [value]  # type: ignore[call-overload]
     return [str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values]
 
 
-def listlike(value: object) -> bool:
+def is_listlike(value: object) -> bool:
     return hasattr(value, "__len__") and not isinstance(value, str)
 
 
@@ -177,7 +185,7 @@ def at_most(size: float, limit: int, what: str) -> None:
 def without_none(kind: Any) -> Any:
     """`float` for `float | None`."""
     if get_origin(kind) in (Union, UnionType):
-        others = [each for each in get_args(kind) if each is not NoneType]
+        others = [member for member in get_args(kind) if member is not NoneType]
         return others[0] if len(others) == 1 else kind
     return kind
 
@@ -190,7 +198,7 @@ def item_type(kind: Any) -> Any:
     return kind if kind in (bool, int, float, str) or get_origin(kind) is Literal else None
 
 
-def count_of(kind: Any) -> int | None:
+def value_count(kind: Any) -> int | None:
     """How many values a list or a tuple takes. None stands for any number."""
     parts = get_args(kind)
     return None if get_origin(kind) is list or parts[-1] is Ellipsis else len(parts)
@@ -207,38 +215,43 @@ def checked(field: Field, value: Any, limits: Range | None) -> Any:
     if may_be_none and as_words(value) in (["None"], ["none"]):
         return None
     if get_origin(kind) not in (list, tuple):
-        return single(name, item, value, limits)
+        return checked_value(name, item, value, limits)
 
-    values = list(value) if listlike(value) else [value]
-    if count_of(kind) is not None:
-        return fixed_tuple(field, values, limits)
+    values = list(value) if is_listlike(value) else [value]
+    if value_count(kind) is not None:
+        return checked_tuple(field, values, limits)
     if limits and not 1 <= len(values) <= MAX_VALUES:
         raise LessonError(f"{name} takes 1 to {MAX_VALUES} values, not {len(values)}")
-    values = [single(name, item, each, limits) for each in values]
+    values = [checked_value(name, item, one_value, limits) for one_value in values]
     if get_origin(kind) is list:
         return values
-    # With limits it is one of ours, a set of values to try. In a student's, the order may matter.
+    # A shipped knob has limits, and is a set of values to try, so it is sorted. A knob that a
+    # student has added has none, and its order may matter.
     return tuple(sorted(set(values)) if limits else values)
 
 
-def fixed_tuple(field: Field, values: Sequence[Any], limits: Range | None) -> tuple:
+def checked_tuple(field: Field, values: Sequence[Any], limits: Range | None) -> tuple:
     """The checked values of a knob such as a range, whose type says how many it takes."""
-    name, items = flag(field.name), get_args(without_none(field.type))
+    name = flag(field.name)
+    items = get_args(without_none(field.type))  # the type of each value
     if len(values) != len(items):
         raise LessonError(f"{name} takes {len(items)} values, not {len(values)}")
-    values = [single(name, item, each, limits) for item, each in zip(items, values, strict=True)]
-    is_range = field.name.endswith("_range")  # whose ends may be equal: that holds it fixed
+    values = [
+        checked_value(name, item, value, limits) for item, value in zip(items, values, strict=True)
+    ]
+    is_range = field.name.endswith("_range")
     if len(values) > 1 and (is_range or limits):
         low, high = values[:2]
+        # Only a range may have equal ends, which hold its hyperparameter fixed.
         if low > high or (low == high and not is_range):
             raise LessonError(f"{name} runs from {low:g} to {high:g}; put the smaller first")
     return tuple(values)
 
 
-def single(name: str, kind: Any, value: Any, limits: Range | None) -> Any:
+def checked_value(name: str, kind: Any, value: Any, limits: Range | None) -> Any:
     """One value of the flag `name`, as the type `kind`."""
     if get_origin(kind) is Literal:
-        allowed = {str(each): each for each in get_args(kind)}
+        allowed = {str(choice): choice for choice in get_args(kind)}
         if str(value) not in allowed:
             raise LessonError(f"{name} is {value!r}; allowed: {', '.join(allowed)}")
         return allowed[str(value)]
@@ -252,6 +265,7 @@ def single(name: str, kind: Any, value: Any, limits: Range | None) -> Any:
 
 
 def number(name: str, kind: type, value: object, limits: Range | None) -> float:
+    """One value of the flag `name`, as an int or a float within its limits."""
     low, high = limits or (-1e300, 1e300)
     try:
         if isinstance(value, (str, numbers.Real)) and low <= float(value) <= high:

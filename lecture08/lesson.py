@@ -42,9 +42,14 @@ class Lesson(Run[K]):
     def report(self, results: Mapping[str, Any], blocks: Iterable[Block]) -> None:
         """Print the lesson, and keep it for the JSON file."""
         super().report(results, blocks)
-        if "trained" in results and not getattr(self.knobs, "no_cache", True):
-            # The trials are cached, so on a rerun the figures would be what the class waits for.
-            knobs = {k: v for k, v in vars(self.knobs).items() if k not in changes.COSMETIC}
+        caches_its_trials = "trained" in results and not getattr(self.knobs, "no_cache", True)
+        if caches_its_trials:
+            # A rerun would then spend most of its time on the figures, so cache those too.
+            knobs = {
+                name: value
+                for name, value in vars(self.knobs).items()
+                if name not in changes.COSMETIC
+            }
             context = strict(knobs), self.knobs.lang, self.provenance, self.text.reworded
             self.figures.album = Album(strict(results), *context)
         self.presenter.present(self.reported, self.blocks)
@@ -54,22 +59,25 @@ class Lesson(Run[K]):
 
     def finish(self) -> None:
         """Close with the exercises and the takeaway, write the files and open the figures."""
-        text, knobs, found = self.text, self.knobs, self.record()
+        text, knobs = self.text, self.knobs
+        run_record = self.record()
         file = Path(knobs.out, f"{self.number}.json")
-        found["since_last_run"] = since = changes.since_last_run(file, found)
+        since = changes.since_last_run(file, run_record)
+        run_record["since_last_run"] = since
 
         self.presenter.move_on()
-        self.terminal.show(closing(text, knobs, found["advice"], found["exercises"]))
+        self.terminal.show(closing(text, knobs, run_record["advice"], run_record["exercises"]))
         if since:
             self.terminal.show(changes.lines(since, text, with_takeaway=not knobs.step))
-        if found["takeaway"]:
-            line = text("takeaway_line", takeaway=found["takeaway"])
+        if run_record["takeaway"]:
+            line = text("takeaway_line", takeaway=run_record["takeaway"])
             self.terminal.show([Rendered(kind="takeaway", text=line)])
 
-        found["figures"] = figures = self.figures.save()
-        content = json.dumps(found, indent=1, ensure_ascii=False, allow_nan=False)
+        figures = self.figures.save()
+        run_record["figures"] = figures
+        content = json.dumps(run_record, indent=1, ensure_ascii=False, allow_nan=False)
         with writing(f"--out {knobs.out}"), replacing(file) as draft:
-            draft.write_text(content, "utf-8", "backslashreplace")
+            draft.write_text(content, "utf-8", errors="backslashreplace")
         files = [*(figure["file"] for figure in figures), file.name]
         self.terminal.show([Rendered(kind="note", text=text("saved", files=files))])
         self.figures.show()
@@ -78,11 +86,12 @@ class Lesson(Run[K]):
 def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None], chapter: str = "") -> None:
     """Run a lesson's `main` from the command line, a notebook or a console."""
     path = Path(script)
-    if record.wanted:  # `record_of` is running the script
+    if record.receivers:  # `record_of` is running the script
         silent = Run(path, parse(knobs, path, own_arguments(path)), chapter)
         with silent.figures:
             silent.perform(main)
-            return record.wanted[-1](silent)
+            receive = record.receivers[-1]
+            return receive(silent)
     with command_line():
         lesson = Lesson(path, parse(knobs, path, own_arguments(path)), chapter)
         prepare(lesson.knobs.out)
@@ -100,5 +109,6 @@ def run_chapter(chapter: str, knobs: type[K], main: Callable[[Lesson[K]], None])
     """Run the script that defines `knobs`, with a chapter's sentences."""
     script_globals = vars(sys.modules[knobs.__module__])
     file = script_globals.get("__file__") or ""
-    is_pasted = knobs.__name__ not in script_globals or not os.path.isfile(file)  # into a console
+    # Code that was pasted into a console has no file of its own.
+    is_pasted = knobs.__name__ not in script_globals or not os.path.isfile(file)
     run(f"{chapter}_pasted" if is_pasted else file, knobs, main, chapter)

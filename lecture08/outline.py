@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from lecture08.files import catalogue
 from lecture08.show import sentences
 
-SPEAKERS = "setting", "ask", "say", "why", "note"  # the functions that take a sentence or its key
+# The functions of show/report.py that take a sentence or its key.
+SENTENCE_FUNCTIONS = "setting", "ask", "say", "why", "note"
 
 # A script of commit 71240bd names no chapter. It is known by its knobs and its sentences' keys.
 FIRST_KNOBS = {
@@ -22,6 +23,7 @@ FIRST_KNOBS = {
     "07": "objective budget initial width",
     "08": "rows features informative signal chosen folds",
 }
+MOST_OF_THE_KNOBS = 0.6  # a script must have more than this share of a lesson's FIRST_KNOBS
 
 
 class Outline(NamedTuple):
@@ -32,14 +34,18 @@ class Outline(NamedTuple):
 
 
 def outline_of(script: Path) -> Outline:
-    """A script that cannot be read has an empty outline. Running it will say what is wrong."""
+    """Parse a script for its outline.
+
+    A script that cannot be read has an empty outline. Running it will say what is wrong.
+    """
     try:
         tree = ast.parse(script.read_bytes())
     except (OSError, SyntaxError, ValueError):
         tree = ast.Module([], [])
-    knobs, said = knobs_in(tree), sentences_in(tree)
-    chapter = chapter_presenting(tree) or first_release_chapter(knobs, said)
-    return Outline(chapter, ast.get_docstring(tree) or "", knobs, said)
+    knobs = knobs_in(tree)
+    fields_by_sentence = sentences_in(tree)
+    chapter = chapter_presenting(tree) or first_release_chapter(knobs, fields_by_sentence)
+    return Outline(chapter, ast.get_docstring(tree) or "", knobs, fields_by_sentence)
 
 
 def knobs_in(tree: ast.Module) -> dict[str, Any]:
@@ -58,17 +64,21 @@ def knobs_in(tree: ast.Module) -> dict[str, Any]:
 
 
 def sentences_in(tree: ast.Module) -> dict[str, set[str]]:
-    said: dict[str, set[str]] = {}
+    """The sentences in calls such as say("key", n=3), each with the names of its values."""
+    fields_by_sentence: dict[str, set[str]] = {}
     for node in ast.walk(tree):
         match node:
-            case ast.Call(ast.Name(name), [ast.Constant(str(key))], keywords) if name in SPEAKERS:
-                said.setdefault(key, set()).update(each.arg for each in keywords if each.arg)
-    return said
+            case ast.Call(ast.Name(name), [ast.Constant(str(key))], keywords):
+                if name in SENTENCE_FUNCTIONS:
+                    fields = [keyword.arg for keyword in keywords if keyword.arg]
+                    fields_by_sentence.setdefault(key, set()).update(fields)
+    return fields_by_sentence
 
 
 def chapter_presenting(tree: ast.Module) -> str:
     """The number of the chapter that the script imports and hands over to with `present`."""
-    modules, words = [], set()
+    modules = []
+    names_used = set()
     for node in ast.walk(tree):
         match node:
             case ast.Import(names):
@@ -76,8 +86,8 @@ def chapter_presenting(tree: ast.Module) -> str:
             case ast.ImportFrom(module, names):
                 modules += [f"{module}.{alias.name}" for alias in names]
             case ast.Attribute(attr=word) | ast.Name(word):
-                words.add(word)
-    if "present" not in words:
+                names_used.add(word)
+    if "present" not in names_used:
         return ""
     for module in modules:
         if module.startswith("lecture08.chapters."):
@@ -87,11 +97,11 @@ def chapter_presenting(tree: ast.Module) -> str:
     return ""
 
 
-def first_release_chapter(knobs: Collection[str], said: Collection[str] | None) -> str:
+def first_release_chapter(knobs: Collection[str], sentence_keys: Collection[str] | None) -> str:
     """The chapter of a script of commit 71240bd, or "" for any other script.
 
-    It must have most of that lesson's knobs, and say one of its sentences. `said` is None for a
-    script that was pasted, so that only its knobs can tell.
+    The script must have most of that lesson's knobs, and say one of its sentences. A pasted script
+    has None for its `sentence_keys`, and is known by its knobs alone.
     """
 
     def share(number: str) -> float:
@@ -99,8 +109,8 @@ def first_release_chapter(knobs: Collection[str], said: Collection[str] | None) 
         return sum(name in knobs for name in names) / len(names)
 
     best = max(FIRST_KNOBS, key=share)
-    if share(best) <= 0.6:
+    if share(best) <= MOST_OF_THE_KNOBS:
         return ""
-    if said is not None and not any(key in sentences.load(best) for key in said):
+    if sentence_keys is not None and not any(key in sentences.load(best) for key in sentence_keys):
         return ""
     return best

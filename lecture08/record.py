@@ -28,7 +28,7 @@ from lecture08.show.progress import Announcer, Silence
 from lecture08.show.report import Block, Rendered, render, say, strict
 from lecture08.show.sentences import Text
 
-EDITABLE = "toy_reviews", "classifiers", "lecture08.polynomial"
+EDITABLE = "toy_reviews", "classifiers", "lecture08.polynomial"  # modules that students edit
 Record = dict[str, Any]  # docs/reference.md lists its keys
 
 
@@ -44,9 +44,10 @@ class Run(Generic[K]):
     """
 
     def __init__(self, script: Path, knobs: K, chapter: str = "") -> None:
-        self.script, self.knobs, self.checked = script, knobs, bool(chapter)
-        said = outline_of(script).sentences if script.is_file() else None
-        self.chapter = chapter or first_release_chapter(vars(knobs), said)
+        self.script, self.knobs = script, knobs
+        self.checked = bool(chapter)  # for faults
+        sentence_keys = outline_of(script).sentences if script.is_file() else None
+        self.chapter = chapter or first_release_chapter(vars(knobs), sentence_keys)
         # A script under another name must not overwrite a lesson's files.
         has_its_number = bool(self.chapter) and script.name.startswith(self.chapter)
         self.number = self.chapter if has_its_number else script.stem
@@ -64,17 +65,19 @@ class Run(Generic[K]):
         self.takeaways: dict[str, str] = {}  # by language, since the next run may speak the other
 
     def perform(self, main: Callable[[Any], None]) -> None:
-        """`main(run)` does the experiment, and calls `report`."""
+        """Call `main(run)`, which does the experiment and then calls `report`."""
         self.check_own_exercises()
         self.figures.callback(processes.stop_all)
         with events.heard_by(self.announcer):
             self.begin(vars(sys.modules["__main__"]))
             main(self)
-        if not self.blocks and (remarks := self.remarks(besides=[])):
-            self.report({}, remarks)
+        if not self.blocks:  # the script made no report, but it may have called `say`
+            remarks = self.remarks(besides=[])
+            if remarks:
+                self.report({}, remarks)
 
     def check_own_exercises(self) -> None:
-        """A command that a lecturer gives to students must be one that the script accepts."""
+        """Refuse a lecturer's exercise whose flags the script would not accept."""
         for number, exercise in enumerate(self.text.reworded.get("own_exercises", []), start=1):
             try:
                 parse(type(self.knobs), self.script, shlex.split(exercise["flags"]))
@@ -106,18 +109,19 @@ class Run(Generic[K]):
             blocks.insert(0, say("edited_script", names=self.edited))
         self.keep_takeaway(blocks)
         blocks = [block for block in blocks if block.kind != "takeaway"]
-        self.results, self.reported = results, blocks + remarks
+        self.results = results
+        self.reported = blocks + remarks
         self.blocks = [render(block, self.text, self.program) for block in blocks]
         lenient = copy.copy(self.text)
         lenient.strict = False  # a remark need not be a key
         self.blocks += [render(remark, lenient) for remark in remarks]
-        for each in self.blocks:
-            if each["kind"] == "figure":
-                each["file"] = self.figures.path(each["id"]).name
-                self.figures.captions[each["id"]] = each["text"]
+        for rendered in self.blocks:
+            if rendered["kind"] == "figure":
+                rendered["file"] = self.figures.path(rendered["id"]).name
+                self.figures.captions[rendered["id"]] = rendered["text"]
 
     def keep_takeaway(self, blocks: list[Block]) -> None:
-        """The last takeaway is said at the very end of the run. A fault takes its place."""
+        """Keep the last takeaway for the end of the run. Any faults are said in its place."""
         takeaways = [block for block in blocks if block.kind == "takeaway"]
         if self.faults:
             takeaways.append(report.takeaway(say("faulty"), *map(sentence_of, self.faults)))
@@ -126,12 +130,14 @@ class Run(Generic[K]):
                 self.takeaways[lang] = render(takeaways[-1], self.text.speaking(lang))["text"]
 
     def remarks(self, besides: list[Block]) -> list[Block]:
+        """What the script has said with `say` outside its report, which is `besides`."""
         return report.remarks(Text(self.knobs.lang, self.chapter), besides)
 
     def can_explain(self) -> bool:
-        """Whether the whys still hold. They were written for the method as we shipped it.
+        """Whether to print the whys, which were written for the method as it was shipped.
 
-        The chapter's `subjects` are the functions that only say what the method is tried on.
+        Editing one of the chapter's `subjects` does no harm: those functions only define the
+        problem that the method is tried on.
         """
         subjects = self.text.entries.get("method", {}).get("subjects", [])
         return not self.faults and set(self.edited) <= set(subjects)
@@ -169,7 +175,7 @@ class Run(Generic[K]):
             ],
             "knobs": vars(self.knobs),
             "results": self.results,
-            "observations": [{"id": each["id"], "text": each["text"]} for each in observations],
+            "observations": [{"id": block["id"], "text": block["text"]} for block in observations],
             "report": self.blocks,
             "advice": advice_of(self.text),
             "in_practice": snippet_of(self.text),
@@ -207,7 +213,7 @@ def program_of(script: Path, chapter: str) -> str:
 
 # While `record_of` runs a script, this holds a function that takes the finished run. `lesson.run`
 # then shows nothing, and hands the run to it.
-wanted: list[Callable[[Run[Any]], None]] = []
+receivers: list[Callable[[Run[Any]], None]] = []
 
 
 def record_of(script: Path, *flags: str, then: Callable[[Run[Any]], None] | None = None) -> Record:
@@ -215,20 +221,21 @@ def record_of(script: Path, *flags: str, then: Callable[[Run[Any]], None] | None
 
     `then` is given the finished run, and may draw its figures.
     """
-    argv, sys.argv = sys.argv, [str(script), *flags, "--no-show"]
-    found: list[Record] = []
+    saved_argv = sys.argv
+    sys.argv = [str(script), *flags, "--no-show"]
+    records: list[Record] = []
 
     def take(run: Run[Any]) -> None:
-        found.append(run.record())
+        records.append(run.record())
         if then:
             then(run)
 
-    wanted.append(take)
+    receivers.append(take)
     try:
         runpy.run_path(str(script), run_name="__main__")
     finally:
-        sys.argv = argv
-        wanted.pop()
-    if not found:
+        sys.argv = saved_argv
+        receivers.pop()
+    if not records:
         raise NotALesson(f"{script.name} does not call run or present, so it is not a lesson")
-    return found[0]
+    return records[0]

@@ -1,4 +1,8 @@
-"""The script that is running: which of its functions are edited, and trying them out by name."""
+"""The script that is running: which of its functions are edited, and trying them out by name.
+
+A *stand-in* is a fake that a check gives to a function of the script, in place of real data or
+real training, to see what the function does with it.
+"""
 
 import ast
 import inspect
@@ -25,19 +29,19 @@ Function = Callable[..., Any]
 
 
 class Fault(NamedTuple):
-    """A failed check. Its sentence is `fault_ID`.
+    """A mistake that a check has found in the script. The sentence `fault_ID` describes it.
 
-    One that `voids` the run makes its numbers meaningless, so the lesson says nothing of them.
+    If it `voids` the run, the run's numbers mean nothing, and the lesson does not report them.
     """
 
     id: str
     function: str
-    evidence: Mapping[str, Any]
+    evidence: Mapping[str, Any]  # the values of that sentence's fields
     voids: bool = False
 
 
 class Enough(BaseException):
-    """A stand-in has seen what it needs, so the script's function goes no further."""
+    """Raised by a stand-in that has seen what it needs, to stop the script's function."""
 
 
 class Script:
@@ -51,15 +55,16 @@ class Script:
         if self.text is not None:
             functions = fingerprints.of_functions(ast.parse(self.text))
             return fingerprints.edited(self.chapter, functions)
+        # The script was pasted, so there are only its compiled functions to compare.
         shipped = catalogue.scripts().get(self.chapter)
         if not shipped:
             return []
         names = []
         for name in fingerprints.CURRENT.get(self.chapter, {}):
             pasted = self.namespace.get(name)
-            if isinstance(pasted, FunctionType) and not compiled_from(
-                pasted, source.parse(shipped)
-            ):
+            if not isinstance(pasted, FunctionType):
+                continue
+            if not compiled_from(pasted, source.parse(shipped)):
                 names.append(name)
         return names
 
@@ -83,7 +88,7 @@ class Script:
         parameters = listed.split(", ")
 
         def call(*values: Any) -> Any:
-            """By name, since a student may have put the parameters in another order."""
+            """Pass the values by name, since a student may have reordered the parameters."""
             return function(**dict(zip(parameters, values, strict=True)))
 
         try:
@@ -97,7 +102,7 @@ class Script:
         return all(self.probe(signature, lambda _: True) for signature in signatures)
 
     def attempt(self, function: Callable[..., T], *arguments: Any) -> T | None:
-        """Call it in silence. None if it fails."""
+        """Call the function with its printing and warnings silenced. None if it raises."""
         quiet = io.StringIO()
         try:
             with (
@@ -116,26 +121,29 @@ class Script:
 
         An edited function may return something that no check can use. A shipped one does not.
         """
-        frames = [frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__)]
+        namespaces = [frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__)]
         if isinstance(error, NameError):
-            return frames[-1] is not self.namespace
-        return not any(each is self.namespace for each in frames) and not self.edited()
+            where_raised = namespaces[-1]
+            return where_raised is not self.namespace
+        passed_through_the_script = any(namespace is self.namespace for namespace in namespaces)
+        return not passed_through_the_script and not self.edited()
 
     def impossible(self, id: str, **evidence: Any) -> list[Fault]:
-        """The fault of a result that breaks what must hold, whichever edit did it."""
+        """A fault for a result that no correct script can give. It blames all edited functions."""
         return [Fault(id, ", ".join(self.edited()) or "experiment", evidence, voids=True)]
 
     def check(
         self, signature: str, check: Callable[..., Finding | None], *more: Any
     ) -> list[Fault]:
         """The function's fault, if `check(function, *more)` finds one."""
-        found = self.probe(signature, lambda function: check(function, *more))
-        return [Fault(found.id, signature.partition("(")[0], found.evidence)] if found else []
+        finding = self.probe(signature, lambda function: check(function, *more))
+        name = signature.partition("(")[0]
+        return [Fault(finding.id, name, finding.evidence)] if finding else []
 
     def replaced(self, **stand_ins: Any) -> AbstractContextManager[None]:
-        """Inside the `with`, these stand in for those of the script's globals that it has."""
-        own = {name: each for name, each in stand_ins.items() if name in self.namespace}
-        return replaced(self.namespace, **own)
+        """Replace globals of the script during a `with`. A name that it lacks is skipped."""
+        present = {name: value for name, value in stand_ins.items() if name in self.namespace}
+        return replaced(self.namespace, **present)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A lecturer's NN.toml, which rewords a lesson and adds exercises and quiz questions to it.
 
+An *entry* is what stands under one key: a sentence in both languages, or a table of them.
 The whole file is checked when it is read, so that a mistake shows before anything is trained.
 """
 
@@ -32,7 +33,7 @@ def text_for(
 ) -> Text:
     """The script's sentences: its chapter's, reworded by the NN.toml beside the script."""
     outline = outline_of(script)
-    if chapter is not None:  # a run knows better
+    if chapter is not None:  # a run names its chapter, which the outline can only infer
         outline = outline._replace(chapter=chapter)
     text = Text(lang, "", outline.knobs if knobs is None else knobs, strict)
     text.entries = shipped_entries(script, outline)
@@ -43,13 +44,16 @@ def text_for(
 
 
 def entries_on_screen(script: Path) -> Entries:
-    """All that a lesson may say. While the lecturer's file has a mistake, as it is without that."""
+    """All that a lesson may say. If the lecturer's file has a mistake, that file is ignored."""
     outline = outline_of(script)
-    own = {words: dict.fromkeys(LANGUAGES, words) for words in outline.sentences if " " in words}
+    # With a space in it, what the script says is a whole sentence and not a key.
+    scripts_own = {
+        words: dict.fromkeys(LANGUAGES, words) for words in outline.sentences if " " in words
+    }
     try:
-        return own | text_for(script, "en").entries
+        return scripts_own | text_for(script, "en").entries
     except LessonError:
-        return own | shipped_entries(script, outline)
+        return scripts_own | shipped_entries(script, outline)
 
 
 def shipped_entries(script: Path, outline: Outline) -> Entries:
@@ -57,14 +61,14 @@ def shipped_entries(script: Path, outline: Outline) -> Entries:
     if not outline.chapter:
         docstring = outline.docstring if script.is_file() else sys.modules["__main__"].__doc__
         entries |= title_and_question(script, docstring or "")
-    labels = {
-        key: each for key, each in sentences.load("page").items() if key.startswith("choice_")
+    choice_labels = {
+        key: entry for key, entry in sentences.load("page").items() if key.startswith("choice_")
     }
-    return labels | entries
+    return choice_labels | entries
 
 
 def title_and_question(script: Path, docstring: str) -> Entries:
-    """A script with no chapter takes them from its name and its docstring's first paragraph."""
+    """For a script with no chapter: a title from its name, and a question from its docstring."""
     title = script.stem
     if numbered := re.fullmatch(r"\d\d_(.+)", title):
         words = numbered[1].replace("_", " ")
@@ -74,6 +78,7 @@ def title_and_question(script: Path, docstring: str) -> Entries:
 
 
 def as_entry(line: str) -> dict[str, str]:
+    """An entry that prints this line as it is, in both languages."""
     return dict.fromkeys(LANGUAGES, printable(line).replace("{", "{{").replace("}", "}}"))
 
 
@@ -85,47 +90,49 @@ class Wording:
         self.knobs = outline.knobs | {"seed": 0}
 
     def entries(self) -> Entries:
-        """Those that the file changes, each merged with the shipped one."""
+        """The entries that the file changes, each merged with the shipped one."""
         file, shipped = self.file, self.shipped
         known = [key for key in shipped if has_text(shipped[key])]
         known += [*self.outline.sentences, "idea", "advice", "exercises", "quiz"]
         hint = f"`lecture08 sentences {file.path.stem} WORDS` finds the key of a sentence"
-        found: Entries = {}
+        changed: Entries = {}
         for key, value in file.table("", file.content, known, hint).items():
             if key == "exercises":
-                found["own_exercises"] = self.each_of(key, value, self.exercise)
+                changed["own_exercises"] = self.read_list(key, value, self.exercise)
             elif key == "quiz":
-                found["own_quiz"] = self.each_of(key, value, self.quiz_question)
+                changed["own_quiz"] = self.read_list(key, value, self.quiz_question)
             elif key == "advice":
-                found[key] = self.advice(value)
+                changed[key] = self.advice(value)
             elif key in TAKEN_AS_WRITTEN:
-                found[key] = self.reworded(key, value, shipped[key])
+                changed[key] = self.reworded(key, value, shipped[key])
             else:
-                found[key] = self.sentence(key, value)
-        return found
+                changed[key] = self.sentence(key, value)
+        return changed
 
     def reworded(self, key: str, value: Any, shipped: Entries) -> Entries:
+        """A shipped sentence, or a table of them, with the lecturer's words put in."""
         if "en" in shipped:
             return shipped | self.file.translations(key, value)
         known = [name for name in shipped if has_text(shipped[name])]
         return shipped | {
-            name: self.reworded(f"{key}.{name}", each, shipped[name])
-            for name, each in self.file.table(key, value, known).items()
+            name: self.reworded(f"{key}.{name}", entry, shipped[name])
+            for name, entry in self.file.table(key, value, known).items()
         }
 
     def advice(self, value: Any) -> Entries:
-        """Under a new name, it comes after the shipped advice."""
-        found = dict(self.shipped.get("advice", {}))
+        """The shipped advice as reworded, followed by any that has a new name."""
+        advice = dict(self.shipped.get("advice", {}))
         if not isinstance(value, dict) or any(lang in value for lang in LANGUAGES):
             self.file.refuse("advice", 'needs a name, as in advice.mine.en = "..."')
-        for name, each in value.items():
-            if name in found:
-                found[name] = self.reworded(f"advice.{name}", each, found[name])
+        for name, entry in value.items():
+            if name in advice:
+                advice[name] = self.reworded(f"advice.{name}", entry, advice[name])
             else:
-                found[name] = self.file.new_text(f"advice.{name}", each)
-        return found
+                advice[name] = self.file.new_text(f"advice.{name}", entry)
+        return advice
 
     def sentence(self, key: str, value: Any) -> Entries:
+        """One reworded sentence, once its {fields} are known to be ones that can be filled."""
         shipped = self.shipped.get(key, {})
         if shipped:
             is_a_label_in_lines = any("\n" in shipped[lang] for lang in LANGUAGES)
@@ -144,55 +151,58 @@ class Wording:
                 self.file.refuse(f"{key}.{lang}", f"needs a title a column, as in: {shipped[lang]}")
         return shipped | given
 
-    def each_of(self, key: str, value: Any, read: Callable[[str, Any], Entries]) -> list[Entries]:
+    def read_list(self, key: str, value: Any, read: Callable[[str, Any], Entries]) -> list[Entries]:
         if not isinstance(value, list):
             name = re.sub(r"\[\d+\]", "", key)
             self.file.refuse(key, f"must be a list; begin each with a line [[{name}]]")
-        return [read(f"{key}[{number}]", each) for number, each in enumerate(value, start=1)]
+        return [read(f"{key}[{number}]", item) for number, item in enumerate(value, start=1)]
 
     def item(self, key: str, value: Any, texts: list[str], others: list[str]) -> Entries:
         """An exercise, a quiz question or a choice, with its `texts` in both languages."""
         allowed = [*texts, *others]
         hint = f"allowed: {', '.join(allowed)} ({BELOW_A_TABLE})"
-        found = dict(self.file.table(key, value, allowed, hint))
-        if texts[0] not in found:
-            self.file.refuse(key, f'needs {texts[0]}.en = "..."')
+        item = dict(self.file.table(key, value, allowed, hint))
+        required = texts[0]
+        if required not in item:
+            self.file.refuse(key, f'needs {required}.en = "..."')
         for name in texts:
-            if name in found:
-                found[name] = self.file.new_text(f"{key}.{name}", found[name])
+            if name in item:
+                item[name] = self.file.new_text(f"{key}.{name}", item[name])
             else:
-                found[name] = as_entry("")
-        return found
+                item[name] = as_entry("")
+        return item
 
-    def check_replaces(self, key: str, item: Entries, most: int) -> None:
-        if "replaces" in item and str(item["replaces"]) not in map(str, range(1, most + 1)):
-            allowed = f"a number from 1 to {most}" if most else "left out, as none is shipped"
+    def check_replaces(self, key: str, item: Entries, count: int) -> None:
+        """Refuse a `replaces` that is not the number of one of the `count` shipped items."""
+        numbers = [str(number) for number in range(1, count + 1)]
+        if "replaces" in item and str(item["replaces"]) not in numbers:
+            allowed = f"a number from 1 to {count}" if count else "left out, as none is shipped"
             self.file.refuse(f"{key}.replaces", f"must be {allowed}")
 
     def exercise(self, key: str, value: Any) -> Entries:
-        found = self.item(key, value, ["question", "answer"], ["flags", "replaces", *EDIT])
-        for name in found.keys() & {"flags", *EDIT}:
-            if not isinstance(found[name], str):
+        exercise = self.item(key, value, ["question", "answer"], ["flags", "replaces", *EDIT])
+        for name in exercise.keys() & {"flags", *EDIT}:
+            if not isinstance(exercise[name], str):
                 self.file.refuse(f"{key}.{name}", "must be some text in quotes")
-            found[name] = printable(found[name])
-        if 0 < len(found.keys() & EDIT) < len(EDIT):
+            exercise[name] = printable(exercise[name])
+        if 0 < len(exercise.keys() & EDIT) < len(EDIT):
             self.file.refuse(key, "needs all of function, old and new, or none of them")
-        self.check_replaces(key, found, min(EXERCISES, len(self.shipped.get("exercises", []))))
-        return {"flags": ""} | found
+        self.check_replaces(key, exercise, min(EXERCISES, len(self.shipped.get("exercises", []))))
+        return {"flags": ""} | exercise
 
     def quiz_question(self, key: str, value: Any) -> Entries:
-        found = self.item(key, value, ["question"], ["choices", "replaces"])
-        choices = self.each_of(f"{key}.choices", found.get("choices", []), self.choice)
+        question = self.item(key, value, ["question"], ["choices", "replaces"])
+        choices = self.read_list(f"{key}.choices", question.get("choices", []), self.choice)
         if len(choices) < 2 or not any(choice["right"] for choice in choices):
             self.file.refuse(key, "needs two or more [[quiz.choices]], one with right = true")
-        self.check_replaces(key, found, len(self.shipped.get("quiz", [])))
-        return found | {"choices": choices}
+        self.check_replaces(key, question, len(self.shipped.get("quiz", [])))
+        return question | {"choices": choices}
 
     def choice(self, key: str, value: Any) -> Entries:
-        found = {"right": False} | self.item(key, value, ["text", "feedback"], ["right"])
-        if not isinstance(found["right"], bool):
+        choice = {"right": False} | self.item(key, value, ["text", "feedback"], ["right"])
+        if not isinstance(choice["right"], bool):
             self.file.refuse(f"{key}.right", "must be true or false, without quotes")
-        return found
+        return choice
 
 
 def has_text(entry: Any) -> bool:

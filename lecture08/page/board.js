@@ -1,15 +1,21 @@
 // Shows the game that game.js plays. No control ever moves, so a second tap lands where the first did.
 
-// A button that cannot be used keeps the focus, which a disabled one would lose.
+const FIRST_EXPECTATION = 700; // out of 1,000: where the slider for the predicted score starts
+
+// Mark a button as usable or not. The `disabled` attribute would take the focus away from it.
 function enable(selector, isEnabled) {
   one(selector).setAttribute("aria-disabled", !isEnabled);
 }
 
+// Where an epoch (from 0) and its score are on the chart, which shows no score below 400.
 // game.html places the points of its examples in the same way.
+const chartPoint = (score, epoch) => `${48 + 34 * epoch},${228 - 0.22 * Math.max(score, 400)}`;
+
+// A trial's curve so far. `part` is "train" or "dev".
 function curveOf(trial, part, className) {
   const epochs = isOver() ? TABLES.epochs : trial.epochs;
   const scores = lookUp(part, trial).slice(0, epochs).filter((score) => score >= 0);
-  const points = scores.map((score, i) => `${48 + 34 * i},${228 - 0.22 * Math.max(score, 400)}`);
+  const points = scores.map(chartPoint);
   const line = document.createElementNS("http://www.w3.org/2000/svg", "polyline");
   line.setAttribute("points", [points[0], ...points].join(" ")); // one point alone is not drawn
   line.setAttribute("class", className);
@@ -32,7 +38,8 @@ function rowOf(trial, position) {
   const first = element("td");
   first.append(radio, `${position + 1}${position === game.chosen ? " ★" : ""}`);
   const values = KNOBS.map((name, i) => TABLES.knobs[name][trial.stops[i]]);
-  row.append(first, ...[...values, trial.epochs, percent(bestOf(trial))].map((cell) => element("td", cell)));
+  const cells = [...values, trial.epochs, percent(bestScoreOf(trial))];
+  row.append(first, ...cells.map((cell) => element("td", cell)));
   row.classList.toggle("selected", radio.checked);
   return row;
 }
@@ -63,7 +70,7 @@ function describe(trial) {
 
 function showStanding() {
   one("#epochs-left").textContent = say("left", { left: epochsLeft() });
-  const scores = game.trials.map(bestOf);
+  const scores = game.trials.map(bestScoreOf);
   const best = Math.max(-1, ...scores);
   const values = { score: percent(best), number: scores.indexOf(best) + 1 };
   one("#best-so-far").textContent = best < 0 ? "" : say("best_so_far", values);
@@ -77,22 +84,23 @@ function showControls() {
   enable("#to-the-end", trial && canTrain(trial));
   enable("#drop", trial && game.stage === "playing");
   enable("#choose", trial && !trial.dropped && !isOver());
-  enable("#start-trial", game.stage === "playing" && epochsLeft() > 0 && alreadyTried() < 0);
+  const isAlreadyTried = positionOfSameTrial() >= 0;
+  enable("#start-trial", game.stage === "playing" && epochsLeft() > 0 && !isAlreadyTried);
   enable("#test-it", game.stage === "predicting" && game.expected !== null);
   let label = say("start_trial");
-  if (alreadyTried() >= 0) label = say("already_tried", { number: alreadyTried() + 1 });
+  if (isAlreadyTried) label = say("already_tried", { number: positionOfSameTrial() + 1 });
   if (!epochsLeft()) label = say("now_choose");
   one("#start-trial").textContent = label;
   one("#drop").textContent = say(trial?.dropped ? "take_back" : "drop");
   KNOBS.forEach((name, position) => (one(`#knob-${name}`).value = game.stops[position]));
   labelSlider(one("#knob-lr"), TABLES.knobs.lr[game.stops[0]]);
-  one("#expect input").value = game.expected ?? 700;
+  one("#expect input").value = game.expected ?? FIRST_EXPECTATION;
   labelSlider(one("#expect input"), game.expected === null ? "?" : percent(game.expected));
 }
 
 function showResult() {
   const { rivals, best } = TABLES.games[game.number];
-  const place = lookUp("test", game.trials[game.chosen]);
+  const scorePosition = lookUp("test", game.trials[game.chosen]); // among TABLES.scores
   const gap = game.expected - testScore();
   let key = "exact";
   if (gap > 0) key = "optimistic";
@@ -106,7 +114,12 @@ function showResult() {
   const ranks = element("ul");
   for (const name of ["grid", "random", "halving"]) {
     const { mean, beaten } = rivals[name];
-    const values = { name: say(name), mean: percent(mean), beaten: beaten[place], of: TABLES.searches };
+    const values = {
+      name: say(name),
+      mean: percent(mean),
+      beaten: beaten[scorePosition],
+      of: TABLES.searches,
+    };
     ranks.append(element("li", say("rank", values)));
   }
   const afterword = element("p", say("best_rate", { lr: TABLES.knobs.lr[best] }));
@@ -123,7 +136,7 @@ function showGame() {
   one("#expect").hidden = game.stage !== "predicting";
   one("#game-result").hidden = !isOver();
   if (game.stage === "predicting") {
-    const values = { number: game.chosen + 1, dev: percent(bestOf(game.trials[game.chosen])) };
+    const values = { number: game.chosen + 1, dev: percent(bestScoreOf(game.trials[game.chosen])) };
     one("#chosen").textContent = say("chosen", values);
   }
   if (isOver()) showResult();

@@ -7,21 +7,21 @@ let isLoaded = false;
 history.scrollRestoration = "manual";
 
 const placeNow = () => load(PLACE) ?? { view: "contents", heights: {} };
-const inFull = (address) => location.href.split("#")[0] + address;
+const fullAddress = (address) => location.href.split("#")[0] + address;
 
 // A link leads to the top of a view. Back and a reload return to where the reader was.
 function goTo(address) {
-  if (location.hash !== address) history.pushState(null, "", inFull(address));
+  if (location.hash !== address) history.pushState(null, "", fullAddress(address));
   showAddress({ fromTheTop: true });
 }
 
 // Change the address, without adding a step for Back.
 function replaceAddress(address) {
-  history.replaceState(null, "", inFull(address));
+  history.replaceState(null, "", fullAddress(address));
 }
 
 function showView(view, target, fromTheTop) {
-  for (const each of all(".view")) each.classList.toggle("current", each === view);
+  for (const other of all(".view")) other.classList.toggle("current", other === view);
   const heading = one("h1, h2", view);
   document.title = view.id === "contents" ? TITLE : `${heading.textContent} · ${TITLE}`;
   one("#start-slides").href = addressOfSlidesFor(view);
@@ -49,7 +49,8 @@ function showAddress({ fromTheTop = false } = {}) {
   }
 }
 
-// The browser would follow these too, but in a frame made from text it would leave the page.
+// Follow links within the page. The browser would do so too, except in an <iframe srcdoc>, where
+// it would leave the page.
 addEventListener("click", (event) => {
   const link = event.target.closest('a[href^="#"]');
   const wantsANewTab = event.ctrlKey || event.metaKey || event.shiftKey;
@@ -77,7 +78,7 @@ addEventListener("load", () =>
 if (!location.hash) replaceAddress(`#${placeNow().view}`);
 showAddress();
 
-// On paper nothing is folded.
+// Open every folded section for printing, and fold it again afterwards.
 addEventListener("beforeprint", () => {
   const folded = all("details:not([open])");
   for (const details of folded) details.open = true;

@@ -13,11 +13,11 @@ const overflows = (box) => box.scrollHeight > box.clientHeight + 1 || box.scroll
 // student has guessed, and ".after" only from then on.
 function copyOf(part, without = ".before") {
   const copy = part.cloneNode(true);
-  for (const each of all(`${without}, source, input[type=radio]`, copy)) each.remove();
+  for (const unwanted of all(`${without}, source, input[type=radio]`, copy)) unwanted.remove();
   for (const link of all("a.term", copy)) link.replaceWith(link.textContent);
-  for (const each of [copy, ...all("[id], [tabindex]", copy)]) {
-    each.removeAttribute("id");
-    each.removeAttribute("tabindex");
+  for (const node of [copy, ...all("[id], [tabindex]", copy)]) {
+    node.removeAttribute("id");
+    node.removeAttribute("tabindex");
   }
   return copy;
 }
@@ -45,6 +45,7 @@ function halvesOf(part) {
   return halves.map((half) => element(part.localName, half.join(""), part.className));
 }
 
+// Shrink the box's font until its text fits, but not below `smallest` percent.
 function shrinkToFit(box, smallest = 60) {
   box.style.fontSize = "";
   for (let size = 95; size >= smallest && overflows(box); size -= 5) box.style.fontSize = `${size}%`;

@@ -1,5 +1,6 @@
 // Tune it yourself. Every curve, test score and rank is looked up in tables that Python made.
 // Accuracies are whole numbers out of 1,000, and -1 once a run has diverged.
+// A trial's `stops` are the positions of the four controls, one for each of KNOBS.
 
 const TABLES = JSON.parse(one("#tables").textContent);
 const KNOBS = ["lr", "hidden", "dropout", "weight_decay"];
@@ -22,7 +23,8 @@ const FIRST_GAME = freshGame(Math.floor(Math.random() * TABLES.games.length), []
 const loadGame = () => load("game") ?? structuredClone(FIRST_GAME);
 let game = loadGame();
 
-// Every change starts from what is stored, since another tab may have played on.
+// Make a change to the game, store it and show it. The change starts from what is stored, since
+// another tab may have played on.
 function play(change) {
   game = loadGame();
   change();
@@ -30,13 +32,15 @@ function play(change) {
   showGame();
 }
 
+// A trial's entry in one of the tables: "train", "dev", "test" or "readings".
 function lookUp(table, trial) {
   const [rate, hidden, dropout, decay] = trial.stops;
-  return TABLES[table][TABLES.games[game.number].rows[rate]][hidden][dropout][decay];
+  const recordedRate = TABLES.games[game.number].rows[rate]; // each game shifts the rates
+  return TABLES[table][recordedRate][hidden][dropout][decay];
 }
 
 const epochsLeft = () => game.trials.reduce((left, trial) => left - trial.epochs, TABLES.budget);
-const bestOf = (trial) => Math.max(...lookUp("dev", trial).slice(0, trial.epochs));
+const bestScoreOf = (trial) => Math.max(...lookUp("dev", trial).slice(0, trial.epochs));
 const testScore = () => TABLES.scores[lookUp("test", game.trials[game.chosen])];
 const isOver = () => game.stage === "over";
 const canTrain = (trial) =>
@@ -47,7 +51,7 @@ function train(trial, epochs) {
 }
 
 // The position of the trial that has the settings which are now on the controls, or -1.
-const alreadyTried = () => game.trials.findIndex((trial) => `${trial.stops}` === `${game.stops}`);
+const positionOfSameTrial = () => game.trials.findIndex((trial) => `${trial.stops}` === `${game.stops}`);
 
 function startTrial() {
   game.selected = game.trials.length;
@@ -62,6 +66,7 @@ function newGame() {
   focusOn(one("#knob-lr"), one("#board"));
 }
 
+// When the button is pressed and is enabled, play the `change`, and afterwards call `then`.
 function onPress(selector, change, then = () => {}) {
   onClick(selector, (event) => {
     game = loadGame();

@@ -25,7 +25,7 @@ function linkTo(entry, words) {
 
 function linkTerms(paragraphs) {
   const linked = new Set();
-  const texts = paragraphs.flatMap((each) => [...each.childNodes]).filter((node) => node instanceof Text);
+  const texts = paragraphs.flatMap((p) => [...p.childNodes]).filter((node) => node instanceof Text);
   for (const text of texts) {
     const pieces = [];
     let position = 0;

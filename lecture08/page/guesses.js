@@ -1,5 +1,6 @@
-// Guess, then see. An item's state is { guess, open }. Its guess is a choice's id, a number as
-// text, or a few words, and is "" if there is none.
+// Guess, then see. An item is anything that takes a guess: a step, a quiz question or an exercise.
+// Its state is { guess, open }, where `open` says whether its answer shows. The guess is a choice's
+// id, a number as text, or a few words, and is "" if there is none.
 
 const ITEMS = all(".guessable");
 const keyOf = (item) => `guess ${item.dataset.chapter} ${item.id}`;
@@ -10,7 +11,7 @@ const stateOf = (item) => load(keyOf(item)) ?? releasedStateOf(item) ?? { guess:
 function releasedStateOf(item) {
   const shown = load(`guesses ${document.documentElement.lang}`)?.[item.dataset.releasedId];
   if (typeof shown !== "string") return null;
-  const radio = all("[type=radio]", item).find((each) => each.dataset.releasedLabel === shown);
+  const radio = all("[type=radio]", item).find((input) => input.dataset.releasedLabel === shown);
   const box = one("[type=number]", item);
   let guess = shown;
   if (shown && radio) {
@@ -23,10 +24,14 @@ function releasedStateOf(item) {
   return { guess, open: true };
 }
 
+// The sentence that repeats the guess, and says whether it was right if the item can tell.
 function verdictOn(item, guess) {
   if (!guess) return "";
-  const radio = all("[type=radio]", item).find((each) => each.value === guess);
-  if (!radio) return say("guessed", { guess: guess + (one("[type=number]", item)?.dataset.unit ?? "") });
+  const radio = all("[type=radio]", item).find((input) => input.value === guess);
+  if (!radio) {
+    const unit = one("[type=number]", item)?.dataset.unit ?? "";
+    return say("guessed", { guess: guess + unit });
+  }
   const label = one(".label", radio.closest("li")).textContent;
   if (!one(".right", item)) return say("guessed", { guess: label });
   const isRight = radio.closest("li").matches(".right");

@@ -1,4 +1,7 @@
-"""The guess that a question takes. A chapter's `[guesses]` table says where its answer is."""
+"""How a reader guesses at a lesson's question: with a slider, among options, or in a few words.
+
+A chapter's `[guesses]` table has a *rule* for each question, which says where the answer is.
+"""
 
 import math
 import re
@@ -46,14 +49,14 @@ def look_up(value: Any, path: str) -> Any:
     step, _, rest = path.partition(".")
     try:
         if step == "*":
-            return max(look_up(each, rest) for each in value)
+            return max(look_up(item, rest) for item in value)
         return look_up(value[int(step) if isinstance(value, list) else step], rest)
     except (LookupError, TypeError, ValueError):
         return None
 
 
 def scale_for(result: float, low: float, high: float, decimals: int, unit: str) -> Scale:
-    """The slider grows until it reaches the result, and it starts well away from it."""
+    """A slider from `low` to `high`, widened to reach the result. It starts well away from it."""
     while result < low:
         low -= high - low
         if result >= 0:
@@ -69,6 +72,7 @@ def scale_for(result: float, low: float, high: float, decimals: int, unit: str) 
 
 
 def number_guess(rule: Rule, results: Mapping[str, Any], prompt: str) -> Guess:
+    """A guess on a slider, for a rule whose answer is a number."""
     value = look_up(results, rule["number"])
     if not isinstance(value, int | float):
         return Guess()
@@ -80,13 +84,15 @@ def number_guess(rule: Rule, results: Mapping[str, Any], prompt: str) -> Guess:
     return Guess(prompt, scale=scale_for(value * times, low, high, decimals, unit), result=shown)
 
 
-def choices_said(ids_by_choice: Mapping[str, str], said: Collection[str]) -> list[str]:
+def choices_said(ids_by_choice: Mapping[str, str], sentence_ids: Collection[str]) -> list[str]:
     """The choices for which the lesson has said one of their sentences."""
-    return [choice for choice, ids in ids_by_choice.items() if set(ids.split()) & set(said)]
+    return [choice for choice, ids in ids_by_choice.items() if set(ids.split()) & set(sentence_ids)]
 
 
-def right_choice(rule: Rule, results: Mapping[str, Any], said: Collection[str]) -> Any:
-    if choices := choices_said(rule.get("said", {}), said):
+def right_choice(rule: Rule, results: Mapping[str, Any], sentence_ids: Collection[str]) -> Any:
+    """The right choice, by what the lesson said or by its results. None if neither tells."""
+    choices = choices_said(rule.get("said", {}), sentence_ids)
+    if choices:
         return choices[0]
     if "largest" in rule:
         values = {choice: look_up(results, path) for choice, path in rule["largest"].items()}
@@ -94,10 +100,10 @@ def right_choice(rule: Rule, results: Mapping[str, Any], said: Collection[str]) 
             return None
         largest = max(map(abs, values.values()))
         winners = [choice for choice, value in values.items() if abs(value) == largest]
-        tie = rule["choices"].split()[-1]
+        tie = rule["choices"].split()[-1]  # such a rule lists its choice for a tie last
         return winners[0] if len(winners) == 1 else tie
-    found = look_up(results, rule["choice"]) if "choice" in rule else None
-    return rule.get("otherwise") if found is None else found
+    choice_in_results = look_up(results, rule["choice"]) if "choice" in rule else None
+    return rule.get("otherwise") if choice_in_results is None else choice_in_results
 
 
 def option(id: str, label: str, lang: str, right: bool = False) -> Option:
@@ -110,9 +116,12 @@ def yes_or_no(text: Text) -> Guess:
 
 
 def guess_for(
-    question: str, results: Mapping[str, Any], said: Collection[str], text: Text
+    question: str, results: Mapping[str, Any], sentence_ids: Collection[str], text: Text
 ) -> Guess:
-    """`said` are the ids of what the lesson says under the question. `text` has its sentences."""
+    """The guess for the question with this key.
+
+    `sentence_ids` are the keys of the sentences that the lesson says under the question.
+    """
     rule = text.entries.get("guesses", {}).get(question)
     if not rule:
         return Guess()
@@ -123,9 +132,9 @@ def guess_for(
     knobs = look_up(results, rule["knobs"]) if "knobs" in rule else None
     labels = {name: text.knob(short_name(name)) for name in knobs or ()}
     labels |= {choice: text(f"choice_{choice}") for choice in rule["choices"].split()}
-    right = right_choice(rule, results, said)
+    right = right_choice(rule, results, sentence_ids)
     if right not in labels:
         return Guess()
-    accepted = [right, *choices_said(rule.get("also_right", {}), said)]
+    accepted = [right, *choices_said(rule.get("also_right", {}), sentence_ids)]
     options = tuple(option(id, label, text.lang, id in accepted) for id, label in labels.items())
     return Guess(prompt, options, result=labels[right])

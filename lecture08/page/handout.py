@@ -23,43 +23,52 @@ HIDDEN_LINK, SHOWN_LINK = b'<a id="other-language" hidden ', b'<a id="other-lang
 
 
 def orders_for(texts: Mapping[Path, Text], flags: Sequence[str], scratch: Path) -> list[Order]:
+    """What to run for each script. Each gets a folder for its results inside `scratch`."""
     has_torch = bool(find_spec("torch"))
     if not has_torch:
         print(f"The handout is shorter: {NO_TORCH}.", file=sys.stderr)
     orders = []
     for script, text in texts.items():
-        chapter, own_flags = outline_of(script).chapter, list(flags)
+        chapter = outline_of(script).chapter
+        lesson_flags = list(flags)
         if not has_torch:
             if chapter in NEED_TORCH:
                 continue
-            own_flags += WITHOUT_TORCH.get(chapter, [])
-        stops = [] if "--schedule-only" in own_flags else what_ifs.stops_to_run(text, own_flags)
+            lesson_flags += WITHOUT_TORCH.get(chapter, [])
+        has_what_if = "--schedule-only" not in lesson_flags
+        stops = what_ifs.stops_to_run(text, lesson_flags) if has_what_if else []
         figure = text.entries.get("what_if", {}).get("figure", "")
         folder = Path(tempfile.mkdtemp(dir=scratch))
-        orders.append(Order(script.absolute(), own_flags, stops, figure, folder))
+        orders.append(Order(script.absolute(), lesson_flags, stops, figure, folder))
     return orders
 
 
 def lessons_of(jobs: Sequence[Job], lang: str, answers: bool) -> list[lessons.Lesson]:
-    found = []
+    """Arrange the finished jobs' results as the page shows them."""
+    page_lessons = []
     for job in jobs:
-        shot, order = job.lesson(), job.order
+        order = job.order
+        shot = job.lesson()
         if not shot:
             continue
-        stops, shots = [], job.stops()
+        shot_by_stop = job.stops()
+        stops = []
         for stop in order.stops:
             command = job.command(stop.flags)
-            if stop.value in shots:
-                stops.append(what_ifs.stop_of(stop.value, shots[stop.value], command))
+            if stop.value in shot_by_stop:
+                stops.append(what_ifs.stop_of(stop.value, shot_by_stop[stop.value], command))
             else:
                 print(f"Left out, as it did not run: {command}", file=sys.stderr)
-        number, command = order.script.name[:2], job.command(order.flags)
-        found.append(lessons.lesson_of(number, shot, stops, lang, answers, order.script, command))
-    return found
+        number = order.script.name[:2]
+        command = job.command(order.flags)
+        page_lessons.append(
+            lessons.lesson_of(number, shot, stops, lang, answers, order.script, command)
+        )
+    return page_lessons
 
 
 def link_languages(out: str) -> None:
-    """Each page has a hidden link to the other language, which is shown once both are there."""
+    """Unhide each page's link to the other language, once both pages exist."""
     files = [Path(out, f"handout-{lang}.html") for lang in ("en", "zh")]
     if all(file.is_file() for file in files):
         for file in files:

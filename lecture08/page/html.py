@@ -30,6 +30,7 @@ SCRIPTS = [  # in this order, since each may use those before it
 ]
 FLAG_OR_EXPONENT = r"(?<![\w-])--[a-z][a-z-]*|\d[\d.]*e-\d+"
 LETTERS_ACROSS_A_PHONE = 32
+TALL_RATIO = 1.3  # of a figure's height to its width
 
 
 def inline_html(text: object) -> Markup:
@@ -57,7 +58,7 @@ def is_wide(table: dict[str, Any]) -> bool:
 def is_tall(picture: Picture) -> bool:
     """Whether the figure is so tall on a phone that it pushes its question off the screen."""
     narrow = picture.whole.narrow
-    return narrow is not None and narrow.height > 1.3 * narrow.width
+    return narrow is not None and narrow.height > TALL_RATIO * narrow.width
 
 
 def environment(lang: str) -> jinja2.Environment:

@@ -1,4 +1,7 @@
-"""Runs the lessons for the page, each in a process of its own, and a few at a time."""
+"""Runs the lessons for the page, each in a process of its own, and a few at a time.
+
+order.py defines what is passed to and fro, and shoot.py is what each process runs.
+"""
 
 import os
 import pickle
@@ -13,11 +16,11 @@ from lecture08.knobs import CORES, shell
 from lecture08.page.order import NOT_A_LESSON, Order, Shot
 from lecture08.show.progress import progress
 
-AT_ONCE = min(CORES, 4)  # lessons
+AT_ONCE = min(CORES, 4)  # how many lessons run at a time
 
 
 class Job:
-    """A lesson and the stops of its what-if."""
+    """The process that runs one lesson, and then each stop (slider position) of its what-if."""
 
     def __init__(self, order: Order) -> None:
         self.order = order
@@ -25,18 +28,22 @@ class Job:
         self.process: subprocess.Popen[bytes] | None = None
 
     def command(self, flags: Sequence[str]) -> str:
-        """As a reader would type it."""
+        """The script's command line with these flags, as a reader would type it."""
         return shell(["python", self.order.script.name, *flags])
 
     def start(self) -> None:
         file = self.order.folder / "order"
         file.write_bytes(pickle.dumps(replace(self.order, stops=self.stops_left)))
-        settings = dict(PYTHONPATH=catalogue.python_path(), LECTURE08_COMMAND=self.command([]))
+        variables = dict(PYTHONPATH=catalogue.python_path(), LECTURE08_COMMAND=self.command([]))
         line = [sys.executable, "-P", "-m", "lecture08.page.shoot", str(file)]
-        self.process = subprocess.Popen(line, env=os.environ | settings, stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(line, env=os.environ | variables, stdout=subprocess.DEVNULL)
 
     def is_running(self) -> bool:
-        """A lesson that fails ends the command. After a stop that crashes, the others run again."""
+        """Whether the job is still at work. This also deals with a process that has ended.
+
+        If the lesson itself failed, the whole command exits. If a stop crashed the process, the
+        process is started again without that stop.
+        """
         assert self.process
         status = self.process.poll()
         if status is None:
@@ -46,11 +53,13 @@ class Job:
         reached = [stop for stop in self.stops_left if self.order.start_mark(stop).exists()]
         if self.order.stops_file.exists() or not reached:
             return False
-        self.stops_left.remove(reached[-1])
+        crashed = reached[-1]
+        self.stops_left.remove(crashed)
         self.start()
         return True
 
     def runs_done(self) -> int:
+        """How many runs have finished. A stop has finished once the next one has started."""
         order = self.order
         files = [order.lesson_file, *map(order.start_mark, order.stops[1:])]
         if order.stops:
@@ -58,7 +67,7 @@ class Job:
         return sum(file.exists() for file in files)
 
     def lesson(self) -> Shot | None:
-        """None if the script is not a lesson."""
+        """The lesson's result, or None if the script is not a lesson."""
         file = self.order.lesson_file
         return pickle.loads(file.read_bytes()) if file.exists() else None
 
@@ -68,7 +77,9 @@ class Job:
 
 
 def run_all(jobs: Sequence[Job], lang: str) -> None:
-    waiting, running, done = list(jobs), list[Job](), 0
+    waiting = list(jobs)
+    running: list[Job] = []
+    done = 0  # runs, of lessons and of stops
     total = sum(1 + len(job.order.stops) for job in jobs)
     with progress(total, lang, "working") as advance:
         try:

@@ -39,28 +39,33 @@ class Lesson(NamedTuple):
 
 
 def with_page_words(text: Text) -> Text:
+    """Add the sentences of page.toml to `text` itself, and return it."""
     text.entries = sentences.load("page") | text.entries
     return text
 
 
 def functions_of(script: Path, edited: Collection[str], text: Text) -> list[Function]:
-    """The method, as the script has it now. An edited function may no longer do what we say."""
+    """The method's functions, as the script has them now.
+
+    An edited function gets no explanation, since it may no longer do what the explanation says.
+    """
     names = text.entries.get("method", {}).get("functions", [])
-    source, functions = decode_source(script.read_bytes()), []
+    source = decode_source(script.read_bytes())
+    functions = []
     for node in ast.parse(source).body:
         if isinstance(node, ast.FunctionDef) and node.name in names:
-            explanation = (
-                "" if node.name in edited else text.entries["explained"][node.name][text.lang]
-            )
-            functions.append(
-                Function(node.name, ast.get_source_segment(source, node) or "", explanation)
-            )
+            explanation = ""
+            if node.name not in edited:
+                explanation = text.entries["explained"][node.name][text.lang]
+            code = ast.get_source_segment(source, node) or ""
+            functions.append(Function(node.name, code, explanation))
     return functions
 
 
 def sliders_of(
     steps: Sequence[Step], stops: Sequence[Stop], command: str, text: Text
 ) -> list[Slider]:
+    """A slider for each figure that has a frame for each trial, and one for the what-if."""
     sliders = []
     for step in steps:
         tables = [block for block in step.blocks + step.details if block["kind"] == "table"]

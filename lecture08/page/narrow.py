@@ -25,7 +25,7 @@ TICK_LABEL = 15  # on the y axis
 
 
 def wrapped_line(line: str, letters: int) -> str:
-    """Into the fewest lines that will do, of about equal length."""
+    """Break a line into the fewest lines that will do, of about equal length."""
     if cell_len(line) <= letters:
         return line
     longest = round(letters * len(line) / cell_len(line))  # in characters
@@ -79,17 +79,18 @@ def thin_ticks(ax: Axes) -> None:
     boxes = [label.get_window_extent().padded(2) for label in labels]
     if any(left.overlaps(right) for left, right in pairwise(boxes)):
         kept = labels[::2]
-        ax.set_xticks([each.get_position()[0] for each in kept], [each.get_text() for each in kept])
+        positions = [label.get_position()[0] for label in kept]
+        ax.set_xticks(positions, [label.get_text() for label in kept])
 
 
 def fit(figure: Figure) -> None:
+    """Wrap, enlarge and thin out a figure's words, so that they can be read on a phone."""
     from matplotlib.text import Text
 
     narrow_legends(figure)
     for ax in figure.axes:
-        for sibling in ax.get_shared_y_axes().get_siblings(
-            ax
-        ):  # side by side, one label served all
+        # Side by side, the panels shared one y label. One under another, each needs its own.
+        for sibling in ax.get_shared_y_axes().get_siblings(ax):
             sibling.set_ylabel(sibling.get_ylabel() or ax.get_ylabel())
         wrap_labels(ax)
     for text in figure.findobj(Text):

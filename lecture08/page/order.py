@@ -1,4 +1,7 @@
-"""What the handout asks of a lesson's process, and what it gets back."""
+"""What the handout asks of a lesson's process (an Order), and what it gets back (Shots).
+
+A *what-if* is a slider on the page. Each of its *stops* is a run with one knob changed.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,20 +22,22 @@ class StopOrder(NamedTuple):
 
 @dataclass
 class Order:
+    """The runs that one process is to make, and where it puts their results."""
+
     script: Path
     flags: list[str]
     stops: list[StopOrder]
-    figure: str  # the name of the one that the what-if shows
-    folder: Path  # an empty one, for the results
+    figure: str  # the name of the figure that the what-if shows
+    folder: Path  # empty at first, for the results
 
     @property
     def lesson_file(self) -> Path:
-        """It will hold a pickled Shot."""
+        """The file for the lesson's own Shot, pickled."""
         return self.folder / "lesson"
 
     @property
     def stops_file(self) -> Path:
-        """It will hold a pickled dict, with the Shot of each stop that ran under its value."""
+        """The file for a pickled dict, from the value of each stop that ran to its Shot."""
         return self.folder / "stops"
 
     def start_mark(self, stop: StopOrder) -> Path:
@@ -41,5 +46,7 @@ class Order:
 
 
 class Shot(NamedTuple):
+    """A snapshot of one finished run: its record, and its figures by name."""
+
     record: Record
     pictures: dict[str, Picture]

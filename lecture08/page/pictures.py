@@ -28,7 +28,7 @@ WIDE_DPI, NARROW_DPI = 90, 105
 
 
 class Image(NamedTuple):
-    address: str  # a data address
+    address: str  # a data: URL, which holds the image itself
     width: int
     height: int
 
@@ -48,13 +48,13 @@ class Picture:
 
 
 def from_png(png: bytes) -> Image:
-    """A figure has few colours, so a palette keeps its lines sharp in a small file."""
-    image, webp = PIL.Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO()
+    """Convert a PNG to WebP. A figure has few colours, so a palette keeps it sharp and small."""
+    image = PIL.Image.open(io.BytesIO(png)).convert("RGB")
+    webp = io.BytesIO()
     palette = image.quantize(255, PIL.Image.Quantize.MAXCOVERAGE, dither=PIL.Image.Dither.NONE)
     palette.save(webp, "webp", lossless=True, method=2)
-    return Image(
-        "data:image/webp;base64," + base64.b64encode(webp.getvalue()).decode(), *image.size
-    )
+    address = "data:image/webp;base64," + base64.b64encode(webp.getvalue()).decode()
+    return Image(address, *image.size)
 
 
 def image_of(figure: Figure, dpi: int) -> Image:
@@ -75,7 +75,7 @@ class Drawing(ExitStack):
             self.draw(self.block.values["draw"])
         if name not in self.wide.made:  # the script has drawn it on figures of its own
             if self.block and name not in run.figures.made:
-                run.figures.draw(self.block)  # which names the mistake
+                run.figures.draw(self.block)  # raises an error if this draws no such figure
             self.wide.made[name] = run.figures.made[name]
 
     def styled(self, narrow: bool) -> Figures:
@@ -91,7 +91,8 @@ class Drawing(ExitStack):
         function(self.narrow)
 
     def figures(self) -> list[Figure]:
-        return [each.made[self.name] for each in (self.wide, self.narrow) if self.name in each.made]
+        versions = self.wide, self.narrow
+        return [version.made[self.name] for version in versions if self.name in version.made]
 
     def lay_out(self) -> None:
         for figure in self.figures():
@@ -105,14 +106,17 @@ class Drawing(ExitStack):
     def picture(self) -> Picture:
         self.lay_out()
         caption = self.run.figures.caption(self.name)
-        findings = (each.get("finding") for each in self.run.blocks if each["id"] == self.name)
-        return Picture(caption, next(filter(None, findings), caption), self.images())
+        findings = (block.get("finding") for block in self.run.blocks if block["id"] == self.name)
+        finding = next(filter(None, findings), caption)
+        return Picture(caption, finding, self.images())
 
     def without_answer(self) -> Images | None:
-        if not self.figures()[0].findobj(lambda artist: artist.get_gid() == ANSWER):
+        """The images with the answer hidden, or None if the figure has nothing to hide."""
+        wide = self.figures()[0]
+        if not wide.findobj(lambda artist: artist.get_gid() == ANSWER):
             return None
         for figure in self.figures():
-            hide_answers(figure, True)
+            hide_answers(figure, hidden=True)
         return self.images()
 
     def frames(self) -> list[Images]:
@@ -142,14 +146,17 @@ def pictures_of(run: Run[Any]) -> dict[str, Picture]:
     return pictures
 
 
+def span_of(axis: Axis) -> float:
+    """The length of an axis on its own scale, which on a log axis is in factors of ten."""
+    return np.ptp(axis.get_transform().transform(axis.get_view_interval()))
+
+
 def share_limits(axes: Sequence[Axis]) -> None:
     """Widen each axis to cover all of them, and give each the ticks of the longest."""
     from matplotlib.ticker import FixedLocator
 
     ranges = [sorted(axis.get_view_interval()) for axis in axes]
-    longest = max(
-        axes, key=lambda axis: np.ptp(axis.get_transform().transform(axis.get_view_interval()))
-    )
+    longest = max(axes, key=span_of)
     limits = [min(low for low, _ in ranges), max(high for _, high in ranges)]
     if longest.get_inverted():
         limits.reverse()

@@ -1,7 +1,7 @@
 """All that takes a guess: a lesson's steps, its quiz and its exercises.
 
-Each has an `id`, under which a browser stores the guess. It never depends on the wording of ours,
-or on a position that a lecturer can change.
+Each has an `id`, under which a browser stores the guess. A shipped question keeps its id when a
+lecturer rewords it or moves it.
 """
 
 import hashlib
@@ -23,7 +23,7 @@ ABOUT_THE_BUILD = "training_note", "plain_restarts"  # how fast it ran is no par
 
 @dataclass
 class Step:
-    """A question with its setting and its answer, or with no question, what stands between."""
+    """A question with its setting and its answer, or else what stands between two questions."""
 
     question: str = ""
     id: str = ""
@@ -48,23 +48,27 @@ class Task(NamedTuple):
     answer: str = ""
 
 
-def name_for(words: str) -> str:
-    """A lecturer's question has no key, so it goes by its words."""
+def id_from_words(words: str) -> str:
+    """An id for a lecturer's question or choice, which has no key: a hash of its words."""
     return hashlib.sha256(words.encode()).hexdigest()[:8]
 
 
 def step_of(blocks: Sequence[Rendered], pictures: dict[str, Picture]) -> Step:
-    """It takes its own pictures out of `pictures`."""
+    """Sort a step's blocks into its parts. The pictures it uses are removed from `pictures`."""
     step = Step(is_extra=any(b["kind"] == "question" and b.get("detail") for b in blocks))
     for block in blocks:
         is_folded = block.get("detail") and not step.is_extra
         if block.get("id") in ABOUT_THE_BUILD:
             continue
         if block["kind"] == "question":
-            step.question, step.id = block["text"], block.get("id", block["text"])
+            step.question = block["text"]
+            step.id = block.get("id", block["text"])  # its key, from which `steps_of` makes the id
         elif block["kind"] == "figure":
-            if picture := pictures.pop(block["id"], None):
-                (step.detail_pictures if is_folded else step.pictures).append(picture)
+            picture = pictures.pop(block["id"], None)
+            if picture and is_folded:
+                step.detail_pictures.append(picture)
+            elif picture:
+                step.pictures.append(picture)
         elif is_folded:
             step.details.append(block)
         elif block["kind"] == "setting":
@@ -75,15 +79,17 @@ def step_of(blocks: Sequence[Rendered], pictures: dict[str, Picture]) -> Step:
 
 
 def steps_of(number: str, shot: Shot, text: Text) -> list[Step]:
-    report, pictures = shot.record["report"], dict(shot.pictures)
+    report = shot.record["report"]
+    pictures = dict(shot.pictures)
     steps: list[Step] = []
     for positions in in_steps(report):
         step = step_of([report[position] for position in positions], pictures)
         if step.question:
-            key, said = step.id, [block.get("id", "") for block in step.blocks + step.details]
-            step.guess = guess_for(key, shot.record.get("results", {}), said, text)
+            key = step.id
+            sentence_ids = [block.get("id", "") for block in step.blocks + step.details]
+            step.guess = guess_for(key, shot.record.get("results", {}), sentence_ids, text)
             step.released_id = f"q-{number}-{key}"
-            step.id = step.released_id if key.isidentifier() else f"q-{number}-{name_for(key)}"
+            step.id = step.released_id if key.isidentifier() else f"q-{number}-{id_from_words(key)}"
             if any(step.id == earlier.id for earlier in steps):  # a script may ask the same twice
                 step.id += f"-{len(steps)}"
         steps.append(step)
@@ -92,11 +98,11 @@ def steps_of(number: str, shot: Shot, text: Text) -> list[Step]:
     return steps
 
 
-def name_of(entry: Mapping[str, Any], shipped: Sequence[Mapping[str, Any]]) -> str:
-    """One of ours goes by its place in the chapter's file."""
+def id_of_entry(entry: Mapping[str, Any], shipped: Sequence[Mapping[str, Any]]) -> str:
+    """A shipped entry's position in the chapter's file, or a hash of a lecturer's entry."""
     if entry in shipped:
         return str(shipped.index(entry) + 1)
-    return name_for(entry["question"]["en"] + entry.get("flags", ""))
+    return id_from_words(entry["question"]["en"] + entry.get("flags", ""))
 
 
 def entry_behind(exercise: Mapping[str, Any], text: Text) -> Mapping[str, Any]:
@@ -106,18 +112,20 @@ def entry_behind(exercise: Mapping[str, Any], text: Text) -> Mapping[str, Any]:
         is_run = entry["flags"] in exercise["command"]
         if is_asked and is_run and entry["answer"][text.lang] == exercise["answer"]:
             return entry
-    return {"question": {"en": exercise["question"]}, "answer": {"en": ""}}  # an earlier release's
+    # The record is from an earlier release, whose exercise the chapter no longer has.
+    return {"question": {"en": exercise["question"]}, "answer": {"en": ""}}
 
 
 def exercises_of(number: str, record: Record, text: Text, answers: bool) -> list[Task]:
-    """One whose answer begins with yes or no takes that as its guess, and any other a few words."""
-    shipped, tasks = text.entries.get("exercises", []), []
+    """The exercises. The guess is yes or no if the answer begins so, and else a few words."""
+    shipped = text.entries.get("exercises", [])
+    tasks = []
     for position, exercise in enumerate(record["exercises"], start=1):
         entry = entry_behind(exercise, text)
         is_yes_or_no = re.match(r"(Yes|No)\b", entry["answer"]["en"])
         task = Task(
             question=exercise["question"],
-            id=f"exercise-{number}-{name_of(entry, shipped)}",
+            id=f"exercise-{number}-{id_of_entry(entry, shipped)}",
             guess=yes_or_no(text) if is_yes_or_no else Guess(),
             released_id=f"exercise-{number}-{position}" if entry in shipped else "",
             command=exercise["command"],
@@ -128,14 +136,16 @@ def exercises_of(number: str, record: Record, text: Text, answers: bool) -> list
 
 
 def quiz_of(number: str, text: Text) -> list[Task]:
-    shipped, lang, tasks = text.entries.get("quiz", []), text.lang, []
+    shipped = text.entries.get("quiz", [])
+    lang = text.lang
+    tasks = []
     for entry in with_own(shipped, text.entries.get("own_quiz", [])):
         options = []
         for position, choice in enumerate(entry["choices"], start=1):
-            id = str(position) if entry in shipped else name_for(choice["text"]["en"])
+            id = str(position) if entry in shipped else id_from_words(choice["text"]["en"])
             options.append(
                 Option(id, choice["text"][lang], choice["right"], choice["feedback"][lang])
             )
-        id = f"quiz-{number}-{name_of(entry, shipped)}"
+        id = f"quiz-{number}-{id_of_entry(entry, shipped)}"
         tasks.append(Task(entry["question"][lang], id, Guess(options=tuple(options))))
     return tasks

@@ -28,8 +28,9 @@ function focusOn(target, area = target) {
   area.scrollIntoView({ block: "nearest" });
 }
 
-// Each thing is stored under a key of its own, and read again whenever it is needed. So two tabs
-// never overwrite each other. If the browser refuses storage, it lasts until the page is closed.
+// Each value is stored under a key of its own, and read again whenever it is needed. So two tabs
+// never overwrite each other. A value that the browser refuses to store is kept in `unsaved`,
+// until the page is closed.
 const unsaved = new Map();
 
 function load(key) {
@@ -55,11 +56,13 @@ function save(key, value) {
 function keepShowing(show) {
   show();
   addEventListener("storage", (event) => {
-    if (!event.key?.startsWith("lecture08 place")) show();
+    const isOnlyScrolling = event.key?.startsWith("lecture08 place"); // see PLACE in book.js
+    if (!isOnlyScrolling) show();
   });
   addEventListener("pageshow", show);
 }
 
+// Ask the question in a dialog. Its button, labelled `answer`, carries out the action.
 function askFirst(question, answer, action) {
   one("#confirm-question").textContent = question;
   one("#confirmed").textContent = answer;
@@ -70,6 +73,7 @@ function askFirst(question, answer, action) {
   one("#confirm").showModal();
 }
 
+// A dialog closes on its close button, on a link, and on a click outside it.
 for (const dialog of all("dialog")) {
   onClick(".close, a", () => dialog.close(), dialog);
   dialog.addEventListener("click", (event) => {

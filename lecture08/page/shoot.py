@@ -1,6 +1,7 @@
 """Runs one lesson for the page, in a process of its own: `python -m lecture08.page.shoot FILE`.
 
-FILE holds a pickled Order. The results go into that order's folder.
+FILE holds a pickled Order. To *shoot* a run is to save its record and its pictures, as a Shot, in
+that order's folder.
 """
 
 import pickle
@@ -36,11 +37,12 @@ def shoot_lesson(order: Order) -> None:
 
 
 def shoot_stops(order: Order) -> None:
-    """Every stop runs before any is drawn, since their figures share their axes."""
-    records, runs = {}, []
+    """Shoot the what-if's stops. All run before any is drawn, since their figures share axes."""
+    records = {}  # by the stop's value
+    runs = []
     for stop in order.stops:
         order.start_mark(stop).touch()
-        with suppress(Exception, SystemExit):  # a stop that fails costs only itself
+        with suppress(Exception, SystemExit):  # a stop that fails is left out
             record, run = run_script(order.script, stop.flags)
             if pictures.has_figure(run, order.figure):
                 records[stop.value] = record

@@ -16,7 +16,7 @@ let slideNumber = 1;
 
 const isPresenting = () => document.body.classList.contains("presenting");
 
-// Infinity is the last slide of the section.
+// Show a section's slide, counting from 1. Infinity stands for its last slide.
 function showSlide(newSection, number) {
   section = newSection;
   section.slides ??= section.make();
@@ -29,7 +29,7 @@ function showSlide(newSection, number) {
 }
 
 function showSlideAt(id = "", number = "1") {
-  showSlide(SECTIONS.find((each) => each.id === id) ?? SECTIONS[0], parseInt(number) || 1);
+  showSlide(SECTIONS.find((candidate) => candidate.id === id) ?? SECTIONS[0], parseInt(number) || 1);
 }
 
 // A lesson's slides open where they were left.
@@ -38,7 +38,7 @@ function addressOfSlidesFor(view) {
   return `#slides/${numberOf(view)}/${section.view === view.id ? slideNumber : 1}`;
 }
 
-// `step` is 1 or -1.
+// Go to the next slide (`step` is 1) or to the one before (-1).
 function move(step) {
   const neighbour = SECTIONS[SECTIONS.indexOf(section) + step];
   const leavesTheSection = slideNumber + step < 1 || slideNumber + step > section.slides.length;
@@ -46,7 +46,8 @@ function move(step) {
   else showSlide(section, slideNumber + step);
 }
 
-// Past the slider's end, the key moves on, as some clickers have no other keys.
+// Move the slide's slider. Past its end, or with no slider, change the slide instead, since some
+// clickers have only the up and down keys.
 function moveSliderOrSlide(step) {
   const slider = one("#slide [type=range]");
   const stop = Number(slider?.value) + step;

@@ -8,7 +8,7 @@ from lecture08.page.pictures import Picture
 from lecture08.show.report import Rendered, in_steps
 from lecture08.show.sentences import Text
 
-SAID = "question", "observation", "why"  # the kinds of block that a stop repeats
+REPEATED_KINDS = "question", "observation", "why"  # the kinds of block that a stop repeats
 
 
 class Stop(NamedTuple):
@@ -33,7 +33,11 @@ def stops_to_run(text: Text, flags: Sequence[str]) -> list[StopOrder]:
     stops = []
     for value in rule.get("values", []):
         changed = rule["flags"].format(value)
-        if not any(f"{changed} " in f"{exercise['flags']} " for exercise in exercises):
+        # The added spaces keep "--budget 1" from matching "--budget 16".
+        answers_an_exercise = any(
+            f"{changed} " in f"{exercise['flags']} " for exercise in exercises
+        )
+        if not answers_an_exercise:
             stops.append(StopOrder(value.split()[-1], [*flags, *changed.split()]))
     return stops
 
@@ -48,33 +52,39 @@ def step_with(figure: str, report: Sequence[Rendered]) -> list[Rendered]:
 
 
 def stop_of(value: str, shot: Shot, command: str) -> Stop:
-    """A stop says what its run asks and says beside that figure."""
+    """A stop of the slider: the run's one figure, and the sentences of that figure's step."""
     [(figure, picture)] = shot.pictures.items()
     report = shot.record["report"]
     step = step_with(figure, report)
-    sentences = [block for block in step if block["kind"] in SAID and not block.get("detail")]
-    if not step:  # the script draws apart from its report
+    sentences = [
+        block for block in step if block["kind"] in REPEATED_KINDS and not block.get("detail")
+    ]
+    if not step:  # the script draws apart from its report, so take its first two observations
         sentences = [block for block in report if block["kind"] == "observation"][:2]
     return Stop(value, picture, sentences, command)
 
 
 def what_if(stops: Sequence[Stop], text: Text) -> Slider:
-    rule, values = text.entries["what_if"], [stop.value for stop in stops]
+    rule = text.entries["what_if"]
+    values = [stop.value for stop in stops]
     first = values.index(rule["first"]) if rule["first"] in values else 0
     return Slider(text("what_if_heading"), rule[text.lang], text("what_if_intro"), stops, first)
 
 
 def trial_by_trial(picture: Picture, table: Rendered, command: str, text: Text) -> Slider:
-    """A figure that has frames has one for each row of its step's table."""
+    """A slider over a figure's frames. Each frame is described by one row of its step's table."""
     stops = []
     for frame, row in zip(picture.frames, table["rows"], strict=False):
         cells = zip(table["header"], row, strict=True)
         separator = "; " if text.lang == "en" else "；"
         words = separator.join(text("cell", title=title, value=value) for title, value in cells)
         sentence = Rendered(kind="observation", text=words)
-        stops.append(
-            Stop(row[0], Picture(picture.caption, picture.caption, frame), [sentence], command)
-        )
+        still = Picture(caption=picture.caption, finding=picture.caption, whole=frame)
+        stops.append(Stop(value=row[0], picture=still, sentences=[sentence], command=command))
     return Slider(
-        text("trial_by_trial"), table["header"][0], text("trial_by_trial_intro"), stops, 0
+        heading=text("trial_by_trial"),
+        label=table["header"][0],
+        introduction=text("trial_by_trial_intro"),
+        stops=stops,
+        first=0,
     )

@@ -93,11 +93,12 @@ def add_old_names(module: ModuleType, old: str) -> None:
 
     def missing(name: str) -> object:
         if name == "__all__":
-            return [*(each for each in vars(module) if not each.startswith("_")), *homes]
+            public = [attribute for attribute in vars(module) if not attribute.startswith("_")]
+            return [*public, *homes]
         if name not in homes:
             raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
-        home, new = homes[name]
-        return getattr(importlib.import_module(f"lecture08.{home}"), new)
+        home, name_today = homes[name]
+        return getattr(importlib.import_module(f"lecture08.{home}"), name_today)
 
     vars(module)["__getattr__"] = missing
 

@@ -37,6 +37,7 @@ def make_mlp(width: int) -> "nn.Module":
 
 
 def cost(schedule: Sequence[tuple[int, int]]) -> int:
+    """The epochs that a halving schedule spends. Each rung is (survivors, epochs in all)."""
     total, already_trained = 0, 0
     for survivors, epochs in schedule:
         total += survivors * (epochs - already_trained)
@@ -45,14 +46,16 @@ def cost(schedule: Sequence[tuple[int, int]]) -> int:
 
 
 def importance(x: ArrayLike, y: ArrayLike, seed: int, shuffles: int = 1999) -> tuple[float, float]:
+    """How much the hyperparameter `x` matters to the scores `y`, and the p-value of that."""
     configs = [{"x": value} for value in np.asarray(x, dtype=float)]
-    found = diagnosis.influence(configs, y, {"x": Linear(0, 1)}, seed, shuffles)
-    return found["importance"]["x"], found["importance_p"]["x"]
+    influences = diagnosis.influence(configs, y, {"x": Linear(0, 1)}, seed, shuffles)
+    return influences["importance"]["x"], influences["importance_p"]["x"]
 
 
 def validation_scores(
     correct: np.ndarray, n: int, draws: int, rng: np.random.Generator
 ) -> np.ndarray:
+    """Each model's accuracy on `draws` validation sets of `n` reviews, drawn with replacement."""
     by_review = np.ascontiguousarray(correct.T)
     return np.array([by_review[rng.integers(len(by_review), size=n)].mean(0) for _ in range(draws)])
 
@@ -81,7 +84,8 @@ def next_search(k: SearchKnobs, r: Results) -> Report:
 def spending(plan: Rungs, ranked: list[np.ndarray], curves: np.ndarray) -> np.ndarray:
     """The best score after each epoch that a search spent, one configuration after another."""
     starters, _ = plan[0]
-    seen, already_trained = [], 0
+    seen = []
+    already_trained = 0
     for (kept, epochs), ranking in zip(plan, [np.arange(starters), *ranked], strict=False):
         seen.append(curves[ranking[:kept], already_trained:epochs].ravel())
         already_trained = epochs
@@ -89,28 +93,30 @@ def spending(plan: Rungs, ranked: list[np.ndarray], curves: np.ndarray) -> np.nd
 
 
 def with_arrays(search: Search, plan: Rungs, train: Any) -> list[Any]:
-    """The released script's halving takes its scores as an array."""
+    """Call the released script's halving, which takes its scores as an array."""
     return search(plan, lambda who, epochs: np.array(train(who, epochs)))
 
 
 def compare(
     search: Search, plans: Mapping[str, Rungs], trials: Sequence[Trial], replays: int, seed: int
 ) -> Results | None:
+    """Today's replay of the searches, with the quartiles that the released figure draws."""
     search = partial(with_arrays, search)
-    found = replay.judge(search, cost, plans, trials, replays, seed)
-    if not found:
+    judged = replay.judge(search, cost, plans, trials, replays, seed)
+    if not judged:
         return None
-    curves = replay.Recording(trials, plans["random"][0][1]).curves
+    _, full_epochs = plans["random"][0]
+    curves = replay.Recording(trials, full_epochs).curves
     starters, _ = plans["halving"][0]
-    draws = np.random.default_rng(seed).integers(len(curves), size=(replays, starters))
+    starters_by_replay = np.random.default_rng(seed).integers(len(curves), size=(replays, starters))
     quartiles = {}
     for method, plan in plans.items():
         runs = []
-        for drawn in draws:
+        for drawn in starters_by_replay:
             rankings = replay.play(search, plan, curves[drawn])
             runs.append(spending(plan, rankings, np.nan_to_num(curves[drawn], nan=0.5)))
         quartiles[method] = np.quantile(runs, [0.25, 0.5, 0.75], axis=0)
-    return {**found, "_quartiles": quartiles}
+    return {**judged, "_quartiles": quartiles}
 
 
 def display(total: int, lang: str, label: str) -> Iterator[Callable[[], None]]:

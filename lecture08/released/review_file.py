@@ -35,19 +35,21 @@ def find(
     role: str, asked: str, header: list[str], columns: list[Sequence[str]], taken: int = -1
 ) -> int:
     """Return the column that has the role. `asked` is the user's choice, and `taken` is skipped."""
-    free = []
+    free_columns = []
     for i, cells in enumerate(columns):
         if i != taken and any(cells):
-            free.append(Column(i + 1, header[i], cells))
+            free_columns.append(Column(i + 1, header[i], cells))
 
     if asked:
-        candidates = review_columns.called(free, asked, role)
+        candidates = review_columns.called(free_columns, asked, role)
     elif role == "text":
-        candidates = review_columns.for_text(free)
+        candidates = review_columns.for_text(free_columns)
     else:
-        candidates = review_columns.for_labels(free, ()) or free
+        candidates = review_columns.for_labels(free_columns, ()) or free_columns
     if len(candidates) != 1:
-        raise LessonError(f"has no clear {role} column; {review_columns.choices(free, role)}")
+        raise LessonError(
+            f"has no clear {role} column; {review_columns.choices(free_columns, role)}"
+        )
     return candidates[0].number - 1
 
 

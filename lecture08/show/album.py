@@ -1,4 +1,4 @@
-"""Figures as they were last rendered. Rendering takes most of a run whose trials are cached."""
+"""A cache of rendered figures, since rendering takes most of a run whose trials are cached."""
 
 import hashlib
 import os
@@ -17,13 +17,13 @@ PACKAGE = Path(__file__).parents[1]
 # Where matplotlib looks for a matplotlibrc: the environment variables, and the fixed folders.
 RC_VARIABLES = "MATPLOTLIBRC", "MPLCONFIGDIR", "XDG_CONFIG_HOME", "LOCALAPPDATA"
 RC_FOLDERS = ".", "~/.config/matplotlib", "~/.matplotlib"
-OF_THE_RUN = "seconds", "trained", "reused", "more_data"  # results that no figure shows
+NOT_DRAWN = "seconds", "trained", "reused", "more_data"  # results that no figure shows
 
 
 def settings() -> object:
     """matplotlib's settings, or if it is not loaded, every matplotlibrc that it might read.
 
-    Loading it to ask would add a quarter to a cached run.
+    Loading it to ask would make a cached run a quarter slower.
     """
     if matplotlib := sys.modules.get("matplotlib"):
         return [pair for pair in dict.items(matplotlib.rcParams) if pair[0] != "backend"]
@@ -42,10 +42,10 @@ def contents_of(file: Path) -> bytes | None:
 
 
 class Album:
-    """A picture is reused only for the same knobs, results, code, matplotlib and settings."""
+    """PNG files by name, reused only for the same knobs, results, code and matplotlib settings."""
 
     def __init__(self, results: Mapping[str, Any], *context: object) -> None:
-        shown = {key: value for key, value in results.items() if key not in OF_THE_RUN}
+        shown = {key: value for key, value in results.items() if key not in NOT_DRAWN}
         files = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.toml")])
         code = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
         self.cache = Cache((shown, context, code, version("matplotlib"), settings()))

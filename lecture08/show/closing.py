@@ -7,7 +7,8 @@ from lecture08.knobs import BaseKnobs
 from lecture08.show.report import Rendered
 from lecture08.show.sentences import Text
 
-EXERCISES = 3  # are shown. A chapter has more, for copies of its script that cannot do one of them
+# How many exercises are shown. A chapter has spares, for an edited script that cannot do them all.
+EXERCISES = 3
 Entry = Mapping[str, Any]
 
 
@@ -36,10 +37,10 @@ def snippet_of(text: Text) -> str:
     return text.entries.get("snippet", {}).get("code", "").strip()
 
 
-def with_own(shipped: Sequence[Entry], own: Sequence[Entry]) -> list[Entry]:
-    """A lecturer's exercises or quiz questions come last, unless they say which they replace."""
+def with_own(shipped: Sequence[Entry], lecturers: Sequence[Entry]) -> list[Entry]:
+    """Add a lecturer's exercises or quiz questions: last, or in place of those they replace."""
     entries = list(shipped)
-    for entry in own:
+    for entry in lecturers:
         place = int(entry.get("replaces", 0))
         if 0 < place <= len(shipped):
             entries[place - 1] = entry
@@ -49,11 +50,14 @@ def with_own(shipped: Sequence[Entry], own: Sequence[Entry]) -> list[Entry]:
 
 
 def quiz_of(text: Text) -> list[QuizQuestion]:
-    lang, quiz = text.lang, []
+    lang = text.lang
+    quiz = []
     for entry in with_own(text.entries.get("quiz", []), text.entries.get("own_quiz", [])):
         choices = [
-            Choice(text=each["text"][lang], right=each["right"], feedback=each["feedback"][lang])
-            for each in entry["choices"]
+            Choice(
+                text=choice["text"][lang], right=choice["right"], feedback=choice["feedback"][lang]
+            )
+            for choice in entry["choices"]
         ]
         quiz.append(QuizQuestion(question=entry["question"][lang], choices=choices))
     return quiz
@@ -66,7 +70,7 @@ def advice_of(text: Text) -> list[str]:
 def is_possible(entry: Entry, knobs: BaseKnobs, source_of: Callable[[str], str]) -> bool:
     """Whether the script can do the exercise.
 
-    A copy may lack the line that it changes, or the knob that it `needs`.
+    An edited script may lack the line that the exercise changes, or the knob that it `needs`.
     """
     if "old" in entry:
         written = source_of(entry["function"])
@@ -75,7 +79,7 @@ def is_possible(entry: Entry, knobs: BaseKnobs, source_of: Callable[[str], str])
 
 
 def exercise_of(entry: Entry, text: Text, knobs: BaseKnobs, program: str) -> Exercise:
-    """`program` is how the command to paste begins."""
+    """Put an exercise into words, with its command. `program` is how that command begins."""
     question = entry["question"][text.lang]
     words = [program, entry["flags"]]
     if text.lang != "en":
@@ -100,11 +104,13 @@ def exercises_of(
 ) -> list[Exercise]:
     """The first three that the script can run, and the lecturer's own.
 
-    `source_of(name)` is a function of the script.
+    `source_of(name)` gives the source code of the script's function of that name.
     """
     if not knobs.sets_exercises():
         return []
-    shipped = [e for e in text.entries.get("exercises", []) if is_possible(e, knobs, source_of)]
+    shipped = [
+        entry for entry in text.entries.get("exercises", []) if is_possible(entry, knobs, source_of)
+    ]
     entries = with_own(shipped[:EXERCISES], text.entries.get("own_exercises", []))
     return [exercise_of(entry, text, knobs, program) for entry in entries]
 
@@ -112,6 +118,7 @@ def exercises_of(
 def closing(
     text: Text, knobs: BaseKnobs, advice: Sequence[str], exercises: Sequence[Exercise]
 ) -> Iterator[Rendered]:
+    """The blocks that follow the report: the advice, the library's version and the exercises."""
     if advice and knobs.details:
         yield Rendered(kind="heading", text=text("advice_heading"))
         yield from (Rendered(kind="advice", text=line) for line in advice)

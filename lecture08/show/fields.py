@@ -16,12 +16,12 @@ Formats = dict[str, set[str]]  # a field -> the formats that it has in the shipp
 
 
 def formats_in(templates: Iterable[str]) -> Formats:
-    found: Formats = {}
+    formats: Formats = {}
     for template in templates:
         for _, field, spec, _ in string.Formatter().parse(template):
             if field:
-                found.setdefault(field, set()).add(spec or "")
-    return found
+                formats.setdefault(field, set()).add(spec or "")
+    return formats
 
 
 def may_be_a_number(formats: set[str]) -> bool:
@@ -43,17 +43,21 @@ def problem_in(template: str, shipped: Formats, knobs: Mapping[str, Any]) -> str
         spec = spec or ""
         written = f"{{{field}:{spec}}}" if spec else f"{{{field}}}"
         knob = KNOB.fullmatch(field)
-        if conversion or not (field in shipped or (knob and knob[1] in knobs)):
+        knob_name = knob[1] if knob else None
+        is_known = field in shipped or knob_name in knobs
+        if conversion or not is_known:
             allowed = ", ".join(f"{{{name}}}" for name in {**shipped, **knobs}) or "none"
             return f"cannot fill {written}; allowed: {allowed}. Write {{{{ for a brace itself"
         formats = shipped.get(field, {""})
-        is_number_format = bool(NUMBER_FORMAT.fullmatch(spec))
-        if spec and spec not in formats and not (is_number_format and may_be_a_number(formats)):
-            others = "".join(f", or {{{field}:{each}}}" for each in sorted(formats) if each)
+        suits_a_number = NUMBER_FORMAT.fullmatch(spec) and may_be_a_number(formats)
+        format_fits = not spec or spec in formats or suits_a_number
+        if not format_fits:
+            others = "".join(f", or {{{field}:{other}}}" for other in sorted(formats) if other)
             return f"cannot fill {written}, as that format does not fit; write {{{field}}}{others}"
-        if field not in shipped and knob and knobs[knob[1]] is not None:
+        # A knob's default is known, unless it is None, so the field can be tried out on it.
+        if field not in shipped and knob_name and knobs[knob_name] is not None:
             try:
                 Text("en").fill(written, knobs)
             except (LookupError, TypeError, ValueError):
-                return f"cannot fill {written}, as {knob[1]} is {knobs[knob[1]]!r}"
+                return f"cannot fill {written}, as {knob_name} is {knobs[knob_name]!r}"
     return ""

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from lecture08.errors import LessonError
 
-MOST_MATCHES = 5
+MAX_MATCHES = 5  # that are printed
+NEARLY_AS_GOOD = 0.9  # a match counts if it shares this fraction of what the best match shares
 
 
 class Sentence(NamedTuple):
@@ -37,37 +38,41 @@ def sentences_in(entries: Mapping[str, Any], prefix: str = "") -> Iterator[Sente
 def pieces(text: str) -> set[str]:
     """Each pair of neighbouring words or Chinese characters, and each by itself.
 
-    Numbers and fields are left out, since a sentence on the screen has the one for the other.
+    Numbers and {fields} are left out, since the screen shows a number where the entry has a field.
     """
     words = re.findall(r"[a-z]+|[\u3400-\u9fff]", re.sub(r"\{[^ ]*?\}+", " ", text.lower()))
     return {*words, *map(" ".join, zip(words, words[1:], strict=False))}
 
 
 def best_matches(sentences: Sequence[Sentence], words: str) -> list[Sentence]:
-    """Those that share the most with the words, the shortest first."""
+    """The sentences that share the most pieces with the words. Of equals, the shortest is first."""
     wanted = pieces(words)
-    shared = {each.words: len(wanted & pieces(each.words)) for each in sentences}
-    best = max(shared.values())
+    overlap = {sentence.words: len(wanted & pieces(sentence.words)) for sentence in sentences}
+    best = max(overlap.values())
     if best <= len(wanted) / 3:
         return []
-    matches = [each for each in sentences if shared[each.words] >= 0.9 * best]
-    return sorted(matches, key=lambda each: (-shared[each.words], len(each.words)))
+    matches = [
+        sentence for sentence in sentences if overlap[sentence.words] >= NEARLY_AS_GOOD * best
+    ]
+    return sorted(matches, key=lambda sentence: (-overlap[sentence.words], len(sentence.words)))
 
 
 def find(entries: Mapping[str, Any], words: str) -> str:
     """The lines of the sentences that match best. With no words, of all of them."""
     sentences = list(sentences_in(entries))
     if not words:
-        return "\n\n".join("\n".join(each.lines) for each in sentences)
+        return "\n\n".join("\n".join(sentence.lines) for sentence in sentences)
     matches = best_matches(sentences, words)
     if not matches:
         raise LessonError(f"no sentence of this lesson has the words {words!r}")
-    shown = matches[:MOST_MATCHES]
+    shown = matches[:MAX_MATCHES]
     # A paragraph on the screen may be made of several entries.
     for part in re.split(r"(?<=[.?!] )|(?<=[。？！])", words):
-        if not any(pieces(part) <= pieces(each.words) for each in shown):
-            shown += [each for each in best_matches(sentences, part)[:1] if each not in shown]
-    paragraphs = ["\n".join(each.lines) for each in shown]
-    if len(matches) > MOST_MATCHES:
-        paragraphs.append(f"# {len(matches) - MOST_MATCHES} more match. Give more words.")
+        if not any(pieces(part) <= pieces(sentence.words) for sentence in shown):
+            part_matches = best_matches(sentences, part)
+            if part_matches and part_matches[0] not in shown:
+                shown.append(part_matches[0])
+    paragraphs = ["\n".join(sentence.lines) for sentence in shown]
+    if len(matches) > MAX_MATCHES:
+        paragraphs.append(f"# {len(matches) - MAX_MATCHES} more match. Give more words.")
     return "\n\n".join(paragraphs)

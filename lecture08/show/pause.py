@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from matplotlib.backend_bases import KeyEvent
     from matplotlib.figure import Figure
 
-# A read cannot be called off. After Enter in a window it goes on, and serves the next pause.
+# The thread that waits for Enter in the terminal. It cannot be cancelled, so when Enter is pressed
+# in a window instead, it keeps waiting, and the next pause uses it.
 reader = threading.Thread()
 
 
@@ -30,20 +31,21 @@ def wait_for_enter(prompt: str) -> None:
 
 
 def read_line(keyboard: int) -> None:
-    """Unbuffered, since a thread that waits inside sys.stdin would crash Python's exit."""
+    """Wait for a line, unbuffered: a thread that waits in sys.stdin would crash Python's exit."""
     with suppress(OSError):
         while os.read(keyboard, 1) not in (b"\n", b""):
             pass
 
 
 def wait_beside(window: Figure, prompt: str) -> None:
-    """Enter counts in the terminal, and in the window, which may have taken the keyboard."""
+    """Wait for Enter in the terminal, or in the window, which may have taken the keyboard."""
     global reader
     try:
         keyboard = sys.stdin.fileno()
     except (AttributeError, OSError, ValueError):  # an editor's console, or none at all
         return wait_for_enter(prompt)
-    pressed, interrupted, canvas = threading.Event(), threading.Event(), window.canvas
+    pressed, interrupted = threading.Event(), threading.Event()
+    canvas = window.canvas
 
     def on_key(event: KeyEvent) -> None:
         if event.key == "enter":
@@ -51,7 +53,7 @@ def wait_beside(window: Figure, prompt: str) -> None:
 
     listener = canvas.mpl_connect("key_press_event", on_key)
     # A window system would swallow the KeyboardInterrupt, so it is raised here instead.
-    usual = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    usual_handler = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
     try:
         if not reader.is_alive():
             reader = threading.Thread(target=read_line, args=[keyboard], daemon=True)
@@ -62,7 +64,7 @@ def wait_beside(window: Figure, prompt: str) -> None:
             with suppress(Exception):  # the window may have been closed
                 canvas.flush_events()
     finally:
-        signal.signal(signal.SIGINT, usual)
+        signal.signal(signal.SIGINT, usual_handler)
         canvas.mpl_disconnect(listener)
     if reader.is_alive() or not sys.stdin.isatty():  # where nothing echoed the Enter
         print()

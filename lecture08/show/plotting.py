@@ -40,7 +40,7 @@ METHODS: dict[str, dict[str, Any]] = {
 ANSWER = "answer"  # the gid of what --step hides until Enter
 UNTIL_ANSWER = "until answer"  # the gid of what shows only until then
 WIDE, NARROW = 14, 7  # inches: a figure's width for a projector, and for a phone
-WINDOW = 1240, 590  # pixels at most, which with its frame and toolbar fit 1280 x 720
+WINDOW = 1240, 590  # a window's largest size in pixels, which with FRAME fits 1280 x 720
 FRAME = 40, 130  # the pixels that a window's frame and toolbar need, across and down
 STYLE: dict[Any, Any] = {
     "font.size": 18,
@@ -153,13 +153,13 @@ def label_lines(ax: Axes, lines: Sequence[Line2D]) -> None:
         if len(points):
             style: dict[str, Any] = dict(color=line.get_color(), gid=line.get_gid())
             style |= dict(ha="left", xycoords="axes fraction")
-            labels.append(
-                (write_at(ax, str(line.get_label()), (1, 0), (4, 0), **style), points[-1])
-            )
-    labels.sort(key=lambda pair: pair[1][1], reverse=True)
+            label = write_at(ax, str(line.get_label()), (1, 0), (4, 0), **style)
+            labels.append((label, points[-1]))
+    labels.sort(key=lambda pair: pair[1][1], reverse=True)  # the line that ends highest is first
 
     def place_labels(_: Axes) -> None:
-        to_fraction, ceiling, spacing = ax.transScale + ax.transLimits, 0.97, 0.075
+        to_fraction = ax.transScale + ax.transLimits
+        ceiling, spacing = 0.97, 0.075  # as fractions of the axes' height
         for label, last_point in labels:
             height = min(to_fraction.transform(last_point)[1], ceiling)
             label.xy = 1, height
@@ -173,12 +173,14 @@ def label_lines(ax: Axes, lines: Sequence[Line2D]) -> None:
 def legend_below(
     ax: Axes, columns: int = 4, others: Sequence[Axes] = (), gid: str | None = None
 ) -> None:
-    """One key for each label on the axes, under the whole figure."""
-    keys: dict[str, Any] = {}
-    for each in (ax, *others):
-        handles, labels = each.get_legend_handles_labels()
-        keys.update(zip(labels, handles, strict=True))
-    legend = ax.figure.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=columns)
+    """Put one legend under the whole figure, with each label of `ax` and `others` once."""
+    handle_by_label: dict[str, Any] = {}
+    for panel in (ax, *others):
+        handles, labels = panel.get_legend_handles_labels()
+        handle_by_label.update(zip(labels, handles, strict=True))
+    legend = ax.figure.legend(
+        handle_by_label.values(), handle_by_label.keys(), loc="outside lower center", ncols=columns
+    )
     legend.set(gid=gid)
 
 
@@ -207,26 +209,34 @@ class Figures(ExitStack):
         self.words = words or Text(knobs.lang, number, vars(knobs))
         self.made: dict[str, Figure] = {}
         self.captions: dict[str, str] = {}  # of the figures in the report
-        self.users_text: tuple[object, ...] = ()
+        self.users_text: tuple[object, ...] = ()  # see `allow_for`
         self.album: Album | None = None
         self.recalled: dict[str, bytes] = {}  # PNG files from the album
-        self.saved: set[str] = set()
-        self.displayed: set[str] = set()
+        self.saved: set[str] = set()  # figures that were saved early, as their windows closed
+        self.displayed: set[str] = set()  # figures that `show` need not display
 
     def allow_for(self, *users_text: object) -> None:
-        """Labels will hold this text, in whatever script. What no font has is drawn as a box."""
+        """Prepare for labels that hold a user's text, which may be in any language.
+
+        A character that no font has is drawn as a box, without a warning.
+        """
         self.users_text = users_text
         self.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "Glyph .* missing")
 
     @cached_property
     def text(self) -> Text:
-        """The labels: in English if Chinese was asked for and no font can draw it."""
+        """The sentences for labels: in English if Chinese was asked for and no font can draw it.
+
+        The first use also sets matplotlib's style, until the figures are closed.
+        """
         import matplotlib
 
-        lang, fonts = self.knobs.lang, ["DejaVu Sans"]
+        lang = self.knobs.lang
+        fonts = ["DejaVu Sans"]
         has_chinese = lang == "zh" or re.search("[\u3400-\u9fff]", str(self.users_text))
-        if has_chinese and (font := chinese_font()):
+        font = chinese_font() if has_chinese else None
+        if font:
             fonts.append(font)
         elif lang == "zh":
             print(Text(lang)("no_font"))
@@ -251,7 +261,8 @@ class Figures(ExitStack):
         if self.windowed:
             from matplotlib import pyplot
 
-            dpi = min(WINDOW[0] / WIDE, WINDOW[1] / height)
+            max_width, max_height = WINDOW
+            dpi = min(max_width / WIDE, max_height / height)
             label = f"{self.number} {name}"
             pyplot.close(label)
             figure = pyplot.figure(label, (WIDE, height), dpi, layout=layout)
@@ -291,29 +302,31 @@ class Figures(ExitStack):
 
     def set_titles(self, block: Block) -> None:
         """The title says the finding. While the answer is hidden, it says what is drawn."""
-        figure, words = self.made[block.id], render(block, self.text)
+        figure = self.made[block.id]
+        words = render(block, self.text)
         title = figure.suptitle(words.get("finding", words["text"]))
         if "finding" in words and title.get_gid() != ANSWER:
             title.set_gid(ANSWER)
-            look: dict[str, Any] = dict(ha="center", va="top", size=title.get_fontsize())
-            figure.text(0.5, 0.99, words["text"], gid=UNTIL_ANSWER, visible=False, **look)
+            style: dict[str, Any] = dict(ha="center", va="top", size=title.get_fontsize())
+            figure.text(0.5, 0.99, words["text"], gid=UNTIL_ANSWER, visible=False, **style)
 
     def caption(self, name: str) -> str:
         return self.captions.get(name) or self.words.caption(name)
 
     def path(self, name: str) -> Path:
-        """A script's own figure may have any words for a name, and a file may not."""
+        """The figure's file. Its name is cut short, and loses the characters that files forbid."""
         name = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name)[:60]
         return Path(self.knobs.out, f"{self.number}_{name}.png")
 
     def load_from_album(self, name: str) -> bool:
-        """Whether the album has this figure, which then need not be rendered to be saved."""
-        if self.album and (picture := self.album.find(name)):
+        """Take the figure's PNG from the album, to save rendering. Return whether it was there."""
+        picture = self.album.find(name) if self.album else None
+        if picture:
             self.recalled[name] = picture
         return name in self.recalled
 
     def render(self, name: str, file: Path) -> None:
-        """savefig would draw the figure twice, once only to lay it out. So we lay it out first."""
+        """Write the figure as a PNG. It is laid out first, or savefig would draw it twice."""
         figure = self.made[name]
         engine = figure.get_layout_engine()
         if engine:
@@ -369,6 +382,7 @@ class Figures(ExitStack):
             self.made[name].canvas.flush_events()
 
     def close_window(self, name: str) -> None:
+        """Save the figure, and close its window."""
         from matplotlib import pyplot
 
         self.write(name)
@@ -386,7 +400,7 @@ class Figures(ExitStack):
         if self.windowed:
             from matplotlib import pyplot
 
-            # Tk notices Ctrl-C only when something happens, so let something happen.
+            # Tk notices Ctrl-C only while it handles an event, so a timer supplies events.
             still_open = [figure for name, figure in self.made.items() if self.is_open(name)]
             timers = [figure.canvas.new_timer(200) for figure in still_open]
             for timer in timers:

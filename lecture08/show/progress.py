@@ -15,9 +15,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 T = TypeVar("T")
-SETTLED = 3  # seconds until the pace can be trusted
+SECONDS_TO_SETTLE = 3  # before that, the measured speed cannot be trusted
 SECONDS_A_LINE = 10  # between two lines, where there is no terminal for a bar
-LONG = 60  # seconds; a job that will take longer says so
+LONG_JOB = 60  # seconds; a job that will take longer says so
 showing = threading.Lock()  # held while a bar shows
 
 
@@ -26,9 +26,9 @@ class Announcer(Listener):
 
     def __init__(self, text: Text) -> None:
         self.text = text
-        self.files: list[Path] = []
+        self.files: list[Path] = []  # the code that the engine says it has used
         self.inner: Tally | None = None  # a job inside the one on the bar, which knows the pace
-        self.warned = False
+        self.warned = False  # that the job is a long one
 
     def notice(self, key: str, **values: object) -> None:
         print(self.text(key, **values), flush=True)
@@ -39,7 +39,7 @@ class Announcer(Listener):
     def watch(self, tally: Tally, label: str) -> AbstractContextManager[None]:
         """Show a bar while the job runs. A job inside another only helps to tell the time left."""
         if showing.locked():
-            if tally.later or not self.inner:
+            if tally.later or not self.inner:  # prefer a job that knows the work still to come
                 self.inner = tally
             return nullcontext()
         self.inner = None
@@ -52,7 +52,7 @@ class Announcer(Listener):
             left = tally.seconds_left(whole_run=True)
         else:
             left = tally.seconds_left()
-        if tally.elapsed() <= SETTLED:
+        if tally.elapsed() <= SECONDS_TO_SETTLE:
             return left, None
         return left, tally.seconds_left(whole_run=True)
 
@@ -62,22 +62,24 @@ class Announcer(Listener):
         columns = "{task.description}", BarColumn(), MofNCompleteColumn(), "{task.fields[left]}"
         bar = Progress(*columns, console=console, transient=True)
         task = bar.add_task(label, total=tally.total, left="")
-        over = threading.Event()
+        finished = threading.Event()
 
         def follow() -> None:
-            """Runs in a thread of its own, since the job does not stop to report."""
-            next_line = float(SETTLED)
-            while not over.wait(0.25):
-                left, in_all = self.estimate(tally)
-                words = "" if left is None else self.text("left", time=left)
-                bar.update(task, completed=tally.count, left=words)
-                if in_all and in_all + tally.elapsed() > LONG and not self.warned:
+            """Update the bar, from a thread of its own, since the job does not stop to report."""
+            next_line = float(SECONDS_TO_SETTLE)
+            while not finished.wait(0.25):
+                left, run_left = self.estimate(tally)
+                time_left = "" if left is None else self.text("left", time=left)
+                bar.update(task, completed=tally.count, left=time_left)
+                is_long = run_left and run_left + tally.elapsed() > LONG_JOB
+                if is_long and not self.warned:
                     self.warned = True
-                    line = self.text("long_job", time=in_all)
+                    line = self.text("long_job", time=run_left)
                     print(line, file=sys.stderr, flush=True)
-                if words and not console.is_interactive and tally.elapsed() > next_line:
+                line_is_due = not console.is_interactive and tally.elapsed() > next_line
+                if time_left and line_is_due:
                     next_line = tally.elapsed() + SECONDS_A_LINE
-                    line = f"{label} {tally.count}/{tally.total}, {words}"
+                    line = f"{label} {tally.count}/{tally.total}, {time_left}"
                     print(line, file=sys.stderr, flush=True)
 
         follower = threading.Thread(target=follow, daemon=True)
@@ -86,7 +88,7 @@ class Announcer(Listener):
             try:
                 yield
             finally:
-                over.set()
+                finished.set()
                 follower.join()
 
 

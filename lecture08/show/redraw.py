@@ -26,6 +26,7 @@ class Redraw:
         self.listener = figure.canvas.mpl_connect("draw_event", self.drawn)
 
     def drawn(self, _: Any) -> None:
+        """After a full draw, which skips the moving parts, keep it as the background."""
         canvas = self.figure.canvas
         if canvas.supports_blit and not canvas.is_saving():
             self.background = canvas.copy_from_bbox(self.figure.bbox)
@@ -36,7 +37,10 @@ class Redraw:
             self.figure.draw_artist(artist)
 
     def __call__(self, axes: Sequence[Any], others: Iterable[Any] = ()) -> None:
-        """Show the axes' new contents and `others`. An axis moves once its limits have changed."""
+        """Show the axes' new contents and `others`.
+
+        An x or y axis belongs to the background until its limits first change.
+        """
         canvas = self.figure.canvas
         if not canvas.supports_blit:
             canvas.draw_idle()
@@ -44,7 +48,8 @@ class Redraw:
         self.moving = [*others, *(artist for ax in axes for artist in contents(ax))]
         for axis in (axis for ax in axes for axis in (ax.xaxis, ax.yaxis)):
             limits = tuple(axis.get_view_interval())
-            if self.limits.setdefault(axis, limits) != limits and not axis.get_animated():
+            first_limits = self.limits.setdefault(axis, limits)
+            if limits != first_limits and not axis.get_animated():
                 axis.set_animated(True)
                 self.background = None
             if axis.get_animated():

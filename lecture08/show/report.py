@@ -59,7 +59,7 @@ class Block(NamedTuple):
 
 
 Report = Iterator[Block]
-said: deque[Block] = deque(maxlen=10_000)  # what `say` has made since the last report
+said_blocks: deque[Block] = deque(maxlen=10_000)  # what `say` has made since the last report
 
 
 def setting(key: str, /, **values: Any) -> Block:
@@ -75,7 +75,7 @@ def ask(key: str, /, **values: Any) -> Block:
 def say(key: str, /, **values: Any) -> Block:
     """An observation: a statement about this run. A script may say("Any sentence of its own")."""
     block = Block("observation", key, values)
-    said.append(block)
+    said_blocks.append(block)
     return block
 
 
@@ -104,7 +104,8 @@ def bare_figures(blocks: Iterable[Block]) -> list[Block]:
 def remarks(text: Text, besides: Sequence[Block]) -> list[Block]:
     """The sentences that a script has said with `say`, and that are not in its report.
 
-    `besides` is the report. A key of `text` is one of our sentences, and so is no remark.
+    `besides` is the report. A sentence whose key is in `text` is the chapter's own, and is no
+    remark. Each remark is returned only once.
     """
     in_the_report = list(besides)
     for block in besides:
@@ -113,8 +114,12 @@ def remarks(text: Text, besides: Sequence[Block]) -> list[Block]:
             in_the_report += filter(None, [block.values["about"], block.values["finding"]])
     # `details` copies a block but not its values, so those tell which blocks are the same.
     reported = {id(block.values) for block in in_the_report}
-    left_over = [b for b in said if b.id not in text.entries and id(b.values) not in reported]
-    said.clear()
+    left_over = [
+        block
+        for block in said_blocks
+        if block.id not in text.entries and id(block.values) not in reported
+    ]
+    said_blocks.clear()
     return left_over
 
 
@@ -124,7 +129,10 @@ def note(key: str, /, **values: Any) -> Block:
 
 
 def table(key: str, rows: Iterable[Row], knobs: Sequence[str] | None = None) -> Block:
-    """In the table's sentence, a column called * stands for one column for each of `knobs`."""
+    """A table with a line for each of `rows`. The entry `key` gives its titles and cells.
+
+    In that entry, a column called * stands for one column for each of `knobs`.
+    """
     return Block("table", key, {"rows": list(rows), "knobs": knobs})
 
 
@@ -190,7 +198,7 @@ def render(block: Block, text: Text, program: str = "") -> Rendered:
     if block.detail:
         rendered["detail"] = True
     if "sentences" in block.values:
-        sentences = (text(each.id, **each.values) for each in block.values["sentences"])
+        sentences = (text(sentence.id, **sentence.values) for sentence in block.values["sentences"])
         rendered["text"] = (" " if text.lang == "en" else "").join(sentences)
     elif block.kind == "figure":
         about, finding = block.values["about"], block.values["finding"]
@@ -209,10 +217,10 @@ def render(block: Block, text: Text, program: str = "") -> Rendered:
 
 
 def begins_step(block: Rendered, last_step: Sequence[Rendered]) -> bool:
-    """A setting or a question begins a step, unless a setting has just begun one."""
+    """Whether the block begins a new step: a setting or a question does, unless after a setting."""
     if block["kind"] in ("setting", "question"):
         return last_step[-1]["kind"] != "setting"
-    # A step that is all for --details ends where the lesson itself goes on.
+    # A step that began with a block for --details ends at the first ordinary block.
     return bool(last_step[0].get("detail") and not block.get("detail"))
 
 
@@ -220,7 +228,7 @@ def in_steps(blocks: Sequence[Rendered]) -> list[list[int]]:
     """The blocks' positions, in steps. A step is a setting, its question and what answers that."""
     steps: list[list[int]] = []
     for position, block in enumerate(blocks):
-        if not steps or begins_step(block, [blocks[each] for each in steps[-1]]):
+        if not steps or begins_step(block, [blocks[earlier] for earlier in steps[-1]]):
             steps.append([])
         steps[-1].append(position)
     return steps
@@ -228,7 +236,8 @@ def in_steps(blocks: Sequence[Rendered]) -> list[list[int]]:
 
 def table_lines(block: Block, text: Text) -> list[list[str]]:
     """The header, and then each row's cells."""
-    entry, rows = text.entries.get(block.id), block.values.get("rows", [])
+    entry = text.entries.get(block.id)
+    rows = block.values.get("rows", [])
     if entry is None and text.strict:
         raise KeyError(f"there is no table {block.id}")
     if entry is None:  # a script's own table has a column for each key of its rows
@@ -252,23 +261,27 @@ def table_lines(block: Block, text: Text) -> list[list[str]]:
 def cross_table_lines(
     rows: Sequence[Sequence[Row]], titles: Sequence[str], cells: Sequence[str], text: Text
 ) -> list[list[str]]:
-    """The first title and cell are for the first column, and the second for all the others."""
+    """A cross table's header and rows.
+
+    The first title and cell are for the first column, and the second for all the others.
+    """
     lines = [[titles[0], *(text.fill(titles[1], values) for values in rows[0])]]
     for row in rows:
-        lines.append(
-            [text.fill(cells[0], row[0]), *(text.fill(cells[1], values) for values in row)]
-        )
+        row_label = text.fill(cells[0], row[0])
+        lines.append([row_label, *(text.fill(cells[1], values) for values in row)])
     return lines
 
 
 def strict(value: object) -> Any:
     """The value in JSON's own types, with null for NaN and without keys that start with "_"."""
     if isinstance(value, Mapping):
-        return {str(k): strict(each) for k, each in value.items() if not str(k).startswith("_")}
+        return {
+            str(key): strict(item) for key, item in value.items() if not str(key).startswith("_")
+        }
     if isinstance(value, np.ndarray | np.generic):
         return strict(value.tolist())
     if isinstance(value, list | tuple):
-        return [strict(each) for each in value]
+        return [strict(item) for item in value]
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     return value if isinstance(value, str | int | None) else label_of(value)

@@ -15,7 +15,8 @@ import numpy as np
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_COLUMNS, MOST_CHOICES = 4, 6
+MOST_COLUMNS = 4  # of panels
+MOST_CHOICES = 6  # that are labelled on one axis
 
 
 def panels(figures: Figures, name: str, count: int) -> list[Axes]:
@@ -36,7 +37,7 @@ def side_by_side(place: float, count: int) -> np.ndarray:
 
 
 def short(text: str, most: int) -> str:
-    """At most this many characters, from the end, where names such as a__b__c differ."""
+    """Cut the text to `most` characters. The end is kept, where names such as a__b__c differ."""
     text = printable(text)
     return text if len(text) <= most else "…" + text[1 - most :]
 
@@ -52,14 +53,15 @@ class Panel:
     def __init__(self, ax: Axes, name: str, axis: Axis, configs: Sequence[Config]) -> None:
         self.ax, self.name, self.axis = ax, name, axis
         values = [config[name] for config in configs if name in config]
-        numeric = not isinstance(axis, Listed) and all(v is None or is_number(v) for v in values)
+        given = [value for value in values if value is not None]
+        numeric = not isinstance(axis, Listed) and all(map(is_number, given))
         if None in values and len(set(map(label_of, values))) <= 2 * MOST_CHOICES:
             numeric = False  # as with max_depth: None is a choice like the others
         self.choices: dict[str, int] = {}  # each label's place, unless the axis is numeric
         if not numeric:
             for value in sorted(values, key=numbers_first):
                 self.choices.setdefault(label_of(value), len(self.choices))
-        self.log = numeric and isinstance(axis, Log) and all(v is None or v > 0 for v in values)
+        self.log = numeric and isinstance(axis, Log) and all(value > 0 for value in given)
 
     def place(self, config: Config) -> float:
         """The trial's x. It is NaN, and so not drawn, if the trial has no value."""
@@ -80,6 +82,7 @@ class Panel:
             self.plot(configs, [height] * len(configs), **(along_edge | style))
 
     def label(self, title: str) -> None:
+        """Give the x axis its title and its ticks, once the trials are drawn."""
         self.ax.set_xlabel(short(title, 22))
         if self.choices:
             shown = range(len(self.choices))[:: math.ceil(len(self.choices) / MOST_CHOICES)]

@@ -12,11 +12,15 @@ if TYPE_CHECKING:
 
 Screen = Literal["window", "notebook", "pane", "none"]
 # On Linux, there can be no window unless one of these environment variables is set.
-SETTINGS = "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"
+DISPLAY_VARIABLES = "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"
+USUAL_DPI = 96  # at which Tk does not scale a window
 
 
 def survive_unknown_backend() -> None:
-    """matplotlib cannot even be imported while MPLBACKEND names a backend that is not installed."""
+    """Import matplotlib even if MPLBACKEND names a backend that is not installed.
+
+    A plain import would fail then.
+    """
     asked = os.environ.get("MPLBACKEND", "agg")
     if asked.lower() == "agg" or "matplotlib" in sys.modules:
         return
@@ -24,7 +28,8 @@ def survive_unknown_backend() -> None:
     import matplotlib
 
     try:
-        matplotlib.rcParams["backend"] = os.environ["MPLBACKEND"] = asked
+        matplotlib.rcParams["backend"] = asked
+        os.environ["MPLBACKEND"] = asked
     except ValueError:
         return  # matplotlib then chooses, as it does with no MPLBACKEND
 
@@ -37,7 +42,7 @@ def ipython() -> object:
 def find() -> Screen:
     """Where this run's figures can be shown."""
     without_windows: Screen = "notebook" if hasattr(ipython(), "kernel") else "none"
-    has_no_display = sys.platform == "linux" and not any(map(os.environ.get, SETTINGS))
+    has_no_display = sys.platform == "linux" and not any(map(os.environ.get, DISPLAY_VARIABLES))
     if has_no_display and "matplotlib" not in sys.modules:
         return without_windows  # which saves loading matplotlib to find that out
     from matplotlib import pyplot
@@ -52,10 +57,9 @@ def find() -> Screen:
     if window_system is not None:
         return "window"
     # A backend that is not matplotlib's own is an editor's, such as PyCharm's. Jupyter's "inline"
-    # is not: a program that a cell starts inherits it, and can show nothing with it.
-    is_an_editors = (
-        backend.lower() not in backend_registry.list_builtin() and "inline" not in backend
-    )
+    # is the exception: a program that a cell starts inherits it, and can show nothing with it.
+    is_builtin = backend.lower() in backend_registry.list_builtin()
+    is_an_editors = not is_builtin and "inline" not in backend
     return "pane" if is_an_editors and without_windows == "none" else without_windows
 
 
@@ -67,10 +71,12 @@ def room_for(figure: Figure, frame: tuple[int, int]) -> float:
     window = getattr(figure.canvas.manager, "window", None)
     if window is None or not hasattr(window, "winfo_screenwidth"):
         return 1
-    scale = 1 if sys.platform == "darwin" else window.winfo_fpixels("1i") / 96
+    scale = 1 if sys.platform == "darwin" else window.winfo_fpixels("1i") / USUAL_DPI
     width, height = (scale * side for side in figure.canvas.get_width_height())
-    across, down = window.winfo_screenwidth() - frame[0], window.winfo_screenheight() - frame[1]
-    return min(across / width, down / height)
+    frame_width, frame_height = frame
+    free_width = window.winfo_screenwidth() - frame_width
+    free_height = window.winfo_screenheight() - frame_height
+    return min(free_width / width, free_height / height)
 
 
 def show_in_notebook(figure: Figure) -> None:
@@ -83,7 +89,7 @@ def show_in_notebook(figure: Figure) -> None:
 
 
 def show_in_pane(figure: Figure) -> None:
-    """Such a backend shows whatever pyplot holds, so pyplot holds the figure for a moment."""
+    """Show a figure in an editor's pane. Its backend shows only figures that pyplot holds."""
     from matplotlib import pyplot
 
     pyplot.figure(FigureClass=lambda **_: figure)  # type: ignore[arg-type]

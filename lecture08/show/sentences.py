@@ -30,7 +30,7 @@ def load(name: str) -> dict[str, Any]:
 
 
 def percent(share: float) -> str:
-    """A share that never rounds to none or all unless it is."""
+    """A share as a percentage. Only 0 prints as 0%, and only 1 as 100%."""
     if 0 < share < 0.001:
         return f"{100 * share:.2g}%"
     return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
@@ -73,7 +73,7 @@ def decimals(*values: float, least: int = 0) -> int:
 
 
 def percent_decimals(*shares: float) -> int:
-    """Likewise for {x:.{d}%}. No share rounds to none or all either."""
+    """Like `decimals`, for {x:.{d}%}. It also keeps each share apart from 0% and 100%."""
     return decimals(0, 100, *(100 * share for share in shares))
 
 
@@ -88,7 +88,7 @@ def plain(value: float, digits: int = 4) -> str:
 
 
 def first_few(items: Sequence[str], most: int) -> list[str]:
-    """For a list in a sentence. A last item, …, says that there are more."""
+    """The first `most` items, followed by … if there are more."""
     return [*items[:most], "…"] if len(items) > most else list(items)
 
 
@@ -154,6 +154,7 @@ class Text(string.Formatter):
         return self(key) if key in self.entries else printable(figure)
 
     def speaking(self, lang: str) -> "Text":
+        """A copy in another language."""
         other = copy.copy(self)
         other.lang = lang
         return other

@@ -14,8 +14,9 @@ from lecture08.show.report import Block, render
 
 
 class Sliders:
-    """`view(axes, **values)` draws on the axes and returns the verdict.
+    """A window that calls `view(axes, **values)` whenever a slider moves.
 
+    `view` draws on the axes, and returns the verdict: the sentence to write under them.
     Each keyword is one slider: its scale and its first value. Its label is `slider_NAME`.
     """
 
@@ -33,31 +34,33 @@ class Sliders:
         self.figures, self.view = figures, view
         self.values = {name: value for name, (_, value) in knobs.items()}
         self.figure = figure = figures.blank("live", 7.6, layout=None)
-        place = {"left": 0.13, "right": 0.97, "top": 0.87, "bottom": 0.45, "wspace": 0.2}
-        self.axes = figure.subplots(1, panels, gridspec_kw=place, squeeze=False)[0]
+        margins = {"left": 0.13, "right": 0.97, "top": 0.87, "bottom": 0.45, "wspace": 0.2}
+        self.axes = figure.subplots(1, panels, gridspec_kw=margins, squeeze=False)[0]
         caption = figure.add_axes((0.05, 0.21, 0.9, 0.13))
         caption.axis("off")
         self.verdict = caption.text(0, 0.5, "", va="center", size=17)
         self.redraw = Redraw(figure)
         self.sliders: dict[str, Any] = {}
         self.scales = {}
-        self.pending = False
+        self.pending = False  # whether the timer is about to call `update`
         self.timer = figure.canvas.new_timer(interval=1)
         self.timer.single_shot = True
         self.timer.add_callback(self.update)
         for row, (name, (scale, value)) in enumerate(knobs.items()):
             scale = replace(scale, low=min(scale.low, value), high=max(scale.high, value))
             ax = figure.add_axes((0.27, 0.16 - 0.045 * row, 0.6, 0.035))
-            label, start = figures.text(f"slider_{name}"), scale.position(value)
-            look: dict[str, Any] = dict(color=BLUE, initcolor="none", handle_style={"size": 16})
-            slider = Slider(ax, label, 0, 1, valinit=start, **look)
-            slider.drawon = False
+            label = figures.text(f"slider_{name}")
+            start = scale.position(value)
+            style: dict[str, Any] = dict(color=BLUE, initcolor="none", handle_style={"size": 16})
+            slider = Slider(ax, label, 0, 1, valinit=start, **style)
+            slider.drawon = False  # `update` redraws it, with the rest
             slider.on_changed(partial(self.moved, name))
-            self.sliders[name], self.scales[name] = slider, scale
+            self.sliders[name] = slider
+            self.scales[name] = scale
         self.update()
 
     def moved(self, name: str, position: float) -> None:
-        """A drag sends events faster than they can be drawn, so only the latest is."""
+        """Note the new value, and draw it later: a drag sends more events than can be drawn."""
         self.values[name] = self.scales[name].at(position, digits=2)
         if not self.pending:
             self.pending = True
@@ -72,7 +75,8 @@ class Sliders:
             verdict = render(self.view(self.axes, **self.values), text)["text"]
         except LessonError as error:  # such as a low bound dragged past the high one
             verdict = str(error)
-        self.verdict.set_text(textwrap.fill(verdict, 96 if text.lang == "en" else 56))
+        line_length = 96 if text.lang == "en" else 56
+        self.verdict.set_text(textwrap.fill(verdict, line_length))
         moving = [self.verdict]
         for name, slider in self.sliders.items():
             slider.valtext.set_text(f"{self.values[name]:g}")
@@ -80,5 +84,5 @@ class Sliders:
         self.redraw(self.axes, moving)
 
     def show(self) -> None:
-        vars(self.figure)["sliders"] = self  # matplotlib holds its callbacks weakly
+        vars(self.figure)["sliders"] = self  # keeps this alive: matplotlib's callbacks do not
         self.figures.show()

@@ -67,7 +67,7 @@ class Terminal:
         )
 
     def table(self, header: Sequence[str], rows: Rows) -> None:
-        self.console.print(grid_of(header, rows))
+        self.console.print(rich_table(header, rows))
 
     def wait_then_erase(self, prompt: str) -> None:
         """Wait for Enter, and then take the prompt off the screen."""
@@ -76,10 +76,10 @@ class Terminal:
             self.console.control(Control.move(y=-1), Control((ControlType.ERASE_IN_LINE, 2)))
 
 
-def grid_of(header: Sequence[str], rows: Rows) -> Table:
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 2), collapse_padding=True)
+def rich_table(header: Sequence[str], rows: Rows) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 2), collapse_padding=True)
     for i, title in enumerate(header):
-        grid.add_column(title, justify="right" if i else "left", overflow="fold")
+        table.add_column(title, justify="right" if i else "left", overflow="fold")
     for row in rows:
-        grid.add_row(*row)
-    return grid
+        table.add_row(*row)
+    return table
