@@ -1,7 +1,7 @@
 """Finished trials on disk, one .npz file each.
 
-The cache raises no error over a missing or damaged file, or a folder that it cannot write. The
-caller then finds no entry, and trains again.
+An *entry* is one such file. The cache raises no error over a missing or damaged file, or a folder
+that it cannot write. The caller then finds no entry, and trains again.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ import numpy as np
 
 FOLDER = ".lecture08-cache"
 MAX_BYTES = 1_000_000_000
-# The folder is tidied each time that this share of MAX_BYTES has been written.
+# `Cache.tidy` runs each time that this share of MAX_BYTES has been written.
 TIDY_AFTER_SHARE = 1 / 20
 # A temporary file that is older than this was left behind by a run that was killed.
 ABANDONED_AFTER_SECONDS = 60

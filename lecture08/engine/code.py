@@ -3,6 +3,8 @@
 The training code has two parts: a module (classifiers.py or polynomial.py), and one function of
 the script (`train_one` or `make_mlp`). The stacked engine is a fast copy of both as they were
 shipped, so it must not be used after an edit that it cannot follow.
+
+A *fingerprint* is a hash of source code that ignores its comments, docstrings and layout.
 """
 
 import ast
@@ -51,7 +53,11 @@ def examine(
     function: Callable[..., Any] | None = None,
     function_fingerprint: str = "",
 ) -> Code:
-    """Compare the module and a script's function, as they are loaded now, with those shipped."""
+    """Compare the module and a script's function, as they are loaded now, with those shipped.
+
+    The module is unedited if it has any of `module_fingerprints`. Giving another value to one of
+    `shipped_constants` is not an edit.
+    """
     edited = []
     constants = constants_if_unedited(module, module_fingerprints, shipped_constants)
     if constants is None:
@@ -110,19 +116,20 @@ def constants_if_unedited(
     """
     path = file_of(module)
     tree = source.parse(path)
-    written = source.constants(tree)
+    in_file = source.constants(tree)
     source.set_constants(tree, shipped_constants)  # so that their values do not count as an edit
     if digest(source.structure(tree)) not in fingerprints:
         return None
 
-    if not is_imported(module) and all(name in written for name in shipped_constants):
-        constants = {name: written[name] for name in shipped_constants}
+    if not is_imported(module) and all(name in in_file for name in shipped_constants):
+        constants = {name: in_file[name] for name in shipped_constants}
     else:
         live_module = module_of(module)
         constants = {name: vars(live_module).get(name) for name in shipped_constants}
         if is_patched(live_module, tree, path, constants):
             return None
 
+    # The stacked engine can follow only positive whole numbers. Any other value counts as an edit.
     if all(type(value) is int and value > 0 for value in constants.values()):
         return constants
     return None
@@ -140,12 +147,12 @@ def is_patched(
     exec(compile(shipped_tree, path, "exec"), vars(fresh))
     vars(fresh).update(constants)
     for name, shipped_value in loaded.members(fresh).items():
-        if not alike(vars(module).get(name), shipped_value):
+        if not known_to_be_equal(vars(module).get(name), shipped_value):
             return True
     return False
 
 
-def alike(first: object, second: object) -> bool:
+def known_to_be_equal(first: object, second: object) -> bool:
     """Whether two objects are known to hold the same code and values."""
     if first is second:
         return True

@@ -30,14 +30,14 @@ def pick_device(choice: str) -> str:
             raise LessonError("--device is cuda, but PyTorch finds no CUDA device; use cpu or auto")
         return "cpu"
 
-    fault = cuda_fault()
-    if not fault:
+    gpu_error = cuda_fault()
+    if not gpu_error:
         return "cuda"
     if choice == "cuda":
         raise LessonError(
-            f"--device is cuda, but PyTorch cannot use this GPU ({fault}); use cpu or auto"
+            f"--device is cuda, but PyTorch cannot use this GPU ({gpu_error}); use cpu or auto"
         )
-    events.listener.notice("gpu_unusable", cause=fault)
+    events.listener.notice("gpu_unusable", cause=gpu_error)
     return "cpu"
 
 

@@ -15,7 +15,8 @@ from pathlib import Path
 class Tally:
     """The progress of a job that consists of items, such as trials.
 
-    Items differ in size, so the time left is estimated from their work. That may be in any unit.
+    Items differ in size, so the time left is estimated from their *work*: their size in
+    any one unit, such as estimated seconds.
     """
 
     total: int  # the number of items
@@ -24,10 +25,10 @@ class Tally:
     count: int = 0  # the number of finished items
     done: float = 0  # the work of the finished items
     lanes: int = 1  # the number of processes that share the job
-    # The speed is measured in this process alone, from the next three.
+    # The speed is measured in this process alone, from `own`, `running` and `part`.
     own: float = 0  # the work that this process has finished
-    running: float = 0  # the work of the items that it is busy with
-    part: float = 0  # how much of `running` it has done, where it can tell
+    running: float = 0  # the work of the items that this process is busy with
+    part: float = 0  # how much of `running` is done, if the engine reports that
     started: float | None = None  # by time.monotonic
 
     def start(self) -> None:

@@ -1,5 +1,7 @@
 """The fingerprints of the code as shipped. Code with another fingerprint has been edited.
 
+A *fingerprint* is a hash of source code that ignores its comments, docstrings and layout.
+
 `make fingerprints` stores this checkout's in fingerprints.json, as the version "current". For a
 release, store them under its name too, so that students' copies of it still count as unedited:
 

@@ -62,13 +62,14 @@ def make_batch(
 
     step_starts = trial_count * (np.cumsum(active) - active)  # [step]
     last_step = lengths - 1  # [trial, review]
-    last = step_starts[last_step] + trial * active[last_step] + np.arange(review_count)
+    trial_starts = step_starts[last_step] + trial * active[last_step]  # within that last step
+    last = trial_starts + np.arange(review_count)
 
     # The word table needs only the words that a trial's batch uses, so list those first.
     used = np.zeros((trial_count, vocab_size), dtype=bool)
     used[trial, tokens.reshape(trial_count, -1)] = True
-    most_used = used.sum(axis=1).max()
-    word_count = min(vocab_size, int(round_up(most_used, WORD_BLOCK)))
+    max_distinct_words = used.sum(axis=1).max()
+    word_count = min(vocab_size, int(round_up(max_distinct_words, WORD_BLOCK)))
     words = np.argsort(~used, axis=1, kind="stable")[:, :word_count]
 
     slot_of_word = used.cumsum(axis=1) - 1 + trial * word_count  # [trial, vocabulary]

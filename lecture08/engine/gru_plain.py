@@ -119,14 +119,16 @@ def train(setting: Setting, config: Config, trial: GRUTrial) -> Outcome:
         data = setting.data
         correct = correct_by_epoch(history, data)
         finite = np.isfinite([accuracy for accuracy, _ in history])
-        train_one_edited = bool(trial.config)
+        train_one_edited = bool(trial.config)  # Only then does a trial have a `config` digest.
         weights = {} if train_one_edited else model.state_dict()
         kept = outcome(correct, finite, weights)
 
         # A trial is judged by its best epoch. An edit may no longer restore that epoch's weights.
-        if setting.edited and finite.all() and correct.shape[1] == len(data.dev):
-            correct_now = classifiers.evaluate(model, data.dev, data.vocab)[1]
-            kept["restored"] = np.array(np.sum(correct_now) == correct.sum(axis=1).max())
+        scored_on_validation = correct.shape[1] == len(data.dev)
+        if setting.edited and finite.all() and scored_on_validation:
+            correct_now = classifiers.evaluate(model, data.dev, data.vocab)[1]  # [review]
+            best_epoch_score = correct.sum(axis=1).max()
+            kept["restored"] = np.array(np.sum(correct_now) == best_epoch_score)
 
         if train_one_edited:
             import cloudpickle
@@ -147,7 +149,8 @@ def call_train_one(
     torch.manual_seed(trial.seed)  # An edit may have dropped train_one's own call of set_seed.
     data = Guarded(**vars(setting.data))
     result = train_one(config, data, trial.epochs, trial.seed, setting.device)
-    if not (isinstance(result, tuple) and len(result) == 2 and hasattr(result[0], "parameters")):
+    is_pair = isinstance(result, tuple) and len(result) == 2
+    if not is_pair or not hasattr(result[0], "parameters"):
         raise LessonError("train_one must return the model and train_classifier's history")
     return Trained(*result)
 
@@ -187,7 +190,7 @@ def settable_arguments(function: Callable[..., Any]) -> set[str]:
 
 
 def extra_arguments(trial: GRUTrial, function: Callable[..., Any]) -> dict[str, Any]:
-    """Those of the trial's other hyperparameters that the function takes."""
+    """Those of the trial's extra hyperparameters, such as `layers`, that the function takes."""
     return {name: value for name, value in trial.more if name in settable_arguments(function)}
 
 
@@ -218,5 +221,5 @@ def score(
     else:
         model = build(classifiers, trial, setting.data, setting.device)
         model.load_state_dict(weights_of(kept))
-    correct = classifiers.evaluate(model, reviews, setting.data.vocab)[1]
+    correct = classifiers.evaluate(model, reviews, setting.data.vocab)[1]  # [review]
     return {"correct": np.array(correct, dtype=bool)}

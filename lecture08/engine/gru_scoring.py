@@ -27,6 +27,7 @@ class PrefixTree:
         for tokens in reviews:
             node = 0  # the root
             for level, token in zip(levels, tokens, strict=False):
+                # Go down to this token's child, which gets the level's next number if it is new.
                 node = level.setdefault((node, token), len(level))
             last_nodes.append((len(tokens) - 1, node))
 

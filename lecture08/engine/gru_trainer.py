@@ -1,4 +1,8 @@
-"""GRUTrainer, which trains and scores trials of the review classifier on either engine."""
+"""GRUTrainer, which trains and scores trials of the review classifier on either engine.
+
+The *plain* engine runs the user's own classifiers.py and `train_one`, one trial at a time. The
+*stacked* engine is a fast copy of those, which trains a *stack* of similar trials all at once.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +36,7 @@ if TYPE_CHECKING:
 # One run may train at most this many configurations.
 MAX_GRUS = 3000
 # If the trials' weights take more bytes than this, the run says how much memory it will need.
-MUCH_MEMORY = 1e9
+MEMORY_WARNING_BYTES = 1e9
 BYTES_PER_WEIGHT = 4
 # A Trial has these keys of its own, so no hyperparameter can have one of these names.
 RESERVED = ("config", "dev", "curve", "status", "method", "test")
@@ -96,7 +100,7 @@ class GRUTrainer(Trainer[GRUTrial]):
         super().__init__(k, classifiers, data_key)
         self.data = data
         self.resumable = resumable
-        self.words = self.words_with(len(data.train))
+        self.words = self.words_with(len(data.train))  # the work of one epoch, in words
         self.configs: dict[GRUTrial, Config] = {}  # the configuration that each trial came from
         self.engines: dict[str, StackedGRU] = {}  # by the key of the code
         self.paused: dict[tuple[str, GRUTrial], Paused] = {}  # by `pause_key`
@@ -121,8 +125,8 @@ class GRUTrainer(Trainer[GRUTrial]):
         configs = [native(config) for config in configs]
         repeats = repeat if isinstance(repeat, list) else [repeat] * len(configs)
         trials = []
-        for config, stream in zip(configs, repeats, strict=True):
-            trials.append(self.make_trial(config, epochs, stream))
+        for config, seed_label in zip(configs, repeats, strict=True):
+            trials.append(self.make_trial(config, epochs, seed_label))
         records = self.train_records(configs, trials)
         for record, config in zip(records, configs, strict=True):
             record["config"] = config
@@ -147,8 +151,9 @@ class GRUTrainer(Trainer[GRUTrial]):
         if not streams:
             streams = [0] * len(configs)
         trials = []
-        for config, extra, stream in zip(configs, extras, streams, strict=True):
-            trial = self.make_trial(native(usual_hyperparameters(config)) | extra, epochs, stream)
+        for config, extra, seed_label in zip(configs, extras, streams, strict=True):
+            hyperparameters = native(usual_hyperparameters(config)) | extra
+            trial = self.make_trial(hyperparameters, epochs, seed_label)
             trials.append(trial._replace(warmup=config.get("warmup", 0), more=tuple(extra.items())))
         return self.train_records(configs, trials)
 
@@ -175,12 +180,12 @@ class GRUTrainer(Trainer[GRUTrial]):
         return {name: value for name, value in extra.items() if name in settable}
 
     def on_plain_engine(self, code: Code, extra_names: list[str]) -> Code:
-        """The same code as a version of its own, which these hyperparameters keep off stacks."""
+        """A copy of `code` for trials with `extra_names`, which only the plain engine can train."""
         key = f"{code.key} {extra_names}"
         plain = replace(code, key=key, stackable=False, unstackable_names=extra_names, done={})
         return self.code_versions.setdefault(key, plain)
 
-    def make_trial(self, config: Config, epochs: int, stream: object) -> GRUTrial:
+    def make_trial(self, config: Config, epochs: int, seed_label: object) -> GRUTrial:
         """Check a configuration, and turn it into a trial with a seed of its own."""
         for name in config:
             if name in RESERVED:
@@ -189,7 +194,7 @@ class GRUTrainer(Trainer[GRUTrial]):
         usual_values = [value if is_number(value) else label_of(value) for value in usual.values()]
         extra_names = sorted(name for name in config if name not in usual)
         extra_labels = [(name, label_of(config[name])) for name in extra_names]
-        seed = seed_for(self.k.seed, stream, [*usual_values, *extra_labels])
+        seed = seed_for(self.k.seed, seed_label, [*usual_values, *extra_labels])
 
         if self.code.function_edited:
             # An edited train_one may read the configuration in any way, so a digest stands for
@@ -240,9 +245,10 @@ class GRUTrainer(Trainer[GRUTrial]):
     def warn_of_memory(self, trials: list[GRUTrial]) -> None:
         """Give a notice if the trials' weights, which all stay in memory, will take much of it."""
         embedding_weights = EMBEDDING * len(self.data.vocab)
+        # Each of a GRU's three gates has a matrix of hidden x hidden weights.
         weights = sum(3 * trial.hidden**2 + embedding_weights for trial in trials)
         size = BYTES_PER_WEIGHT * weights
-        if size > MUCH_MEMORY:
+        if size > MEMORY_WARNING_BYTES:
             self.notice("much_memory", gigabytes=size / 1e9)
 
     def errors_at(self, axes: Mapping[str, Axis], points: np.ndarray, epochs: int) -> np.ndarray:
@@ -262,7 +268,11 @@ class GRUTrainer(Trainer[GRUTrial]):
         """How many of the trials so far diverged."""
         count = 0
         for (_, task), outcome in self.done.items():
-            if task == TRAINING and int(outcome["sound_epochs"]) < len(outcome["correct"]):
+            if task != TRAINING:
+                continue
+            epochs_before_diverging = int(outcome["sound_epochs"])
+            epochs_trained = len(outcome["correct"])
+            if epochs_before_diverging < epochs_trained:
                 count += 1
         return count
 
@@ -275,7 +285,7 @@ class GRUTrainer(Trainer[GRUTrial]):
     def score(self, records: Sequence[Trial], reviews: Reviews) -> np.ndarray:
         """correct[trial, review]: which of the reviews each trial's best epoch gets right."""
         encoded = self.data.encode(reviews)
-        task = digest(reviews, encoded)
+        task = digest(reviews, encoded)  # The scores are stored and cached under this name.
 
         @functools.cache
         def scorer() -> Scorer:  # This loads torch, so it is made only if the cache lacks a score.
@@ -371,7 +381,7 @@ class GRUTrainer(Trainer[GRUTrial]):
         return None
 
     def pauses_of(self, stack: list[GRUTrial]) -> list[Paused]:
-        """The checkpoints of a stack. Because of `shape`, all of its trials have one, or none."""
+        """A stack's checkpoints. `shape` groups the trials so that all have one, or none has."""
         pauses = [self.pause_of(trial) for trial in stack]
         return [pause for pause in pauses if pause]
 
@@ -469,7 +479,8 @@ def check_ranges(config: Config) -> None:
 def learning_curve(outcome: Outcome, epochs: int) -> np.ndarray:
     """The validation accuracy after each epoch. It is NaN from where the trial diverged."""
     curve = outcome["correct"].mean(axis=1)
-    curve[outcome["sound_epochs"] :] = math.nan
+    epochs_before_diverging = outcome["sound_epochs"]
+    curve[epochs_before_diverging:] = math.nan
     # A trial that stops early keeps its last accuracy for the rest of its epochs.
     missing_epochs = max(epochs - len(curve), 0)
     return np.pad(curve, (0, missing_epochs), mode="edge")

@@ -5,6 +5,7 @@ miss `classifiers.BATCH_SIZE = 4` typed into a notebook.
 
 An installed library is described by its name and version. The user's own functions, classes and
 plain values are described in full. Any other object may hold state, so it raises Unknown.
+In the names here, *local* means the user's own, as opposed to a library's.
 """
 
 import dis
@@ -66,7 +67,9 @@ class Unknown(Exception):
 @cache
 def is_local(file: str | None) -> bool:
     """Whether the file is the user's own, and not a library's."""
-    if not file or file.startswith("<frozen") or file in ("built-in", "frozen"):
+    if not file:
+        return False
+    if file.startswith("<frozen") or file in ("built-in", "frozen"):  # a part of Python itself
         return False
     path = Path(file).resolve()
     if any(path.is_relative_to(editable) for editable in EDITABLE):
@@ -97,7 +100,8 @@ def members(owner: ModuleType | type) -> dict[str, Any]:
         is_bookkeeping = name.startswith(("__", "_abc_"))
         is_method = isinstance(owner, type) and isinstance(value, FunctionType)
         # Methods such as __init__ count, but not the __annotate__ that Python 3.14 adds.
-        if not is_bookkeeping or (is_method and "annotate" not in name):
+        is_written_method = is_method and "annotate" not in name
+        if is_written_method or not is_bookkeeping:
             defined[name] = value
     return defined
 
@@ -130,10 +134,10 @@ class Description:
 
     def __init__(self) -> None:
         self.modules: dict[str, ModuleType] = {}  # the user's modules that were met, by name
-        # The definitions that were met, in order, by their id. Holding on to each keeps Python
-        # from giving its id to another object.
+        # The definitions that were met, in order. Holding on to each keeps Python from giving its
+        # id to another object.
         self.seen: list[Definition] = []
-        self.position_by_id: dict[int, int] = {}
+        self.position_by_id: dict[int, int] = {}  # where each definition is in `seen`
 
     def digest(self, value: object) -> str:
         """The digest of the value's description. Raises Unknown if there can be none."""

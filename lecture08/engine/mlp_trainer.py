@@ -2,6 +2,9 @@
 
 A *cell* is one configuration of lesson 05's grid. It is trained once for each seed, and each of
 those runs is a trial.
+
+The *plain* engine runs the user's own polynomial.py, one trial at a time. The *stacked* engine is
+a fast copy of that file, which trains a *stack* of similar trials all at once.
 """
 
 from __future__ import annotations
@@ -34,7 +37,7 @@ Points = tuple[np.ndarray, np.ndarray]  # x, y
 KNOBS = ("width", "lr", "batch_size", "epochs")
 # A Cell has these keys of its own, so no hyperparameter can have one of these names.
 RESERVED = ("config", "status", "method")
-# A fit has diverged if its training error is this many times that of predicting zero.
+# A fit has diverged if its training error is this many times (1 + that of predicting zero).
 BLOWN_UP = 100
 # This is added to an error before its logarithm is taken, since a perfect fit has an error of 0.
 TINY_ERROR = 1e-30
@@ -162,7 +165,7 @@ class MLPTrainer(Trainer[MLPTrial]):
         seeds: Sequence[object],
         watch: Callable[[Cell], None] | None = None,
     ) -> list[Cell]:
-        """Like `map`, but for finished cells, or any other mappings that have the four KNOBS.
+        """Like `map`, but `configs` may be finished cells, or any mappings with the four KNOBS.
 
         Further hyperparameters count only if they are also listed under the key "config".
         """
@@ -208,7 +211,7 @@ class MLPTrainer(Trainer[MLPTrial]):
     def code_for(self, trials: list[MLPTrial]) -> Code:
         """The training code as it is loaded now, and whether it can train these trials in stacks.
 
-        It can even after an edit to make_mlp, if the stacked engine can read all the networks.
+        An edited make_mlp can still be stacked, if the stacked engine can read all its networks.
         """
         code = self.examine_code(self.make_mlp)
         self.architectures.clear()
@@ -235,8 +238,9 @@ class MLPTrainer(Trainer[MLPTrial]):
             start += len(x)
 
         _, train_y = self.data["train"]
-        limit = BLOWN_UP * (1 + np.mean(train_y**2))
-        ok = np.isfinite(predictions).all(axis=1) & (mse["train"] < limit)  # [seed]
+        max_train_mse = BLOWN_UP * (1 + np.mean(train_y**2))
+        finite = np.isfinite(predictions).all(axis=1)  # [seed]
+        ok = finite & (mse["train"] < max_train_mse)  # [seed]: whether it did not diverge
         # One seed that diverged makes the means NaN, which rules the cell out.
         log_mse = {name: np.where(ok, np.log(mse[name] + TINY_ERROR), math.nan) for name in mse}
         scores = {
@@ -272,7 +276,7 @@ class MLPTrainer(Trainer[MLPTrial]):
         key = (trial.width, trial.others)
         if key not in self.architectures:
             make = self.maker(trial)
-            with torch.random.fork_rng(devices=[]):  # This look must not use up random numbers.
+            with torch.random.fork_rng(devices=[]):  # Inspecting must not use up random numbers.
                 layers = layers_of(make())
             self.architectures[key] = layers.architecture() if layers else None
         return self.architectures[key]

@@ -157,7 +157,7 @@ class Pool:
 
     def __init__(self) -> None:
         self.helpers: list[Helper] = []
-        self.failed = False  # whether the code could not be set up in a helper
+        self.failed = False  # true once the code could not be set up in a helper
 
     def start(self, count: int) -> None:
         """Start helpers until there are `count`, or as many as the system allows."""
@@ -178,7 +178,10 @@ class Pool:
         call: RemoteCall[Job, Result],
         stacked: bool,
     ) -> Iterator[tuple[Job, Result]]:
-        """Yield each job with its result, as it finishes here or in a helper."""
+        """Yield each job with its result, as it finishes here or in a helper.
+
+        `do_here` does a job in this process, and `call` says how a helper does the same.
+        """
         job_queue = JobQueue(jobs)
         setup = setup_request(call, stacked)
         if setup is None:
@@ -218,11 +221,14 @@ class Pool:
                     self.failed = True
                 return
 
-            while (job := job_queue.take()) is not None:
+            while True:
+                job = job_queue.take()
+                if job is None:
+                    return
                 try:
                     request = cloudpickle.dumps(partial(worker.do_job, *call.arguments(job)))
                     reply = helper.ask(request)
-                except Exception:
+                except Exception:  # The lesson's process will do this job itself.
                     job_queue.returned.put((job, None))
                     return
                 job_queue.returned.put((job, reply))

@@ -37,7 +37,8 @@ def refresh(texts: Mapping[Path, bytes], script: dict[str, Any]) -> None:
         imported_files = source.imported(file, texts[file], import_root(module, file))
         for imported_file in imported_files:
             visit(imported_file)
-        if reloaded.intersection(imported_files) or has_changed(module, file, texts[file]):
+        imports_a_reloaded_file = bool(reloaded.intersection(imported_files))
+        if imports_a_reloaded_file or has_changed(module, file, texts[file]):
             reloaded.add(file)
             reload(module, file, texts[file], script)
             events.listener.notice("reloaded", file=file.name)
@@ -81,6 +82,7 @@ def has_changed(module: ModuleType, file: Path, text: bytes) -> bool:
     elif is_newer_than_its_pyc(module, file):  # It may have been imported before any lesson ran.
         return True
 
+    # The file has also changed if some loaded function is no longer in it.
     compiled = compile(text, file, "exec", dont_inherit=True)
     in_file = [loaded.bytecode(code) for code in loaded.nested(compiled)]
     return any(loaded.bytecode(code) not in in_file for code in functions_defined_in(module))
@@ -130,7 +132,8 @@ def reload(module: ModuleType, file: Path, text: bytes, script: dict[str, Any]) 
     # The script has just taken the old functions, classes and constants with `from ... import`.
     for name, value in script.items():
         was_imported = name in old_members and value is old_members[name]
-        if was_imported and name in namespace and (callable(value) or name.isupper()):
+        is_code_or_constant = callable(value) or name.isupper()
+        if was_imported and is_code_or_constant and name in namespace:
             script[name] = namespace[name]
 
 
@@ -141,8 +144,8 @@ def set_by_hand(module: ModuleType, text: bytes) -> dict[str, Any]:
     """
     members = loaded.members(module)
     by_hand = {}
-    for name, written in source.constants(ast.parse(text)).items():
-        if name in members and repr(members[name]) != repr(written):
+    for name, value_in_file in source.constants(ast.parse(text)).items():
+        if name in members and repr(members[name]) != repr(value_in_file):
             by_hand[name] = members[name]
     for name, value in members.items():
         if getattr(value, "__module__", "") == "__main__":

@@ -1,4 +1,7 @@
-"""The weights of many trials in one flat tensor, and an AdamW that steps them all at once."""
+"""The weights of many trials in one flat tensor, and an AdamW that steps them all at once.
+
+Trials that are trained together in this way are called a *stack*.
+"""
 
 import math
 from collections.abc import Sequence

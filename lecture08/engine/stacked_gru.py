@@ -187,7 +187,7 @@ class StackedGRU:
     def new_state(self, trials: Sequence[GRUTrial], weights: Sequence[Weights]) -> StackState:
         layout = self.layout(trials)
         flat = layout.pack(weights, self.device)
-        size = (len(trials), trials[0].epochs)
+        size = (len(trials), trials[0].epochs)  # [trial, epoch]
         dev_size = len(self.dev.labels)
         return StackState(
             adam=Adam(layout, flat),
@@ -214,7 +214,8 @@ class StackedGRU:
         for i, pause in enumerate(paused):
             state.streams[i].set_state(pause.stream)
             state.correct[i, : state.first_epoch] = torch.from_numpy(pause.outcome["correct"])
-            state.finite[i, : int(pause.outcome["sound_epochs"])] = True
+            epochs_before_diverging = int(pause.outcome["sound_epochs"])
+            state.finite[i, :epochs_before_diverging] = True
         return state
 
     def pause(self, trials: Sequence[GRUTrial], state: StackState) -> list[Paused]:
@@ -240,13 +241,17 @@ class StackedGRU:
         self, trials: Sequence[GRUTrial], paused: Sequence[Paused], resumable: bool
     ) -> list[Paused]:
         """`train` for a helper process. It sends Adam's state back only if that will be used."""
-        checkpoints = self.train(trials, threading.Event(), paused)
+        never_stop = threading.Event()
+        checkpoints = self.train(trials, never_stop, paused)
         if resumable:
             return checkpoints
         return [checkpoint._replace(adam=()) for checkpoint in checkpoints]
 
     def score(self, trials: Sequence[GRUTrial], kept: Sequence[Outcome], on: Scorer) -> np.ndarray:
-        """correct[trial, review] on a Scorer's reviews. `kept` has each trial's outcome."""
+        """Score the trials' best weights, which are in their outcomes `kept`.
+
+        Returns correct[trial, review] for the reviews of the Scorer `on`.
+        """
         layout = self.layout(trials)
         flat = layout.pack([weights_of(trained) for trained in kept], self.device)
         correct, _ = on(layout.views(flat))

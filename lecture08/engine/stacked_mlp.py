@@ -96,6 +96,7 @@ def layers_of(network: nn.Module) -> Layers | None:
     linear: list[nn.Linear] = []
     activations: list[nn.Sequential] = []
     for module in network:
+        # A stack has no layer without a bias, and none that is used twice.
         if type(module) is nn.Linear and module.bias is not None and module not in linear:
             linear.append(module)
             activations.append(nn.Sequential())
@@ -204,7 +205,7 @@ def run_layers(
             outputs, slope = activation(sums)
             hidden.append(outputs)
             slopes.append(slope)
-    last = len(hidden) + 1
+    last = len(hidden) + 1  # the number of the output layer
     output = (hidden[-1] * w[f"w{last}"]).sum(dim=2, keepdim=True).add_(w[f"b{last}"])
     return hidden, slopes, output
 
@@ -228,7 +229,7 @@ def backpropagate(
             return hidden[layer - 1].sign_()
         return slope
 
-    last = len(hidden) + 1
+    last = len(hidden) + 1  # the number of the output layer
     torch.sum(d_out, dim=1, keepdim=True, out=grad[f"b{last}"])
     torch.sum(d_out * hidden[-1], dim=1, keepdim=True, out=grad[f"w{last}"])
     d_sums = slope_of(last - 1).mul_(w[f"w{last}"]).mul_(d_out)  # [trial, point, unit]
@@ -305,6 +306,7 @@ def draw_networks_and_shuffles(
         if network is None or not has_activations_of(network, networks):
             raise LessonError("make_mlp builds other layers each time; add --engine plain")
         networks.append(network)
+        # Sorting a row of random numbers gives one epoch's order of the points.
         sort_keys.append(torch.rand(trials[0].epochs, point_count))
     return networks, torch.stack(sort_keys, dim=1).argsort()
 

@@ -3,6 +3,8 @@
 The plain engine runs the user's own code, one trial at a time. The stacked engine is a fast copy
 of that code as it was shipped. It trains a *stack*, a list of similar trials, all at once. On the
 plain engine, every stack holds one trial.
+
+A trial's *outcome* is the arrays that are kept of it. A *helper* is another process that trains.
 """
 
 import math
@@ -70,8 +72,8 @@ class Trainer(ABC, Generic[T]):
     """
 
     MIRRORS: str  # the fingerprint of the module that the stacked engine is a copy of
-    ALSO_MIRRORS: tuple[str, ...] = ()  # those of its released versions that train the same way
-    # The module's constants that the stacked engine follows at any value, with those as shipped.
+    ALSO_MIRRORS: tuple[str, ...] = ()  # the fingerprints of older releases that train alike
+    # The shipped values of the module's constants that the stacked engine follows at any value.
     CONSTANTS: ClassVar[dict[str, int]] = {}
     FUNCTION = ""  # the fingerprint of the script's function that the stacked engine copies
 
@@ -103,7 +105,8 @@ class Trainer(ABC, Generic[T]):
 
         events.listener.uses(file_of(plain))
         self.use(self.examine_code())
-        if cache := self.cache:
+        cache = self.cache
+        if cache:
             cache.tidy()
 
     # What a subclass supplies.
@@ -228,7 +231,10 @@ class Trainer(ABC, Generic[T]):
     def load_cached(
         self, trials: Iterable[T], task: str, each: Callable[[T], None] | None
     ) -> list[T]:
-        """Put the trials' cached outcomes into `done`. Returns the trials that still have none."""
+        """Put the trials' cached outcomes into `done`. Returns the trials that still have none.
+
+        `each` is a callback, which is given every trial that does have an outcome.
+        """
         cache = self.cache
         missing = []
         for trial in trials:
@@ -246,7 +252,10 @@ class Trainer(ABC, Generic[T]):
     # Running trials.
 
     def run(self, trials: Sequence[T], each: Callable[[T], None] | None = None) -> list[Outcome]:
-        """Train the trials, and return their outcomes in order. `each` is called as each ends."""
+        """Train the trials, and return their outcomes in order.
+
+        `each` is a callback, which is given every trial as soon as that has its outcome.
+        """
         started = time.perf_counter()
         done_before = len(self.done)
 
@@ -255,7 +264,13 @@ class Trainer(ABC, Generic[T]):
         later_cost = max(self.planned_cost() - self.requested_cost, 0)
         later_ratio = later_cost / cost if cost else later_cost
         trained = self.fill(
-            trials, TRAINING, self.train_here, "training", each, self.remote_training, later_ratio
+            trials,
+            task=TRAINING,
+            work=self.train_here,
+            label="training",
+            each=each,
+            make_remote_work=self.remote_training,
+            later_ratio=later_ratio,
         )
 
         reused = len(self.done) - done_before - trained
@@ -287,6 +302,7 @@ class Trainer(ABC, Generic[T]):
         """Put `done[trial, task]` in place for every trial, from the cache or else by `work`.
 
         Returns the number of trials that needed `work`. `label` is the progress bar's.
+        `each` is a callback, which is given every trial as soon as that has its outcome.
         `make_remote_work` may load torch, so it is called only if there is work to do.
         `later_ratio` is the work that the run expects after this call, as a multiple of this one's.
         """
@@ -315,7 +331,8 @@ class Trainer(ABC, Generic[T]):
                 for stack, outcomes in finished_stacks:
                     for trial, outcome in zip(stack, outcomes, strict=True):
                         self.done[trial, task] = outcome
-                        if cache and not self.uncacheable:  # This very trial may have ruled it out.
+                        # This very trial may have turned the cache off, by opening a file, say.
+                        if cache and not self.uncacheable:
                             cache.save((trial, task), outcome)
                         tally.count += 1
                         tally.done += self.cost(trial)
@@ -327,7 +344,9 @@ class Trainer(ABC, Generic[T]):
         """Start helper processes, if they may be used and the run has enough work for them."""
         if self.hardware != "CPU" or self.uncacheable:
             return
-        if cost * (1 + later_ratio) > WORTH_HELP:
+        cost_of_rest_of_run = cost * (1 + later_ratio)
+        if cost_of_rest_of_run > WORTH_HELP:
+            # Each later call of this size will have at least one more trial to share out.
             processes = min(self.k.jobs, trial_count + round(later_ratio))
             self.pool.start(processes - 1)  # This process is one of them.
 
@@ -342,7 +361,7 @@ class Trainer(ABC, Generic[T]):
         for trial in widest_first:
             width, rest_of_shape = self.shape(trial)
             if self.device != "cpu":
-                width = 0
+                width = 0  # so that all widths fall into one group
             groups[width, rest_of_shape].append(trial)
 
         stacks = []
@@ -380,15 +399,17 @@ class Trainer(ABC, Generic[T]):
             if dependencies:
                 self.stop_caching(dependencies[0])
             tally.own += cost
-            tally.part = max(tally.part - cost, 0)
+            tally.part = max(tally.part - cost, 0)  # This stack now counts in `own` instead.
             return outcomes
 
-        if remote_work and self.edited and stacks and not self.done:
+        is_untried_edit = self.edited and not self.done
+        if remote_work and is_untried_edit and stacks:
             # The first stack of edited code runs alone, to see whether the rest may be shared out.
             first = stacks.pop(0)
             yield first, work_here(first)
 
-        if remote_work and helpers and len(stacks) > 1 and not self.uncacheable:
+        worth_sharing = bool(helpers) and len(stacks) > 1
+        if remote_work and worth_sharing and not self.uncacheable:
             yield from self.pool.share(stacks, work_here, remote_work, self.stacked)
             if self.pool.failed:
                 self.notice("one_process")
@@ -433,9 +454,9 @@ class Trainer(ABC, Generic[T]):
             if cache:
                 cache.save(key, {"seconds": np.array(seconds)})
             return seconds
-        measured = cache.load(key) if cache else None
-        if measured:
-            return float(measured["seconds"])
+        earlier_timing = cache.load(key) if cache else None
+        if earlier_timing:
+            return float(earlier_timing["seconds"])
         return self.requested_cost / min(self.k.jobs, CORES)
 
     def summary(self) -> Training:

@@ -34,9 +34,10 @@ def note_opened_file(event: str, arguments: tuple[Any, ...]) -> None:
     """An audit hook that notes the files which a trial opens through Python or NumPy."""
     if not dependency_lists or event != "open":
         return
-    if isinstance(arguments[0], int):  # the descriptor of a file that is already open
+    path_or_descriptor = arguments[0]
+    if isinstance(path_or_descriptor, int):  # The file is already open.
         return
-    file = os.fsdecode(arguments[0])
+    file = os.fsdecode(path_or_descriptor)
     opened_by = sys._getframe(1).f_code.co_filename
     # Python itself reads source files, to import them or to quote a line in a warning.
     if "<frozen importlib" in opened_by or opened_by == tokenize.__file__:

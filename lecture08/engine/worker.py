@@ -27,11 +27,11 @@ class Setup(NamedTuple):
     """What a helper needs before it can do jobs."""
 
     function: Callable[..., Any]  # does one job
-    stacked: bool  # whether that is on the stacked engine
+    stacked: bool  # whether `function` runs the stacked engine
     default_dtype: Any  # torch's, in the lesson's process
-    module_members: Mapping[str, Mapping[str, Any]]  # what the user's modules hold there
+    module_members: Mapping[str, Mapping[str, Any]]  # the user's modules, as in the lesson
     code: object  # the user's code that `function` runs
-    code_digest: str  # the digest that this code has there
+    code_digest: str  # the digest that `code` has in the lesson's process
 
 
 current_setup: Setup | None = None
