@@ -1,4 +1,9 @@
-"""The tuning challenge: a search is replayed many times on recorded learning curves."""
+"""The tuning challenge: a search is replayed many times on recorded learning curves.
+
+A *replay* is one run of the student's `tune`. Its `train` trains nothing, but looks up the nearest
+recorded curve. Each replay shifts the curves, so that another learning rate is the best. A *habit*
+is a mistake that a search makes in many replays. `key` is the lecturer's secret, which seeds them.
+"""
 
 import math
 from collections import Counter
@@ -24,14 +29,14 @@ REPLAYS = 500
 BEST_RATE = 0.02  # This is roughly the best learning rate in the recorded curves.
 GUESSING = 0.5  # This is the error rate of a model that has learned nothing.
 TOLERANCE = 1e-9  # This allows for rounding errors.
-# A lead over halving is more than noise from here on. It is about four standard errors.
+# A lead over halving of this much test error is more than noise: about four standard errors.
 CLEARLY_BETTER = 0.003
 # The published scale: a mean test error and its marks. It is a straight line between two entries.
 MARKS_BY_ERROR = {0.08: 20, 0.105: 12, 0.295: 4, 0.45: 0}
 MOST_WITHOUT_CUTS = 16  # A search that trains every trial equally long earns at most this.
 
 # What may be wrong with a search. Each is a habit if it shows in more than this share of the
-# replays. The first habit is the one that is named, so a cause stands before its effects.
+# replays. The student is told only the first habit, so a cause is listed before its effects.
 HABITS = {
     "overspends": 0.02,
     "outside_ranges": 0.02,
@@ -101,15 +106,16 @@ class Replay:
 
     def __init__(self, rate: float) -> None:
         self.shift = BEST_RATE / rate
-        self.spent = 0
-        self.epochs: dict[Trial, int] = {}
-        self.losses: dict[Trial, float] = {}
+        self.spent = 0  # In epochs.
+        self.epochs: dict[Trial, int] = {}  # How long each trial has been trained.
+        self.losses: dict[Trial, float] = {}  # What `train` last returned for each trial.
         # Each dict that was given to `train`, with the values that it held at the time.
         self.calls: list[tuple[Config, Trial]] = []
-        # The first one is kept, so that it counts even if the search catches the error.
+        # The first rule that was broken. It counts even if the search catches the error.
         self.broken_rule: BrokenRule | None = None
 
     def refuse(self, habit: str, message: str) -> Refused:
+        """Record a broken rule, and return the error for the caller to raise."""
         if self.broken_rule is None:
             self.broken_rule = BrokenRule(habit, message)
         return Refused(message)
@@ -126,7 +132,9 @@ class Replay:
                 raise self.refuse("no_config", message)
             if scale.integer:
                 value = round(value)
-            if not scale.low * (1 - TOLERANCE) <= value <= scale.high * (1 + TOLERANCE):
+            lowest = scale.low * (1 - TOLERANCE)
+            highest = scale.high * (1 + TOLERANCE)
+            if not lowest <= value <= highest:
                 allowed = f"{scale.low:g} to {scale.high:g}"
                 message = f"{name} = {value:g} is outside its range, {allowed}"
                 raise self.refuse("outside_ranges", message)
@@ -149,14 +157,14 @@ class Replay:
         if as_number(epochs) not in range(1, MAX_EPOCHS + 1):
             message = f"epochs = {shown(epochs)} is not a whole number from 1 to {MAX_EPOCHS}"
             raise self.refuse("outside_ranges", message)
-        already = self.epochs.get(trial, 0)
-        new = max(int(epochs) - already, 0)
-        if self.spent + new > BUDGET:
-            message = f"{self.spent} of {BUDGET} epochs are spent, and this call needs {new} more"
+        epochs_before = self.epochs.get(trial, 0)
+        cost = max(int(epochs) - epochs_before, 0)
+        if self.spent + cost > BUDGET:
+            message = f"{self.spent} of {BUDGET} epochs are spent, and this call needs {cost} more"
             raise self.refuse("overspends", message)
         self.calls.append((config, trial))
-        self.spent += new
-        self.epochs[trial] = already + new
+        self.spent += cost
+        self.epochs[trial] = epochs_before + cost
         curve = outcomes().validation[self.nearest_run(trial)]
         self.losses[trial] = float(curve[int(epochs) - 1])
         return self.losses[trial]
@@ -173,8 +181,8 @@ class Replay:
         loss = self.losses[trial]
         ranked = sorted_by_loss(self.losses.values(), float)
         median = ranked[(len(ranked) - 1) // 2]
-        has_failures = math.isnan(ranked[-1])
-        trials_in_this_dict = {held for config, held in self.calls if config is chosen}
+        has_failures = math.isnan(ranked[-1])  # A failed trial's loss is NaN, which ranks last.
+        trials_in_this_dict = {values for config, values in self.calls if config is chosen}
         facts = {
             "reuses_a_dict": len(trials_in_this_dict) > 1,
             "returns_the_last": trial == tried[-1],
@@ -233,12 +241,12 @@ def play(tune: Function, key: str) -> Played:
             error = GUESSING
             if failure is None:
                 failure = Refused(replay.broken_rule.message)
-        elif len(set(replay.epochs.values())) == 1:
+        elif len(set(replay.epochs.values())) == 1:  # Every trial was trained equally long.
             habits["never_cuts"] += 1
         if replay.spent < MIN_SHARE_SPENT * BUDGET:
             habits["leaves_budget"] += 1
         errors.append(error)
-        rates += [rate for rate, *_ in replay.epochs]
+        rates += [rate for rate, *_ in replay.epochs]  # A trial's first value is its lr.
 
     # One replay has too few trials to show the scale, so this is judged on all of them together.
     high_rates = [rate for rate in rates if rate > HIGH_RATE]
@@ -251,8 +259,10 @@ def is_a_habit(name: str, habits: Counter[str]) -> bool:
     """Whether a mistake was seen in enough of the replays to be named."""
     # Returning the last trial, say, is no mistake if that is usually the best one.
     may_be_harmless = name in ("reuses_a_dict", "returns_the_last", "returns_the_first")
-    if may_be_harmless and habits["not_the_best"] < REPLAYS / 4:
+    usually_returns_the_best = habits["not_the_best"] < REPLAYS / 4
+    if may_be_harmless and usually_returns_the_best:
         return False
+    # "returns_a_loser" is judged only in the replays in which no trial failed.
     out_of = habits["no_failures"] if name == "returns_a_loser" else REPLAYS
     return habits[name] > HABITS[name] * out_of
 
@@ -266,6 +276,7 @@ def main_mistake(habits: Counter[str]) -> str:
 
 
 def marks_for(error: float) -> int:
+    """Return the marks for a mean test error, on the scale `MARKS_BY_ERROR`, rounded down."""
     marks = np.interp(error, list(MARKS_BY_ERROR), list(MARKS_BY_ERROR.values()))
     return math.floor(marks + TOLERANCE)
 
@@ -297,12 +308,13 @@ def baseline(
     return configs[0]
 
 
-ONE_RUNG = [Rung(BUDGET // MAX_EPOCHS, MAX_EPOCHS)]
+ONE_RUNG = [Rung(configs=BUDGET // MAX_EPOCHS, epochs=MAX_EPOCHS)]
+HALVING_RUNGS = [Rung(configs=27, epochs=1), Rung(configs=9, epochs=3), Rung(configs=3, epochs=9)]
 # Each of these is called with `train` and `rng`.
 BASELINES: dict[str, Function] = {
     "uniform": partial(baseline, rungs=ONE_RUNG, uniform=True),
     "log_uniform": partial(baseline, rungs=ONE_RUNG),
-    "halving": partial(baseline, rungs=[Rung(27, 1), Rung(9, 3), Rung(3, 9)]),
+    "halving": partial(baseline, rungs=HALVING_RUNGS),
 }
 
 

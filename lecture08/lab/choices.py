@@ -1,4 +1,8 @@
-"""The checks of `select` and `halve`, on stand-ins that record their calls."""
+"""The checks of `select` and `halve`, on stand-ins that record their calls.
+
+Each check takes the student's `function`, and raises `Wrong` with the id of the mistake. A config
+here is only a label: {"k": 1}, {"k": 2} and so on. Its losses are made up.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -40,9 +44,9 @@ class Losses(NamedTuple):
 class Selection(NamedTuple):
     """What the student's `select` did on one case."""
 
-    pick: Pick
-    configs_tested: int
-    call: str
+    pick: Pick  # The index of the config that it kept, and the loss that it reported.
+    configs_tested: int  # How many different configs it gave to `test_loss`.
+    call: str  # The call, as a student would write it.
     answer: str  # What it returned, as text.
 
 
@@ -79,7 +83,7 @@ def run_select(function: Function, validation: np.ndarray, test: np.ndarray) -> 
         return function(configs_of(count), validation_loss, test_loss)
 
     losses = f"validation_loss={shown(validation.round(3))}, test_loss={shown(test.round(3))}"
-    call = f"select({shown(configs_of(count), 70)}, {losses})"
+    call = f"select({shown(configs_of(count), max_length=70)}, {losses})"
     got = attempt(Case(call, run), function)
     is_pair = isinstance(got, tuple | list) and len(got) == 2
     if not is_pair or not is_one_of(got[0], count) or as_number(got[1]) is None:
@@ -119,8 +123,9 @@ def usual_select_cases(rng: np.random.Generator) -> list[Losses]:
 
 def select_cases_with_nan(rng: np.random.Generator) -> list[Losses]:
     """Make cases with failed configs. The other losses are above 1, so 1 cannot stand for NaN."""
-    failed_config = [[math.nan], [0.05]]
+    failed_config = [[math.nan], [0.05]]  # Its validation loss, and a tempting test loss.
     cases = []
+    # Each case has a factor for its losses, and the places at which a failed config is inserted.
     for scale, places in (3, [0]), (3, [3]), (LARGE_SCALE, [0, 0, 5, 12]):
         table = (distinct_losses(12, rng) + 1) * scale
         cases.append(Losses(*np.insert(table, places, failed_config, axis=1)))
@@ -128,6 +133,7 @@ def select_cases_with_nan(rng: np.random.Generator) -> list[Losses]:
 
 
 def select(function: Function, rng: np.random.Generator) -> None:
+    """Check the student's `select`."""
     usual_cases = usual_select_cases(rng)
     for validation, test in usual_cases + select_cases_with_nan(rng):
         has_nan = np.isnan(validation).any()
@@ -138,7 +144,7 @@ def select(function: Function, rng: np.random.Generator) -> None:
         except Exception as error:
             if not has_nan or isinstance(error, Wrong):
                 raise
-            call = error.__notes__[-1]
+            call = error.__notes__[-1]  # `attempt` has added the call as a note.
             raise Wrong("nan_wins", HALF, call=call, got=shown(error), expected=expected) from None
 
         fields: dict[str, Any] = dict(call=call, got=answer, n=configs_tested, expected=expected)
@@ -170,7 +176,11 @@ def halving(
     sign: int = 1,
     once_more: bool = False,
 ) -> Config:
-    """The right answer to `halve`. Changing an optional argument makes a classic mistake."""
+    """The right answer to `halve`. Changing an optional argument makes a classic mistake.
+
+    `keep` gives the number of survivors of a cut, and `grow` the epochs after it. With a `sign` of
+    -1, the worst configs survive. With `once_more`, the winner is trained again at the end.
+    """
     epochs = 1
     while len(configs) > 1:
         losses = [sign * train(config, epochs) for config in configs]
@@ -195,7 +205,7 @@ def falling_curves(count: int, rng: np.random.Generator) -> np.ndarray:
 
 def endless_mistake(meter: Meter, call: str, epochs: int) -> Wrong:
     """Name the mistake of a `halve` that has asked for more than `ENDLESS_EPOCHS`."""
-    longest = meter.reached.max()
+    longest = meter.reached.max()  # `reached` has how many epochs each config was trained.
     survivors = int(np.sum(meter.reached == longest))
     grew_step_by_step = longest > ENDLESS_EPOCHS / 100
     mistake = "never_shrinks" if grew_step_by_step and survivors > 1 else "never_ends"
@@ -208,14 +218,15 @@ def halving_case(
     """Make a case with `count` configs. Those at the indices `failed` have a loss of NaN."""
     curves = falling_curves(count, rng) * scale
     curves[list(failed)] = math.nan
-    call = f"halve({shown(configs_of(count), 70)}, train, {eta})"
-    call += f" [train(config, 1) = {shown(curves[:, 0].round(3), 90)}]"
+    call = f"halve({shown(configs_of(count), max_length=70)}, train, {eta})"
+    call += f" [train(config, 1) = {shown(curves[:, 0].round(3), max_length=90)}]"
 
     def run(function: Function) -> Halved | None:
         meter = Meter(curves)
 
         def train(config: Config, epochs: int) -> float:
-            if not 1 <= epochs < math.inf or epochs % 1:
+            is_whole_from_one = 1 <= epochs < math.inf and not epochs % 1
+            if not is_whole_from_one:
                 raise ValueError(f"epochs must be a whole number from 1, not {shown(epochs)}")
             if epochs > ENDLESS_EPOCHS:
                 raise endless_mistake(meter, call, int(epochs))
@@ -252,13 +263,16 @@ def halving_cases(rng: np.random.Generator) -> list[Case]:
 
 
 def halve(function: Function, rng: np.random.Generator) -> None:
+    """Check the student's `halve`: both its winner, and how long it trains each config."""
+
     def same(got: Any, expected: Halved) -> bool:
         return isinstance(got, Halved) and isinstance(got.winner, dict) and got == expected
 
     def show(answer: Any) -> str:
         if not isinstance(answer, Halved):
             return shown(answer)
-        return f"{shown(answer.winner, 60)} [epochs per config = {shown(answer.epochs, 120)}]"
+        winner = shown(answer.winner, max_length=60)
+        return f"{winner} [epochs per config = {shown(answer.epochs, max_length=120)}]"
 
     def only_new_epochs(configs: list[Config], train: Function, eta: int) -> Config:
         return halving(configs, lambda config, epochs: train(config, epochs - epochs // eta), eta)
@@ -273,4 +287,4 @@ def halve(function: Function, rng: np.random.Generator) -> None:
         "epochs_double": partial(halving, grow=lambda epochs, eta: epochs * 2),
         "only_new_epochs": only_new_epochs,
     }
-    compare(function, halving_cases(rng), halving, mistakes, same, show)
+    compare(function, halving_cases(rng), right=halving, mistakes=mistakes, same=same, show=show)

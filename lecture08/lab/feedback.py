@@ -1,4 +1,8 @@
-"""What the checks share: running cases, showing values, and recognising a classic mistake."""
+"""What the checks share: running cases, showing values, and recognising a classic mistake.
+
+A *check* tests one of the student's functions on several inputs, its *cases*. A *classic mistake*
+is a wrong answer that students often give, and has a sentence of its own in lab.toml.
+"""
 
 import copy
 import math
@@ -15,7 +19,10 @@ MAX_ITEMS = 100  # Only this many items of a list are turned into text.
 
 
 class Wrong(Exception):
-    """A failed check. `id` names its sentence, and `share` of the task's marks is still earned."""
+    """A failed check. `id` names its sentence in lab.toml, and `values` fill that one's fields.
+
+    The student still earns `share` of the task's marks.
+    """
 
     def __init__(self, id: str, share: float = 0, **values: Any) -> None:
         self.id = id
@@ -32,7 +39,7 @@ class Case(NamedTuple):
 
 
 def shown(value: object, max_length: int = 200) -> str:
-    """Return a value as a student would write it."""
+    """Return a value as a student would write it, cut off after `max_length` characters."""
     text = f"{value:.6g}" if isinstance(value, float) else repr(plain(value))
     # Hide floating-point noise, as in 0.30000000000000004.
     text = re.sub(r"\d+\.\d{13,}", lambda digits: f"{float(digits[0]):.12g}", text)
@@ -105,7 +112,8 @@ def compare(
     """Raise `Wrong` at the first case on which `function` differs from `right`.
 
     Give the cases from the smallest up. `mistakes` holds a wrong implementation for each classic
-    mistake. One is named only if it gives the student's answer on every usual case.
+    mistake. One is named only if it gives the student's answer on every case that is not an edge
+    case. `same` compares two answers, and `show` turns one into text.
     """
     usual_cases = [case for case in cases if not case.edge]
     edge_cases = [case for case in cases if case.edge]

@@ -1,4 +1,8 @@
-"""The checks of the tasks that compute something: a count, a grid, a draw, a gain, an interval."""
+"""The checks of the tasks that compute something: a count, a grid, a draw, a gain, an interval.
+
+Each check is named after its task. It takes the student's `function`, and raises `Wrong` with the
+id of the mistake. The keys of each `mistakes` are such ids, and name sentences in lab.toml.
+"""
 
 import itertools
 import math
@@ -28,14 +32,19 @@ NORMAL = NormalDist()
 DRAWS = 3000  # `sample_momentum` is called this often for each range.
 MIN_DISTINCT_DRAWS = 200  # With fewer different values, it is a grid and not a random draw.
 TOLERANCE = 1e-9  # This allows for rounding errors at the end of a range.
+# Rounded draws may differ from the right cumulative distribution by this share of the draws.
+MAX_DISTRIBUTION_ERROR = 0.06
+# An interval's coverage is how often it holds the true value. A 95% interval's must be in here.
 MIN_COVERAGE = 0.935
 MAX_COVERAGE = 0.97
-SAMPLES_PER_COVERAGE = 100
+SAMPLES_PER_COVERAGE = 100  # A coverage is computed from this many calls.
+NORMAL_MARGIN = 1.96  # A normal 95% interval reaches this many standard errors to each side.
 LARGE_SCORES = 10_000  # An interval must also be right when the scores are multiplied by this.
 
 
 def trials_needed(function: Function, rng: np.random.Generator) -> None:
     def exact(share: float, chance: float) -> float:
+        """The number of trials before it is rounded up."""
         return math.log(1 - chance) / math.log(1 - share)
 
     shares = 10 ** rng.uniform(-3, -0.5, 30)
@@ -45,7 +54,8 @@ def trials_needed(function: Function, rng: np.random.Generator) -> None:
     cases = []
     for share, chance in pairs:
         # Very near a whole number, a rounding error could decide the answer.
-        if 1e-4 < exact(share, chance) % 1 < 0.9999:
+        fractional_part = exact(share, chance) % 1
+        if 1e-4 < fractional_part < 0.9999:
             cases.append(plain_case("trials_needed", share, chance))
     mistakes: dict[str, Function] = {
         "rounds_down": lambda share, chance: math.floor(exact(share, chance)),
@@ -55,7 +65,7 @@ def trials_needed(function: Function, rng: np.random.Generator) -> None:
         "adds_chances": lambda share, chance: math.ceil(chance / share),
         "chance_of_missing": lambda share, chance: math.ceil(exact(share, 1 - chance)),
     }
-    compare(function, cases, stats.trials_needed, mistakes)
+    compare(function, cases, right=stats.trials_needed, mistakes=mistakes)
 
 
 def grid_cases(rng: np.random.Generator) -> list[Case]:
@@ -112,13 +122,14 @@ def grid(function: Function, rng: np.random.Generator) -> None:
     got = attempt(two_names, function)
     if isinstance(got, Iterator | tuple):
         raise Wrong("not_a_list", call=two_names.call, kind=type(got).__name__)
-    compare(function, [two_names], space.grid, mistakes, same_in_any_order)
+    compare(function, [two_names], right=space.grid, mistakes=mistakes, same=same_in_any_order)
     try:
-        compare(function, cases, space.grid, {}, same_in_any_order)
+        compare(function, cases, right=space.grid, mistakes={}, same=same_in_any_order)
     except (ValueError, IndexError, KeyError) as error:
         if any(passes(case) for case in other_cases):  # Then the error has some other cause.
             raise
-        raise Wrong("two_names", call=error.__notes__[-1], got=shown(error)) from None
+        call = error.__notes__[-1]  # `attempt` has added the call as a note.
+        raise Wrong("two_names", call=call, got=shown(error)) from None
 
 
 def many_draws(rng: np.random.Generator, low: float, high: float, function: Function) -> list[Any]:
@@ -141,7 +152,10 @@ def sample_momentum(function: Function, rng: np.random.Generator) -> None:
 
 
 def is_rounded(draws: np.ndarray, gaps: Log) -> bool:
-    """Whether the draws have the right distribution, except that they are rounded."""
+    """Whether the draws have the right distribution, except that they are rounded.
+
+    `gaps` is the scale on which 1 - momentum should be uniform.
+    """
     ideal = 1 - np.geomspace(gaps.high, gaps.low, len(draws))
     for decimals in range(1, 7):
         if np.allclose(draws, draws.round(decimals), rtol=0, atol=1e-12):
@@ -150,7 +164,8 @@ def is_rounded(draws: np.ndarray, gaps: Log) -> bool:
             thresholds = np.unique(ideal_rounded) + TOLERANCE
             draws_below = np.searchsorted(np.sort(draws), thresholds)
             ideal_below = np.searchsorted(np.sort(ideal_rounded), thresholds)
-            return bool(np.abs(draws_below - ideal_below).max() < 0.06 * len(draws))
+            largest_difference = np.abs(draws_below - ideal_below).max()
+            return bool(largest_difference < MAX_DISTRIBUTION_ERROR * len(draws))
     return False
 
 
@@ -158,7 +173,8 @@ def check_distribution(draws: np.ndarray, low: float, high: float, call: str) ->
     """Raise `Wrong` unless the gap, 1 - momentum, is log-uniform over the whole range."""
 
     def fits(values: np.ndarray, scale: space.Scale) -> bool:
-        return not checks.draws_on_scale(values, scale, "momentum")
+        finding = checks.draws_on_scale(values, scale, name="momentum")
+        return not finding
 
     gaps = Log(1 - high, 1 - low)
     lowest = float(draws.min())
@@ -177,6 +193,7 @@ def check_distribution(draws: np.ndarray, low: float, high: float, call: str) ->
         "rounded": is_rounded(draws, gaps),
         "returns_the_gap": fits(draws, gaps),
         "uniform_momentum": fits(1 - draws, space.Linear(gaps.low, gaps.high)),
+        # In a narrow range, log-uniform draws cannot be told from uniform ones.
         "log_momentum": high > 2 * low and fits(draws, Log(low, high)),
         "few_values": distinct < MIN_DISTINCT_DRAWS,
         "mixed_bases": any(fits(1 - draws, scale) for scale in mixed_scales),
@@ -228,7 +245,7 @@ def expected_gain(function: Function, rng: np.random.Generator) -> None:
         "no_density": lambda mean, std, best: (mean - best) * NORMAL.cdf((mean - best) / std),
         "variance_for_std": lambda mean, std, best: expected_improvement(mean, std**0.5, best),
     }
-    compare(function, cases, expected_improvement, mistakes, close)
+    compare(function, cases, right=expected_improvement, mistakes=mistakes, same=close)
 
 
 class Interval(NamedTuple):
@@ -267,30 +284,39 @@ def coverage_of(function: Function, n: int, rng: np.random.Generator, scale: flo
     for std_ratio in std_ratios:
         true_std = rng.uniform(0.01, 0.03)
         noise = rng.normal(size=n)
-        noise = (noise - noise.mean()) / noise.std(ddof=1) * std_ratio * true_std
+        standardised = (noise - noise.mean()) / noise.std(ddof=1)
+        noise = standardised * std_ratio * true_std
         b = rng.uniform(0.55, 0.85, n)
         a = b + noise + rng.normal(0, 0.04)
         ends = interval_of(function, a * scale, b * scale).ends / scale
+        # The ends' distances from the sample mean, in true standard errors.
         z_low, z_high = (ends - np.mean(a - b)) * math.sqrt(n) / true_std
         chances.append(NORMAL.cdf(z_high) - NORMAL.cdf(z_low))
     return float(np.mean(chances))
 
 
-def miss(coverage: float) -> float:
+def distance_outside_range(coverage: float) -> float:
     """Return how far a coverage lies outside the allowed range. Inside, it is 0 or less."""
     return max(MIN_COVERAGE - coverage, coverage - MAX_COVERAGE)
 
 
 def interval_mistake(
-    function: Function, b: np.ndarray, gaps: np.ndarray, interval: Interval, coverage_of_ten: float
+    function: Function,
+    b: np.ndarray,
+    differences: np.ndarray,
+    interval: Interval,
+    coverage_of_ten: float,
 ) -> str:
-    """Name the mistake behind `interval`, the student's answer for the scores b + gaps and b."""
+    """Name the mistake behind `interval`, the student's answer for a = b + differences, and b.
+
+    `coverage_of_ten` is the coverage of the student's intervals with ten seeds.
+    """
     n = len(b)
     # These have the same differences, but no seed is luckier than another.
-    without_seed_effect = interval_of(function, 0.7 + gaps, np.full(n, 0.7))
-    tenfold = interval_of(function, 10 * (b + gaps), 10 * b)
+    without_seed_effect = interval_of(function, 0.7 + differences, np.full(n, 0.7))
+    tenfold = interval_of(function, 10 * (b + differences), 10 * b)
     low, high = interval.ends
-    standard_error = gaps.std(ddof=1) / math.sqrt(n)
+    standard_error = differences.std(ddof=1) / math.sqrt(n)
     margin = interval.width / 2 / standard_error
     t = scipy.special.stdtrit(n - 1, 0.975)  # This is the right margin, in standard errors.
     t_with_n_degrees = scipy.special.stdtrit(n, 0.975)
@@ -301,36 +327,38 @@ def interval_mistake(
 
     grows_as_a_variance = math.isclose(tenfold.width, 100 * interval.width, rel_tol=0.025)
     uses_n_for_n_minus_1 = margin_is_one_of(t * without_ddof, t_with_n_degrees)
+    smallest = differences.min() - TOLERANCE
+    largest = differences.max() + TOLERANCE
     mistakes = {
-        "b_minus_a": math.isclose(interval.ends.mean(), -gaps.mean(), abs_tol=0.005),
+        "b_minus_a": math.isclose(interval.ends.mean(), -differences.mean(), abs_tol=0.005),
         "variance_for_spread": interval.width > 0 and grows_as_a_variance,
         "ignores_pairs": interval.width > 2 * without_seed_effect.width,
-        "normal_margin": margin_is_one_of(1.96, 1.96 * without_ddof),
-        "no_root_n": margin_is_one_of(t * math.sqrt(n), 1.96 * math.sqrt(n)),
+        "normal_margin": margin_is_one_of(NORMAL_MARGIN, NORMAL_MARGIN * without_ddof),
+        "no_root_n": margin_is_one_of(t * math.sqrt(n), NORMAL_MARGIN * math.sqrt(n)),
         # A fixed margin may look the same with four seeds, but is too wide with ten.
         "wrong_degrees": uses_n_for_n_minus_1 and coverage_of_ten < 0.95,
-        "inside_the_data": gaps.min() - TOLERANCE <= low and high <= gaps.max() + TOLERANCE,
+        "inside_the_data": smallest <= low and high <= largest,
     }
     return first_that_holds(mistakes, otherwise="wrong_coverage")
 
 
 def difference_interval(function: Function, rng: np.random.Generator) -> None:
-    coverages = {n: coverage_of(function, n, rng) for n in range(3, 11)}
-    worst_n = max(coverages, key=lambda n: miss(coverages[n]))
-    # The feedback shows the student's interval for the scores b + gaps and b.
+    coverages = {n: coverage_of(function, n, rng) for n in range(3, 11)}  # By the number of seeds.
+    worst_n = max(coverages, key=lambda n: distance_outside_range(coverages[n]))
+    # The feedback shows the student's interval for the scores b + differences and b.
     b = np.array([0.6, 0.8, 0.7, 0.9])
-    gaps = np.array([0.05, 0.07, 0.04, 0.08])
+    differences = np.array([0.05, 0.07, 0.04, 0.08])
 
     if MIN_COVERAGE <= coverages[worst_n] <= MAX_COVERAGE:
         coverage = coverage_of(function, len(b), rng, scale=LARGE_SCORES)
         if MIN_COVERAGE <= coverage <= MAX_COVERAGE:
             return
-        large = interval_of(function, (LARGE_SCORES * (b + gaps)).round(), LARGE_SCORES * b)
+        large = interval_of(function, (LARGE_SCORES * (b + differences)).round(), LARGE_SCORES * b)
         got = shown(tuple(large.ends))
         raise Wrong("large_scores", call=large.call, got=got, coverage=coverage)
 
-    interval = interval_of(function, (b + gaps).round(2), b)
-    mistake = interval_mistake(function, b, gaps, interval, coverage_of_ten=coverages[10])
+    interval = interval_of(function, (b + differences).round(2), b)
+    mistake = interval_mistake(function, b, differences, interval, coverage_of_ten=coverages[10])
     low, high = interval.ends
     got = f"({low:.4g}, {high:.4g})"
     raise Wrong(mistake, call=interval.call, got=got, n=worst_n, coverage=coverages[worst_n])

@@ -1,4 +1,8 @@
-"""The lecturer's command: `lecture08 grade`."""
+"""The lecturer's command: `lecture08 grade`, which marks a whole class's files.
+
+A *submission* is the files that are taken to be one student's, and becomes a row of grades.csv.
+The *roster* is the course site's gradebook. `key` is the lecturer's secret, which seeds the checks.
+"""
 
 import sys
 from collections import Counter
@@ -20,12 +24,14 @@ from lecture08.show.progress import progress
 from lecture08.show.sentences import Text, first_few
 
 MAX_WORKERS = 8  # At most this many files are marked at once.
+MAX_MATCHES_NAMED = 5  # Of the students whom one file matches, a note names this many.
+MAX_ABSENT_NAMED = 10  # Of the students with no file, the summary names this many.
 
 
 def works_of(class_list: Sequence[Submission], files: Sequence[File]) -> list[Work]:
-    """Gather each student's code. They may import their own files and those in nobody's row."""
-    in_a_row = {file for submission in class_list for file in submission.files}
-    unclaimed = [file for file in files if file.is_code and file not in in_a_row]
+    """Gather each student's code, which may import their own files and any that are nobody's."""
+    claimed = {file for submission in class_list for file in submission.files}
+    unclaimed = [file for file in files if file.is_code and file not in claimed]
     works = []
     for submission in class_list:
         if submission.main:
@@ -51,7 +57,7 @@ def mark_all(works: Sequence[Work], key: str, lang: str, marks: Marks) -> list[M
                 job.result()  # An error, such as a full disk, stops the rest at once.
                 advance()
     finally:
-        process.stopping.set()
+        process.stopping.set()  # After an error or Ctrl-C, this ends the workers that still run.
         pool.shutdown(cancel_futures=True)
         process.stopping.clear()
 
@@ -89,7 +95,7 @@ def compare_with_roster(
             continue
         names = [f"{student.name} ({student.id})" for student in matches[submission.file]]
         id = "several_on_roster" if names else "not_on_roster"
-        note = outcome(id, file=submission.file.path, names=names[:5])
+        note = outcome(id, file=submission.file.path, names=names[:MAX_MATCHES_NAMED])
         submission.notes.append(note)
         lines.append(text(id, **note["values"]))
 
@@ -98,7 +104,7 @@ def compare_with_roster(
     people = [student for student in roster.students if student.id] or roster.students
     absent = [student.name for student in people if student not in present]
     if absent:
-        lines.append(text("absent", n=len(absent), names=first_few(absent, 10)))
+        lines.append(text("absent", n=len(absent), names=first_few(absent, MAX_ABSENT_NAMED)))
     return lines
 
 
@@ -134,12 +140,13 @@ def grade(
     roster = Roster(roster_file, column) if roster_file else None
     try:
         files = handed_in.files_in(place)
-    except LessonError as error:
+    except LessonError as error:  # Its message has no subject, as in "has no .py or .ipynb file".
         raise LessonError(f"{place} {error}") from None
     matches = roster.matches(files) if roster else {}
+    # A file has an owner only if exactly one student on the roster matches it.
     owners = {file: students[0] for file, students in matches.items() if len(students) == 1}
     class_list = submissions.submissions_of(files, owners)
-    prepare(str(out))
+    prepare(str(out))  # If the folder cannot be written, say so before the marking begins.
 
     opening = head_count(text, class_list)
     if roster:
@@ -166,9 +173,9 @@ def grade(
             if submission.on_roster:
                 totals[submission.on_roster] = marked.total
         contents["gradebook.csv"] = roster.with_marks(totals)
-    earlier = results.save(out, contents)
+    earlier_folder = results.save(out, contents)
     print("\n".join(summary))
-    if earlier:
-        print(text("moved_earlier", folder=str(earlier)))
+    if earlier_folder:
+        print(text("moved_earlier", folder=str(earlier_folder)))
     saved = [name for name in results.SAVED if (out / name).exists()]
     print(text("graded", folder=str(out), files=saved))

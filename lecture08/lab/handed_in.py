@@ -1,4 +1,7 @@
-"""The files that were handed in, from a folder or a zip. A zip is read, never unpacked."""
+"""The files that were handed in, from a folder or a zip. A zip is read, never unpacked.
+
+The errors here have no subject, as in "is damaged in the zip". The caller puts the path in front.
+"""
 
 import hashlib
 import io
@@ -32,8 +35,9 @@ class File:
     parts: tuple[str, ...]  # Its path from the top of the class's folder or zip.
     size: int
     read: Callable[[], bytes]
-    problem: str = ""  # Why it cannot be read. This and `digest` are set by reading `cells`.
-    digest: str = ""
+    # These two are set as a side effect of reading `cells`.
+    problem: str = ""  # Why it cannot be read.
+    digest: str = ""  # The SHA-256 of its bytes.
 
     @property
     def path(self) -> str:
@@ -132,7 +136,7 @@ def in_zip(file: Path | io.BytesIO, above: tuple[str, ...] = ()) -> list[File]:
         if entry.flag_bits & ZIP_FLAG_ENCRYPTED:
             raise LessonError("is encrypted; zip it again without a password")
         with archive.open(entry) as opened:
-            return opened.read(source.MAX_BYTES + 1)
+            return opened.read(source.MAX_BYTES + 1)  # One more, so that too large a file shows.
 
     try:
         archive = zipfile.ZipFile(file)  # It stays open for as long as one of its files is kept.
@@ -161,8 +165,10 @@ def unzipped(file: File) -> list[File]:
 
 def require_code(files: list[File]) -> None:
     """Raise a `LessonError` unless at least one file of code can be read."""
-    if any(file.is_code and (file.cells or not file.problem) for file in files):
-        return
+    for file in files:
+        # Reading `cells` sets `problem`. A notebook with no code has neither, and counts as read.
+        if file.is_code and (file.cells or not file.problem):
+            return
     for file in files:
         if file.problem:
             raise LessonError(f"has no code that can be read: {file.path} {file.problem}")
@@ -173,7 +179,8 @@ def files_in(place: Path) -> list[File]:
     """List the files in a folder or a zip, by path. The limits are checked before code is read."""
     files = []
     total_bytes = 0
-    for outer in in_folder(place) if place.is_dir() else in_zip(place):
+    outer_files = in_folder(place) if place.is_dir() else in_zip(place)
+    for outer in outer_files:
         if has_clutter_in_path(outer):
             continue
         inside = unzipped(outer)

@@ -22,7 +22,7 @@ class Job:
 
     cells: list[Cell]
     tasks: list[str]
-    key: str
+    key: str  # The lecturer's secret, which seeds the checks. It is "" for a student.
     skip: list[int]  # The indices of statements that hung or ended an earlier worker.
     scratch: str  # The worker's folder, which also holds the student's helper modules.
 
@@ -42,7 +42,7 @@ class CpuTime:
     """The CPU time that counts against the student since the last such message."""
 
     seconds: float
-    importing: bool
+    importing: bool  # Whether the student's code is in an import, which does not count.
 
 
 @dataclass

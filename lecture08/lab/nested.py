@@ -1,4 +1,8 @@
-"""The check of `nested_loss`, on a stand-in for the loss that records its calls."""
+"""The check of `nested_loss`, on a stand-in for the loss that records its calls.
+
+The *outer* fold is held out to score the whole search. The *inner* folds are the others, which are
+held out in turn to choose a config.
+"""
 
 import math
 import statistics
@@ -72,13 +76,14 @@ def nesting_case(
 ) -> Case:
     """Make a case with `count` configs. Each call of its `loss` is added to the list `calls`.
 
-    In an `edge` case, the first half of the configs sometimes fail, and are the best otherwise.
+    `edge` is "", "nan_wins" or "hides_a_failure". With one of the last two, the first half of the
+    configs have a loss of NaN on some folds, and the best losses on the rest.
     """
     all_rows = {row for fold in folds for row in fold}
-    call = f"nested_loss({shown(configs_of(count), 70)}, {shown(folds)}, loss)"
+    call = f"nested_loss({shown(configs_of(count), max_length=70)}, {shown(folds)}, loss)"
 
     def fails(train: Rows, held_out: Rows) -> bool:
-        """For "nan_wins", they fail on two inner folds. Otherwise, on the first outer fold."""
+        """Whether the loss is NaN: on two inner folds for "nan_wins", else on one outer fold."""
         is_inner = len(train) + len(held_out) < len(all_rows)
         if edge == "nan_wins":
             return is_inner and held_out in (sorted(folds[0]), sorted(folds[1]))
@@ -94,7 +99,8 @@ def nesting_case(
         index = index_of(config, count)
         if calls is not None:
             calls.append(f"loss({configs_of(count)[index]}, {shown(train)}, {shown(held_out)})")
-        if not train or not held_out or not all_rows.issuperset(train + held_out):
+        has_unknown_rows = not all_rows.issuperset(train + held_out)
+        if not train or not held_out or has_unknown_rows:
             raise ValueError(f"loss needs two lists of row numbers, not {train} and {held_out}")
         if set(train) & set(held_out):
             raise Wrong("scores_on_training", call=call, got=f"loss(config, {train}, {held_out})")
@@ -139,15 +145,15 @@ def nested_loss(function: Function, rng: np.random.Generator) -> None:
         nesting_case(4, random_folds(3, rng), seed),
         nesting_case(6, random_folds(4, rng), seed),
         nesting_case(8, random_folds(5, rng), seed),
-        nesting_case(40, random_folds(4, rng), seed, LARGE_SCALE),
-        nesting_case(3, random_folds(12, rng), seed, LARGE_SCALE),
+        nesting_case(40, random_folds(4, rng), seed, scale=LARGE_SCALE),
+        nesting_case(3, random_folds(12, rng), seed, scale=LARGE_SCALE),
         nesting_case(3, random_folds(4, rng), seed, edge="nan_wins"),
-        nesting_case(8, random_folds(4, rng), seed, LARGE_SCALE, edge="nan_wins"),
+        nesting_case(8, random_folds(4, rng), seed, scale=LARGE_SCALE, edge="nan_wins"),
         nesting_case(2, TINY_FOLDS, seed, edge="hides_a_failure"),
     ]
     mistakes = {name: partial(nesting, mistake=name) for name in MISTAKES}
     try:
-        compare(function, cases, nesting, mistakes)
+        compare(function, cases, right=nesting, mistakes=mistakes)
     except Wrong as wrong:
         if not wrong.share:  # With half marks the calls are right, and need not be shown.
             wrong.values["calls"] = calls_beside_expected(function, seed)

@@ -1,4 +1,7 @@
-"""What a handed-in file's path says: a course site's name and id, an attempt, lateness."""
+"""What a handed-in file's path says: a course site's name and id, an attempt, lateness.
+
+A *course site* is Moodle, Canvas, Blackboard or Brightspace, each of which renames what it is sent.
+"""
 
 import re
 import unicodedata
@@ -103,7 +106,10 @@ def words_of(text: str) -> tuple[str, ...]:
 
 
 def feedback_name(file: File, student: str) -> str:
-    """Name the feedback on a file. Moodle and Canvas take it back only if it starts as that did."""
+    """Return the name for the feedback on a file, without an ending.
+
+    Moodle and Canvas accept an upload of feedback only if its name starts as the file's did.
+    """
     for part in file.parts:
         if MOODLE.fullmatch(part):
             return part.partition("_assignsubmission_")[0] + "_assignsubmission_file_feedback"

@@ -1,5 +1,8 @@
 """Running one worker process in a scratch folder, and stopping it when its time is up.
 
+A *worker* runs one student's code. It reports each *step*: that a statement or a task has begun,
+has failed or has finished.
+
 This is not a sandbox: the student's code runs with the permissions of whoever started the check.
 """
 
@@ -27,8 +30,8 @@ STATEMENT_SECONDS = 15  # A statement outside the functions may use this much CP
 PATIENCE = 2  # On the wall clock, code is stopped after this many times its CPU limit.
 IMPORT_SECONDS = 120  # Imports, and starting the process, may take this long on the wall clock.
 # We look at the clock twice in this many seconds. A longer gap means that we were suspended, as by
-# Ctrl-Z, and the rest of it does not count against the student.
-MAX_TICK = 0.25
+# Ctrl-Z, so no more than this counts against the student from one look to the next.
+MAX_SECONDS_PER_LOOK = 0.25
 WORKER_ENVIRONMENT = {
     # These three make the results the same on every machine.
     "PYTHONHASHSEED": "0",
@@ -39,7 +42,9 @@ WORKER_ENVIRONMENT = {
 }
 ENCODING_DECLARATION = re.compile(r"(?m)^[ \t]*#.*coding[:=].*")
 
-Failure = Literal["too_slow", "waits", "crashes"]  # Each is also a sentence in lab.toml.
+# A worker may pass its CPU limit, pass its wall-clock limit, or end early. Each of the three names
+# is also a sentence in lab.toml.
+Failure = Literal["too_slow", "waits", "crashes"]
 # Ctrl-C reaches only the main thread, which sets this to stop the threads that follow workers.
 stopping = threading.Event()
 
@@ -111,15 +116,15 @@ def follow(worker: "subprocess.Popen[bytes]", last_task: str) -> Run:
     last_look = time.monotonic()
     while not stopping.is_set():
         try:
-            message = inbox.get(timeout=MAX_TICK / 2)
-            if message is None:
+            message = inbox.get(timeout=MAX_SECONDS_PER_LOOK / 2)
+            if message is None:  # The pipe has closed.
                 break
         except queue.Empty:
             message = None
             if worker.poll() is not None:
                 kill(worker)  # It has ended, but a process that it started may hold the pipe open.
         now = time.monotonic()
-        elapsed = min(now - last_look, MAX_TICK)
+        elapsed = min(now - last_look, MAX_SECONDS_PER_LOOK)
         last_look = now
 
         if message is None:
@@ -134,10 +139,11 @@ def follow(worker: "subprocess.Popen[bytes]", last_task: str) -> Run:
                 return Run(steps, failure=None)
             stopwatch = Stopwatch()
 
-        time_out = stopwatch.time_out(cpu_limit(steps[-1]) if steps else IMPORT_SECONDS)
+        limit = cpu_limit(steps[-1]) if steps else IMPORT_SECONDS
+        time_out = stopwatch.time_out(limit)
         if time_out:
-            return Run(steps, time_out)
-    return Run(steps, "crashes")
+            return Run(steps, failure=time_out)
+    return Run(steps, failure="crashes")
 
 
 def write_helpers(folder: str, helpers: Mapping[str, str]) -> None:

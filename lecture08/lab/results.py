@@ -20,8 +20,9 @@ from lecture08.lab.tasks import TASKS
 from lecture08.show.sentences import Text
 
 MISTAKES_IN_SUMMARY = 8
-SAVED = "grades.csv", "gradebook.csv", "summary.txt", "feedback"
-TIME_OUTS = "too_slow", "waits"
+KEY_DIGEST_LENGTH = 12  # The summary shows this many digits of the key's digest, and never the key.
+SAVED = "grades.csv", "gradebook.csv", "summary.txt", "feedback"  # All that `grade` may write.
+TIME_OUTS = "too_slow", "waits"  # A task ran out of CPU time, or of wall-clock time.
 # The summary leaves these out of the commonest mistakes, since no lesson would help with them.
 NO_LESSON_HELPS = "passed", "not_started", "not_run", "does_not_load", "crashes", *TIME_OUTS
 # Windows forbids these characters in a file's name, and a dot or a space at its end. At the start,
@@ -98,7 +99,8 @@ def feedback_for(row: Row, lang: str | None, key: str) -> str:
     text = words.text_in(lang or words.language_of(cells))
     lines = [submission.student, *words.notes_on(text, marked), *words.status_lines(text, marked)]
     for name, result in marked.outcomes.items():
-        if result["id"] not in ("passed", "not_started") or words.has_challenge_result(result):
+        has_a_mistake = result["id"] not in ("passed", "not_started")
+        if has_a_mistake or words.has_challenge_result(result):
             lines += words.section(text, "about_task", name, marked, key)
     return "\n".join(map(printable, lines)) + "\n"
 
@@ -115,7 +117,10 @@ def feedback_files(rows: Sequence[Row], lang: str | None, key: str) -> dict[str,
 
 
 def commonest_mistakes(text: Text, counts: Counter[tuple[str, str]]) -> list[str]:
-    """List the commonest mistakes, each with the lesson to show again."""
+    """List the commonest mistakes, each with the lesson to show again.
+
+    `counts` has the number of students for each (task, id of its outcome).
+    """
     lines = []
     for (name, id), count in counts.most_common():
         if id in NO_LESSON_HELPS:
@@ -149,7 +154,7 @@ def summary(rows: Sequence[Row], text: Text, key: str) -> list[str]:
     if with_notes:
         lines.append(text("see_notes", n=len(with_notes)))
 
-    digest = hashlib.sha256(key.encode(errors="surrogateescape")).hexdigest()[:12]
+    digest = hashlib.sha256(key.encode(errors="surrogateescape")).hexdigest()[:KEY_DIGEST_LENGTH]
     lines.append(text("marked_with" if key else "marked_without", v=__version__, digest=digest))
     return lines
 

@@ -1,4 +1,8 @@
-"""A course site's gradebook: who is in the class, whose file is which, and the marks put back."""
+"""A course site's gradebook: who is in the class, whose file is which, and the marks put back.
+
+An *identifier* is anything that may stand for a student in a file's path: an id, a user name, or a
+spelling of their name.
+"""
 
 import csv
 import io
@@ -22,7 +26,7 @@ COLUMNS = {
     "name": r"(student|full|first|given|last|family|sur|vor|nach)?name|student"
     r"|(pre)?nom|nombre|apellidos?|(学生)?姓名|全名|姓氏?|名字?",
 }
-MAX_NAME_WORDS = 12
+MAX_NAME_WORDS = 12  # An identifier may span this many words of a path.
 # Moodle writes an id as "Participant 4711", or the same in Chinese, and Brightspace as "#4711".
 ID_PREFIX = re.compile(rf"^(#|\D+ |[{paths.HAN}]+)(?=\w)")
 # The identifiers that stand in a path, each with the positions of the words that it covers.
@@ -86,7 +90,8 @@ def word_runs(file: File) -> Iterator[tuple[str, range]]:
     for start in range(len(words)):
         for end in range(start + 1, min(start + MAX_NAME_WORDS, len(words)) + 1):
             run = "".join(words[start:end])
-            if end == start + 1 or not run.isdigit():  # 30 and 3 do not make the id 303.
+            is_one_word = end == start + 1
+            if is_one_word or not run.isdigit():  # 30 and 3 do not make the id 303.
                 yield run, range(start, end)
 
 
@@ -96,7 +101,7 @@ def namesakes_kept_apart(matches: Mapping[File, list[Student]]) -> dict[File, li
     Such a file stays matched only if the roster has the site's id for that student.
     """
     site_id = {}
-    ids_matching = defaultdict(set)
+    ids_matching = defaultdict(set)  # The site's ids in the files that match the same students.
     for file, students in matches.items():
         person = paths.in_moodle(file) or paths.like_canvas(file)
         if person:
@@ -123,7 +128,7 @@ class Roster:
                     "has no column that says who a student is; call one ID, Username or Name"
                 )
             self.column = None if column is None else self.column_called(column)
-        except LessonError as error:
+        except LessonError as error:  # Its message has no subject, as in "has no column ...".
             raise LessonError(f"--roster {path} {error}") from None
         students = [student_in(i, kinds, row.cells) for i, row in enumerate(self.rows)]
         self.students = [student for student in students if student.identifiers]
@@ -137,6 +142,7 @@ class Roster:
         headings = {i: heading for i, heading in enumerate(self.header) if not kind_of(heading)}
         words = {i: paths.words_of(heading) for i, heading in headings.items()}
         asked = paths.words_of(name)
+        # Try the exact heading, then one with the same words, then one that starts with them.
         columns = [i for i in headings if headings[i] == name]
         if asked and not columns:
             columns = [i for i in headings if words[i] == asked]
@@ -151,6 +157,7 @@ class Roster:
         raise LessonError(f"has {problem} for marks called {name!r}; it has {choices}")
 
     def hits_in(self, file: File) -> Hits:
+        """Find the roster's identifiers in a file's path."""
         hits: Hits = {}
         for run, positions in word_runs(file):
             if run in self.by_identifier:
@@ -177,17 +184,18 @@ class Roster:
 
         Ann Lee Smith's path also holds Ann Lee, and a namesake's holds the name but not the id.
         """
-        covered: dict[Student, set[int]] = {}
+        covered: dict[Student, set[int]] = {}  # The positions of the words that match each one.
         for identifier, positions in hits.items():
             for student in self.by_identifier[identifier]:
                 covered.setdefault(student, set())
                 if identifier not in ignored:
                     covered[student] |= positions
-        return [
-            student
-            for student, positions in covered.items()
-            if positions and not any(positions < other for other in covered.values())
-        ]
+        best = []
+        for student, positions in covered.items():
+            lies_within_another = any(positions < other for other in covered.values())
+            if positions and not lies_within_another:
+                best.append(student)
+        return best
 
     def matches(self, files: Sequence[File]) -> dict[File, list[Student]]:
         """Return the students whose id, user name or name stands whole in each file's path."""

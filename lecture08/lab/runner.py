@@ -1,4 +1,8 @@
-"""Marking one student's file, with as many worker processes as it takes to check every task."""
+"""Marking one student's file, with as many worker processes as it takes to check every task.
+
+A *worker* is a process that runs the student's code. It can fail in three ways: "too_slow" (out of
+CPU time), "waits" (out of wall-clock time) and "crashes". `key` seeds the checks.
+"""
 
 import re
 import unicodedata
@@ -20,7 +24,7 @@ from lecture08.lab.work import Work
 # If more statements than this hang or end the process, the file counts as one that does not load.
 MAX_SKIPPED = 3
 MAX_ERROR_NOTES = 5  # Only the first few statements that raise an error get a note.
-# What a student meant by these, which Unicode's NFKC form does not turn into ASCII.
+# The ASCII sign that a student meant by each of these. Unicode's NFKC form converts the others.
 PUNCTUATION = {"“": '"', "”": '"', "‘": "'", "’": "'", "。": ".", "【": "[", "】": "]", "、": ","}
 
 
@@ -30,7 +34,7 @@ class Marked(NamedTuple):
     outcomes: dict[str, Outcome]  # By task.
     notes: list[Outcome]  # On the file as a whole.
     to_retry: Sequence[str] = ()  # Tasks that may have lost marks to a busy machine.
-    out_of: Marks = MARKS
+    out_of: Marks = MARKS  # What each task is worth.
 
     @property
     def total(self) -> float:
@@ -127,7 +131,9 @@ class Marking:
             if result["id"] == "not_started" and name in self.why_undefined:
                 result = self.why_undefined[name]
             outcomes[name] = result
-            if result["id"] == "waits" or (self.waited_outside_a_task and result["id"] != "passed"):
+            # A statement that timed out was skipped, and the task may have needed it.
+            may_lack_a_statement = self.waited_outside_a_task and result["id"] != "passed"
+            if result["id"] == "waits" or may_lack_a_statement:
                 to_retry.append(name)
         return Marked(outcomes, self.notes + self.error_notes, to_retry)
 
@@ -153,7 +159,7 @@ def mark(work: Work, tasks: Sequence[str], key: str) -> Marked:
 
 
 def second_try(work: Work, first: Marked, key: str) -> Marked:
-    """Check again the tasks that ran out of time on the wall clock, and let that result count.
+    """Check again the tasks that ran out of time on the wall clock. The new result counts.
 
     The wall clock also runs while other programs do, so one such time-out proves nothing.
     """

@@ -1,4 +1,7 @@
-"""A student's file as code: a script or a notebook, read one top-level statement at a time."""
+"""A student's file as code: a script or a notebook, read one top-level statement at a time.
+
+The errors here have no subject, as in "is larger than the limit". The caller adds the file's name.
+"""
 
 import ast
 import importlib.util
@@ -25,6 +28,7 @@ ENDING = re.compile(r"\.(py|ipynb)(\.json|\.txt)?$", re.I)  # A browser may add 
 BEGINS_A_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 # Python's messages for code that stops inside a bracket or a string.
 UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF")
+# A line that is valid only in Jupyter: %magic, !command, help with a ?, or a bare `pip install`.
 JUPYTER_ONLY = re.compile(
     r"""^([ \t]*)(
         ([\w, ]+=[ ]*)? (%(?![= ]) | !(?!=)) .*  # %magic or !command, perhaps assigned
@@ -135,8 +139,9 @@ def possible_starts(lines: Sequence[str]) -> list[int]:
 def end_of_statement(lines: Sequence[str], bounds: Sequence[int], first: int) -> int:
     """Return the index in `bounds` at which the statement that begins at bounds[first] ends.
 
-    That is usually the next one, but a bracket or a string may go on at the left margin. A
-    statement that cannot be parsed at any length is cut off at the next one.
+    `bounds` are the lines at which a statement may begin. It usually ends at the next bound, but a
+    bracket or a string may go on at the left margin. A statement that cannot be parsed at any
+    length is cut off at the next bound.
     """
     for end in range(first + 1, min(first + MAX_MARGIN_LINES, len(bounds))):
         tree = parsed("\n".join(lines[bounds[first] : bounds[end]]))
@@ -174,7 +179,8 @@ def parts_of(code: str) -> Iterator[Part]:
         if is_broken:
             errors += 1
         # The remains of a broken statement are dropped, so that one error is reported once.
-        if not (after_an_error and may_be_a_fragment(part)):
+        is_remains = after_an_error and may_be_a_fragment(part)
+        if not is_remains:
             yield part
             after_an_error = is_broken
         first = end
@@ -224,8 +230,8 @@ def statements_of(cells: Sequence[Cell]) -> list[Statement]:
                 statements.append(Statement(cell.number, line, name, tree))
                 continue
             ast.increment_lineno(tree, lines_above)
-            for written in tree.body:
-                for node in without_ipython(written):
+            for top_level_node in tree.body:
+                for node in without_ipython(top_level_node):
                     statements.append(Statement(cell.number, node.lineno, name_of(node), node))
     return statements
 
@@ -247,8 +253,8 @@ def is_stub(statement: Statement) -> bool:
 class Outline(NamedTuple):
     """What can be told about a file without running it."""
 
-    defined: set[str]  # The tasks that it defines.
-    begun: set[str]  # Those of them that are more than a stub.
+    defined: set[str]  # The tasks whose function the file defines.
+    begun: set[str]  # Those of them whose function is no longer blank.
     imports: set[str]  # Every word in the dotted names of the modules that it imports.
 
 

@@ -1,4 +1,8 @@
-"""The student's commands: `lecture08 lab` and `lecture08 check`."""
+"""The student's commands: `lecture08 lab` and `lecture08 check`.
+
+`marks` lists the course's tasks, with what each is worth. `key` is the lecturer's secret, which
+seeds the checks. It is "" when a student checks their own file.
+"""
 
 import json
 import os
@@ -21,7 +25,10 @@ def start(
     title: str = "",
     taught: Collection[str] | None = None,
 ) -> None:
-    """Write lab.py and worksheet.md into `folder`. A file that is already there is kept."""
+    """Write lab.py and worksheet.md into `folder`. A file that is already there is kept.
+
+    `title` is the course's name, and `taught` has the numbers of its lessons.
+    """
     text = words.text_in(lang)
     files = {
         "lab.py": words.starter(text, marks),
@@ -114,7 +121,7 @@ def work_at(place: Path) -> tuple[Work, list[Outcome]]:
             notes = []
         if not main.cells and main.problem:
             raise LessonError(main.problem)
-    except LessonError as error:
+    except LessonError as error:  # Its message has no subject, as in "has no .py or .ipynb file".
         raise LessonError(f"{place} {error}") from None
     except OSError as error:
         raise LessonError(f"{place} cannot be read: {error.strerror}") from None
@@ -151,8 +158,8 @@ def check(
 ) -> bool:
     """Check the tasks that were asked for, or else all, and return whether they have full marks.
 
-    Without the course's `marks`, a student sees those that stand in their own file. A `key` means
-    that a lecturer is marking, and then the file has no say.
+    Without the course's `marks`, those in the file's own COURSE_MARKS are used. A `key` means that
+    a lecturer is marking, and then COURSE_MARKS is ignored, since the student could change it.
     """
     try:
         place, asked = find_lab(given, asked)

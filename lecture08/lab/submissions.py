@@ -2,6 +2,8 @@
 
 Files are never joined on a guess: an extra row costs the lecturer a minute, but a wrong join costs
 a student their marks. Only a roster, Moodle's id, or one name in one folder joins two labs.
+
+A *lab* here is a file that defines one of the tasks. An *extra* is any other file.
 """
 
 import re
@@ -19,6 +21,7 @@ from lecture08.show.sentences import first_few
 
 # A roster, the worksheet or a course site's index page is not a student's work.
 NOT_A_SUBMISSION = re.compile(r"\.(csv|tsv|xlsx?)$|(^|/)(worksheet\.md|index\.html)$", re.I)
+MAX_FILES_NAMED = 3  # A note names this many files of other submissions.
 
 
 @dataclass(eq=False)
@@ -26,11 +29,11 @@ class Submission:
     """The files that are taken to be one student's, and who that student is."""
 
     files: list[File]
-    on_roster: Student | None = None
-    student: str = ""
+    on_roster: Student | None = None  # The student's entry in the lecturer's gradebook, if found.
+    student: str = ""  # The student's name.
     id: str = ""
     found_by: Literal["roster", "moodle", "canvas", "path"] = "path"
-    feedback_name: str = ""
+    feedback_name: str = ""  # The name of the student's feedback file, without its ending.
     notes: list[Outcome] = field(default_factory=list)  # Only the lecturer sees these.
 
     @cached_property
@@ -62,7 +65,8 @@ def goes_with(extra: File, lab: File, only_lab_in_folder: bool) -> bool:
     name = paths.stem(extra.name)
     # Blackboard adds NAME.txt, a receipt, to each student's NAME_lab.py.
     is_receipt = extra.name.endswith(".txt") and lab.name.startswith(f"{name}_")
-    if extra.folder == lab.folder and (name == paths.stem(lab.name) or is_receipt):
+    has_same_stem = name == paths.stem(lab.name)
+    if extra.folder == lab.folder and (has_same_stem or is_receipt):
         return True
     if not lab.folder:  # The top folder is the whole class's.
         return False
@@ -104,7 +108,8 @@ def unclaimed_extras(extras: Sequence[File], labs: Mapping[File, Submission]) ->
             continue
         for lab, submission in labs.items():
             if goes_with(extra, lab, only_lab_in_folder=labs_in_folder[lab.folder] == 1):
-                if lab.folder and not paths.has_generic_name(lab) and not paths.like_canvas(lab):
+                owner_is_clear = paths.has_generic_name(lab) or paths.like_canvas(lab)
+                if lab.folder and not owner_is_clear:
                     submission.notes.append(outcome("also_there", file=extra.path))
                 break
         else:
@@ -127,7 +132,9 @@ def submissions_without_a_lab(unclaimed: Sequence[File], labs: Sequence[File]) -
     return [Submission(group) for group in groups.values()]
 
 
-def grouped(files: Sequence[File], owners: Mapping[File, Student]) -> list[Submission]:
+def group_into_submissions(
+    files: Sequence[File], owners: Mapping[File, Student]
+) -> list[Submission]:
     submissions, extras = group_by_student(files, owners)
     labs = {row.file: row for row in submissions if may_be_a_lab(row.file)}
     unclaimed = unclaimed_extras(extras, labs)
@@ -172,7 +179,8 @@ def make_names_unique(submissions: Sequence[Submission]) -> None:
     """Where a guessed name fits several rows, use the whole path instead."""
     uses = Counter((submission.student, submission.id) for submission in submissions)
     for submission in submissions:
-        if uses[submission.student, submission.id] > 1 and submission.name_is_a_guess:
+        name_is_shared = uses[submission.student, submission.id] > 1
+        if name_is_shared and submission.name_is_a_guess:
             submission.student = "/".join(paths.bare_parts(submission.file))
             submission.id = ""
             submission.found_by = "path"
@@ -182,7 +190,7 @@ def note_others(submission: Submission, note_id: str, others: set[Submission]) -
     """Add a note that names the files of the other submissions, if there are any."""
     names = sorted(other.file.path for other in others - {submission})
     if names:
-        submission.notes.append(outcome(note_id, files=first_few(names, 3)))
+        submission.notes.append(outcome(note_id, files=first_few(names, MAX_FILES_NAMED)))
 
 
 def name_prefixes(file: File) -> list[tuple[str, ...]]:
@@ -204,12 +212,14 @@ def note_possible_duplicates(submissions: Sequence[Submission]) -> None:
         if not prefixes:
             continue
         prefixes_of[submission] = prefixes
-        by_whole_name[prefixes[-1]].add(submission)
+        whole_name = prefixes[-1]
+        by_whole_name[whole_name].add(submission)
         for prefix in prefixes:
             by_prefix[prefix].add(submission)
 
     for submission, prefixes in prefixes_of.items():
-        alike = set(by_prefix[prefixes[-1]])  # Their names start with this one.
+        whole_name = prefixes[-1]
+        alike = set(by_prefix[whole_name])  # Their names start with this one.
         for prefix in prefixes:
             alike |= by_whole_name[prefix]  # This name starts with theirs.
         if not submission.name_is_a_guess:  # Two known students are never the same one.
@@ -230,7 +240,7 @@ def note_identical(submissions: Sequence[Submission]) -> None:
 
 def submissions_of(files: Sequence[File], owners: Mapping[File, Student]) -> list[Submission]:
     """Return the submissions, in order of name. `owners` has the files that a roster claimed."""
-    submissions = grouped(files, owners)
+    submissions = group_into_submissions(files, owners)
     give_names(submissions)
     make_names_unique(submissions)
     note_possible_duplicates(submissions)

@@ -5,22 +5,22 @@ from typing import Any, NamedTuple, TypedDict
 
 
 class Task(NamedTuple):
-    arguments: str
+    arguments: str  # Those of the function that the student writes.
     lesson: str  # The lesson that explains it.
     marks: int = 10
     seconds: float = 15  # Its check's CPU limit, which is many times what a right answer needs.
 
 
 TASKS = {
-    "trials_needed": Task("share, chance", "01"),
-    "grid": Task("values", "03"),
-    "sample_momentum": Task("rng, low, high", "02"),
-    "select": Task("configs, validation_loss, test_loss", "04"),
-    "halve": Task("configs, train, eta", "06"),
-    "expected_gain": Task("mean, std, best", "07"),
-    "nested_loss": Task("configs, folds, loss", "08"),
-    "difference_interval": Task("a, b", "10"),
-    "tune": Task("train, ranges, budget, max_epochs, rng", "06", marks=20, seconds=60),
+    "trials_needed": Task("share, chance", lesson="01"),
+    "grid": Task("values", lesson="03"),
+    "sample_momentum": Task("rng, low, high", lesson="02"),
+    "select": Task("configs, validation_loss, test_loss", lesson="04"),
+    "halve": Task("configs, train, eta", lesson="06"),
+    "expected_gain": Task("mean, std, best", lesson="07"),
+    "nested_loss": Task("configs, folds, loss", lesson="08"),
+    "difference_interval": Task("a, b", lesson="10"),
+    "tune": Task("train, ranges, budget, max_epochs, rng", lesson="06", marks=20, seconds=60),
 }
 Marks = Mapping[str, float]  # The tasks that a course sets, in its order, and what each is worth.
 MARKS: Marks = {name: task.marks for name, task in TASKS.items()}

@@ -1,4 +1,7 @@
-"""Setting up a worker process: its limits, its pipe to the runner, and how it ends."""
+"""Setting up a worker process: its limits, its pipe to the runner, and how it ends.
+
+The *worker* is this process, which runs a student's code. The *runner* is the one that started it.
+"""
 
 import os
 import shutil
@@ -45,11 +48,11 @@ def end_with_the_runner(scratch: str) -> None:
     because a long computation in C would hold up any thread. Windows cannot fork, so there the
     worker ends when its next message cannot be sent.
     """
-    if sys.platform != "win32" and os.fork() == 0:
+    if sys.platform != "win32" and os.fork() == 0:  # Only the watchdog enters this block.
         os.close(STDOUT)
-        os.read(STDIN, 1)
+        os.read(STDIN, 1)  # Nothing is ever sent, so this waits until the runner ends.
         shutil.rmtree(scratch, ignore_errors=True)
-        os.killpg(0, signal.SIGKILL)
+        os.killpg(0, signal.SIGKILL)  # Group 0 is our own, which holds the worker too.
 
 
 def main_thread_is_importing() -> bool:

@@ -1,4 +1,7 @@
-"""The lab in words: the file that a student starts from, the worksheet, and the feedback."""
+"""The lab in words: the file that a student starts from, the worksheet, and the feedback.
+
+`text("key", n=3)` gives a sentence of lab.toml in the student's language, with its fields filled.
+"""
 
 import re
 import textwrap
@@ -14,6 +17,7 @@ from rich.cells import set_cell_size
 
 ENGLISH_TASK_HEADING = re.compile(r"Task \d, (after|on) lesson")  # Version 0.2.0 wrote "after".
 MAX_HAN_IN_A_NAME = 3  # A file with more Chinese characters than this is taken to be in Chinese.
+MIN_CALL_COLUMN_WIDTH = 20  # In characters, for the table of a student's calls of `loss`.
 MARKDOWN_SIGN = re.compile(r"([\\`*_\[\]<>&#|~$])")
 
 
@@ -100,7 +104,7 @@ def calls_side_by_side(text: Text, calls: Sequence[Sequence[str]]) -> list[str]:
     """Lay out the student's calls of `loss` beside the expected ones. Either may be missing."""
     if all(made == expected for made, expected in calls):
         return [text("same_calls")]
-    width = max(20, *(len(made) + 2 for made, _ in calls))
+    width = max(MIN_CALL_COLUMN_WIDTH, *(len(made) + 2 for made, _ in calls))
     heading = set_cell_size(text("calls_made"), width) + text("calls_expected")
     lines = [text("the_calls"), f"    {heading}"]
     for made, expected in calls:
@@ -110,7 +114,7 @@ def calls_side_by_side(text: Text, calls: Sequence[Sequence[str]]) -> list[str]:
 
 
 def lines_for(text: Text, result: Outcome) -> list[str]:
-    """Return an outcome's sentence, and then what it has of the input, answer, line and error."""
+    """Return an outcome's sentence, and a line for each detail that it has, such as the call."""
     values = result["values"]
     lines = [text(result["id"], **values)]
     for field in "call", "got", "expected":
@@ -142,11 +146,11 @@ def challenge_lines(text: Text, result: Outcome, out_of: Marks, key: str) -> lis
     for_full_marks = min(challenge.MARKS_BY_ERROR)
     lines = [
         text("your_result", mean=mean, replays=challenge.REPLAYS, full=for_full_marks),
-        text("baselines", **baselines),
+        text("baselines", **baselines),  # The mean test error of each of challenge.BASELINES.
     ]
     if result["values"]["never_cuts"]:
-        most = scaled(challenge.MOST_WITHOUT_CUTS, "tune", out_of)
-        lines += [text("at_most", most=most), text("even_spread")]
+        max_marks = scaled(challenge.MOST_WITHOUT_CUTS, "tune", out_of)
+        lines += [text("at_most", most=max_marks), text("even_spread")]
     if mean < baselines["halving"] - challenge.CLEARLY_BETTER:
         lines.append(text("beats_halving", lead=baselines["halving"] - mean))
     return lines
@@ -177,8 +181,8 @@ def status_lines(text: Text, marked: Marked) -> list[str]:
     for name, result in marked.outcomes.items():
         status = text(f"status_{status_of(result)}")
         lines.append(f"  {name:21}{scores[name]:>{width}}  {status}")
-    most = sum(marked.out_of[name] for name in marked.outcomes)
-    return [*lines, text("total", marks=marked.total, most=most)]
+    max_marks = sum(marked.out_of[name] for name in marked.outcomes)
+    return [*lines, text("total", marks=marked.total, most=max_marks)]
 
 
 def section(text: Text, heading: str, name: str, marked: Marked, key: str) -> list[str]:

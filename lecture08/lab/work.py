@@ -1,4 +1,7 @@
-"""Which of one student's files is marked, and which helper modules go with it."""
+"""Which of one student's files is marked, and which helper modules go with it.
+
+`main` is the file that is marked. A *helper* is another of the student's files, which it imports.
+"""
 
 import os
 import re
@@ -9,6 +12,8 @@ from lecture08.lab import paths
 from lecture08.lab.handed_in import File
 from lecture08.lab.source import Cell
 from lecture08.lab.tasks import Outcome, outcome
+
+MAX_FILES_NAMED = 5  # If a student handed in no code, the note names this many of their files.
 
 
 class Work(NamedTuple):
@@ -32,7 +37,9 @@ def site_prefix(file: File, main: File, module: str) -> str | None:
         return ""
     without_file_id = re.sub(r"(LATE_)?(\d+_)+$", "", prefix)  # Canvas numbers every file.
     same_student = paths.like_canvas(file) == paths.like_canvas(main)
-    return prefix if same_student and main.name.startswith(without_file_id) else None
+    if same_student and main.name.startswith(without_file_id):
+        return prefix
+    return None
 
 
 def files_of_module(module: str, main: File, nearby: Sequence[File]) -> dict[str, File]:
@@ -102,7 +109,7 @@ def file_to_mark(files: Sequence[File]) -> File | None:
     last_time = max(paths.time_of(file) for file in attempts)
     attempts = [file for file in attempts if paths.time_of(file) == last_time]
 
-    latest = {}
+    latest = {}  # By the letters of the path.
     for file in sorted(attempts, key=numbers_in):
         letters_only = re.sub(r"LATE|[\W\d_]", "", file.path)
         latest[letters_only] = file  # A higher number replaces a lower one.
@@ -123,7 +130,8 @@ def notes_on(files: Sequence[File]) -> list[Outcome]:
     unreadable = [file for file in files if file.problem]
     notes = [outcome("unreadable", file=file.path, cause=file.problem) for file in unreadable]
     if main is None:
-        return notes or [outcome("no_code_file", files=[file.path for file in files[:5]])]
+        first_paths = [file.path for file in files[:MAX_FILES_NAMED]]
+        return notes or [outcome("no_code_file", files=first_paths)]
     labs = [file for file in files if file.outline.defined]
     if len(labs) > 1:
         notes.append(outcome("several_files", n=len(labs), file=main.path))

@@ -1,7 +1,8 @@
 """The process that runs one student's code: `python -m lecture08.lab.worker`.
 
 It reads its job from the current folder. It sends the runner a message before each statement and
-each task, so if the process hangs or ends, the runner knows where.
+each task, so if the process hangs or ends, the runner knows where. The *runner* is the process that
+started this one. `key` is the lecturer's secret, which seeds the checks.
 """
 
 import __future__
@@ -61,11 +62,12 @@ def error_details(error: BaseException, cells: list[Cell]) -> dict[str, Any]:
 def load(cells: list[Cell], key: str, skip: Collection[int], send: watch.Send) -> dict[str, Any]:
     """Run the student's file, and return the names that it defines.
 
-    It runs one statement at a time, so that a failing try-out of one task spoils no other.
+    It runs one statement at a time, so that an error in a student's own test of one task spoils no
+    other task. The statements whose indices are in `skip` are left out.
     """
     module = ModuleType("lab")
     sys.modules["lab"] = module
-    flags = 0
+    future_flags = 0
     seed_all(key)
     for index, statement in enumerate(source.statements_of(cells)):
         node = statement.node
@@ -76,10 +78,12 @@ def load(cells: list[Cell], key: str, skip: Collection[int], send: watch.Send) -
         send(StatementStarted(index))
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             # Each statement is compiled alone, so the later ones must be given the flag.
-            flags = __future__.annotations.compiler_flag
+            future_flags = __future__.annotations.compiler_flag
         try:
             filename = f"<cell {statement.cell}>"
-            code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True)
+            code = compile(
+                ast.Module([node], []), filename, "exec", future_flags, dont_inherit=True
+            )
             exec(code, vars(module))
         except BaseException as error:
             where = source.place(cells, statement.cell, statement.line)
@@ -101,7 +105,7 @@ def mark_the_challenge(tune: Function, key: str, cells: list[Cell]) -> Outcome:
         id,
         marks,
         **failure,
-        n=played.habits[id],
+        n=played.habits[id],  # The number of replays that showed this mistake.
         of=challenge.REPLAYS,
         mean=mean_error,
         never_cuts=never_cuts,
