@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 SCRIPTS = $(sort $(wildcard [0-9][0-9]_*.py))
 
-.PHONY: demo test smoke lint platforms bench figures fingerprints curves page
+.PHONY: demo test quick smoke lint platforms bench figures fingerprints curves page
 
 demo: .venv/.installed
 	$(BIN)/python 00_what_is_tuning.py
@@ -10,6 +10,9 @@ demo: .venv/.installed
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -n 2
+
+quick: .venv/.dev
+	$(BIN)/python -m pytest -n 2 -m "not slow"
 
 smoke: .venv/.installed
 	for lesson in $(SCRIPTS); do echo $$lesson; $(BIN)/python $$lesson --quick --no-show --out out/smoke > /dev/null || exit; done

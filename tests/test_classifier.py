@@ -55,6 +55,7 @@ def test_a_perfect_reader_scores_the_ceiling():
     assert accuracy == pytest.approx(0.95, abs=0.006)
 
 
+@pytest.mark.slow
 def test_word_order_matters():
     train, dev, test = (make_dataset(n, seed) for seed, n in enumerate((500, 300, 2000)))
     net = model(hidden=48)

@@ -37,6 +37,7 @@ def test_the_readme_leads_to_every_page():
     assert linked == {page.name for page in ROOT.glob("docs/*.md")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "lang"), [("README.md", "en"), ("README.zh-CN.md", "zh")])
 def test_the_readme_quotes_lesson_01(lesson, no_figures, name, lang):
     quoted = re.search(r"```text\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)[1]

@@ -41,6 +41,7 @@ def keys(value, path=""):
     )
 
 
+@pytest.mark.slow
 def test_old_copies_and_new_scripts_keep_the_trials_keys_and_figures(
     release, lesson, shared_cache, tmp_path
 ):
@@ -83,6 +84,7 @@ def ids_of(found):
     return {block["id"] for block in found["report"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("commit", "number"), LATER_LESSONS)
 def test_a_later_release_and_its_copies_keep_their_trials_keys_and_figures(
     released_files, lesson, shared_cache, commit, number

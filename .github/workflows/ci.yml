@@ -5,7 +5,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
@@ -21,13 +21,15 @@ jobs:
       matrix:
         os: [windows-latest, macos-latest, windows-11-arm, macos-15-intel]  # the last two: no torch
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
           cache: pip
-      - run: pip install -r requirements.txt pytest
+      - run: pip install -r requirements.txt pytest pytest-xdist optuna pandas
       - run: lecture08 handout --quick --lang zh  # runs every lesson that this system can
-      - run: pytest tests/search/test_stats.py tests/search/test_winner.py tests/files/test_review_labels.py
+      - run: pytest -n 2  # a test that needs Linux, or torch, skips and says so

@@ -50,6 +50,7 @@ SURFACES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SURFACES)
 def test_knobs_that_act_together_are_found(name):
     score, noise, knobs, real = SURFACES[name]
@@ -75,6 +76,7 @@ def test_the_likelihood_is_scikit_learns_and_its_gradient_is_its_slope():
     assert gradient == approx(slope, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_an_edge_is_said_when_it_is_one():
     def edges(peak):
         found = searches(lambda x: -((x[0] - peak) ** 2) - (x[1] - 0.5) ** 2, 10, 0.03, 60, 3)
@@ -84,6 +86,7 @@ def test_an_edge_is_said_when_it_is_one():
     assert share("found", [each[0] == "high" for each in edges(1.1)]) >= 0.8
 
 
+@pytest.mark.slow
 def test_groups_tie_unless_one_leads():
     def verdicts(lead, count):
         draws = np.random.default_rng(0).normal(size=(count * MORE, 2, 25))
@@ -118,6 +121,7 @@ def test_a_trial_that_blew_up_is_not_tied_and_three_folds_may_be_too_few():
     assert standing(with_folds(folds[:, :3]))["tied"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spread", [0, 0.03])
 @pytest.mark.parametrize("evidence", ["folds", "repeats", "dev_size"])
 def test_the_interval_covers_the_winners_true_score(evidence, spread):

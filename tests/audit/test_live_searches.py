@@ -122,6 +122,7 @@ SPLITTERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SPLITTERS)
 def test_the_ratio_is_that_of_the_real_splits(name):
     cv, folds, overlap = SPLITTERS[name]
@@ -183,6 +184,7 @@ SEARCHES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SEARCHES)
 def test_the_next_space_runs(name):
     model, space = SEARCHES[name]

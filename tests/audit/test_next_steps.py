@@ -38,6 +38,7 @@ def test_a_test_score_judges_and_never_chooses(lesson, refused, no_figures):
     assert "cannot both" in refused("09", "--log a.csv --test-score acc --score acc")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("lead", "verdict"), [(0, "tie"), (0.05, "b.csv"), (-0.05, "a.csv")])
 def test_two_searches_are_compared_at_an_equal_budget(lesson, no_figures, lead, verdict):
     first, second = log("a.csv"), log("b.csv", 1, lead, n=40)

@@ -52,6 +52,7 @@ def save(records):
     return "--log log.csv"
 
 
+@pytest.mark.slow
 def test_the_published_comparison_of_kernels(lesson):
     x, y = make_moons(100, noise=0.352, random_state=1)
     grid = [{"kernel": ["linear"]}, {"kernel": ["poly"], "degree": [2, 3]}, {"kernel": ["rbf"]}]
@@ -83,6 +84,7 @@ def test_a_loss_is_audited_as_its_negative_is():
     assert loss["expected_best"][-1]["value"] == approx(folds.mean(axis=1).min())
 
 
+@pytest.mark.slow
 def test_real_effects_are_found_and_noise_is_seldom_called_one():
     found = [results_of(trials(seed))["matters"] for seed in range(20)]
     assert all(each[0] == "lr" for each in found)
@@ -100,6 +102,7 @@ def test_the_next_ranges_hold_the_optimum_and_run():
     assert {draw["layers"] for draw in draws} == {1, 2, 3, 4, 5}
 
 
+@pytest.mark.slow
 def test_an_edge_widens_the_range_and_even_draws_want_a_log_scale(lesson):
     found = lesson("09", save(trials(top=-7)))
     assert "edge_low" in ids(found) and found["results"]["next_ranges"]["lr"]["values"][0] < 1e-6
@@ -187,6 +190,7 @@ def test_groups_are_compared_by_their_curves(lesson):
     assert "steady" in said(found, "leads_first")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", ["en", "zh"])
 @pytest.mark.parametrize(
     ("records", "key"),
@@ -220,6 +224,7 @@ def test_names_and_cells_stay_text(lesson, capsys):
     assert not Path("evil").exists()
 
 
+@pytest.mark.slow
 def test_the_three_ways_in_agree_and_load_no_torch_optuna_or_pandas(lesson):
     expected = lesson("09", save(trials()))["results"]
     line = [sys.executable, "-m", "lecture08", "audit", "log.csv", "--no-show"]
@@ -269,6 +274,7 @@ def test_the_recipe_for_nesting_scores_rows_that_chose_nothing(monkeypatch):
     assert scope["scores"][0] == scope["search"].fit(x[train], y[train]).score(x[test], y[test])
 
 
+@pytest.mark.slow
 def test_the_recipe_for_halving_resumes_its_survivors(monkeypatch):
     scope = recipe(4, monkeypatch)
     [winner] = scope["alive"]
@@ -278,6 +284,7 @@ def test_the_recipe_for_halving_resumes_its_survivors(monkeypatch):
     assert scope["results"]["best"]["score"] == winner["val_acc"]
 
 
+@pytest.mark.slow
 def test_the_paragraph_on_the_recipe_for_halving_counts_configurations(monkeypatch, capsys):
     audit(recipe(4, monkeypatch)["log"], details=True, show=False)
     text = " ".join(capsys.readouterr().out.split())
@@ -290,6 +297,7 @@ def test_the_recipe_for_a_leak_shows_it_and_its_cure(monkeypatch):
     assert scope["leaky"].best_score_ > 0.8 and scope["sound"].best_score_ < 0.65
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", range(3))
 def test_the_recipes_in_the_docs(index, capsys, monkeypatch):
     scope = recipe(index, monkeypatch)

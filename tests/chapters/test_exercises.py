@@ -11,7 +11,7 @@ from lecture08.show import sentences
 import pytest
 from pytest import approx
 
-pytestmark = pytest.mark.usefixtures("no_figures")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_figures")]
 
 SEED = os.environ.get("EXERCISE_SEED", "0")  # the claims should hold for any seed
 

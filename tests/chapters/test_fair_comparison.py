@@ -56,6 +56,7 @@ def test_equal_contenders_seldom_get_a_winner():
     assert 0.02 < shared < 0.07 and tuned <= 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "outcome"),
     [
@@ -94,6 +95,7 @@ ALL = "trainer.train([config] * len(seeds), epochs, seeds)"
 ON_DEV = '[trial["dev"] for trial in trials]'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "function", "fault"),
     [
@@ -166,6 +168,7 @@ def test_faults_are_named_and_right_rewrites_have_none(
     assert fault or found["results"]["trials"] == {"a": 2, "b": 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "flags", ["--hidden 8 8", "--shared-lr 0.01", "--lr-range 1e29 1e30", "--lr-range 0.01 0.01"]
 )
@@ -175,6 +178,7 @@ def test_odd_knobs_raise_no_fault(lesson, flags):
     assert ("runs_diverged" in ids(found)) == ("1e29" in flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["", "--hidden 8 8", "--shared-lr 0.01"])
 def test_the_order_of_the_experiment_changes_nothing(edited, no_figures, flags):
     source = catalogue.script("10").read_text("utf-8")
@@ -194,6 +198,7 @@ def test_scores_from_the_validation_set_are_never_called_test_scores(edited, les
     assert ids(found) == ["edited_script"] and "100%" in found["takeaway"] and lesson.figures
 
 
+@pytest.mark.slow
 def test_tuning_that_does_harm_is_not_called_a_melting_lead(lesson):
     flags = "--train-size 500 --epochs 6 --shared-lr 0.02 --lr-range 1e-6 1e-5"
     found = lesson("10", f"{SMALL} {flags}")
@@ -232,6 +237,7 @@ def test_the_shipped_interval_passes_its_own_check():
     assert faults.compare(script("10")["compare"]) is None
 
 
+@pytest.mark.slow
 def test_layers_are_trained_as_a_plain_loop_would_and_an_unknown_key_is_named(edited, capsys):
     knobs = script("10")["Knobs"](train_size=64, dev_size=50, test_size=50, device="cpu")
     trainer = GRUTrainer(knobs, "classifiers", data := reviews.load(knobs, toy_reviews))

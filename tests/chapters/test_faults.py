@@ -85,6 +85,7 @@ TABLE = [
 ]  # fmt: skip
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "function", "fault", "old", "wrong", "right"),
     TABLE,
@@ -106,6 +107,7 @@ def test_a_fault_is_named_and_a_right_rewrite_has_none(
     assert (found["faults"], found["edited"]) == ([], [function])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -119,6 +121,7 @@ def test_06_counts_epochs_as_they_are_spent(edited, shared_cache, change):
     assert "Halving spends 243 epochs" in everything(found) and "243" in found["takeaway"]
 
 
+@pytest.mark.slow
 def test_06_does_not_take_the_last_call_for_the_one_that_finishes_the_curves(edited):
     finish = "    finished = trainer.train(configs, knobs.max_epochs)\n"
     found = edited("06", FLAGS["06"], (finish, ""), ("    cuts = most", f"{finish}    cuts = most"))
@@ -132,6 +135,7 @@ def test_06_names_a_cost_that_is_too_high_or_too_low(edited, extra):
     assert fault["id"] == "wrong_cost" and f"says {63 + extra} epochs" in fault["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "function", "fault", "old", "new"),
     [
@@ -182,6 +186,7 @@ def test_checking_prints_nothing(edited, capsys):
     assert capsys.readouterr().out.count("DRAWING") == 1
 
 
+@pytest.mark.slow
 def test_07_with_a_lower_confidence_bound(edited, lesson):
     for old, new in [
         (GAIN, "return 2 * std - mean"),
@@ -242,12 +247,14 @@ def test_01_keeps_theory_out_of_the_takeaway_once_it_does_not_match(edited):
     )
 
 
+@pytest.mark.slow
 def test_03_keeps_theory_out_of_the_takeaway_once_it_does_not_match(edited, shared_cache):
     uniform = "log_uniform(rng, *knobs.lr_range)", "rng.uniform(*knobs.lr_range)"
     found = edited("03", f"{FLAGS['03']} --sweep 3", uniform)
     assert "fair_other_script" in ids(found) and "anywhere" not in found["takeaway"]
 
 
+@pytest.mark.slow
 def test_03_says_why_a_renamed_rate_has_no_sweep(edited):
     found = edited("03", f"{FLAGS['03']} --sweep 3", ('"lr"', '"rate"'))
     assert found["results"]["fair"] is None and '"lr"' in said(found, "no_sweep")

@@ -55,6 +55,7 @@ def test_02(lesson):
     assert [text.get_text()[:3] for text in ax.texts[1:]] == ["10%", "40%"]
 
 
+@pytest.mark.slow
 def test_03(lesson):
     r = lesson("03", "--quick --budget 5")["results"]
     (choose, judge), panels = lesson.figures["progress"].axes, lesson.figures["knobs"].axes
@@ -109,6 +110,7 @@ def test_05(lesson):
     assert np.mean(np.square(misses)) == approx(r["interpolation_mse"]["val"])
 
 
+@pytest.mark.slow
 def test_06(lesson):
     r = lesson("06", "--quick")["results"]
     trained = lines_of(lesson.figures["curves"].axes[0])["trained by halving"]
@@ -143,6 +145,7 @@ def test_08(lesson):
         labels["nested score"] = "nested"  # which the first figure must not give away
 
 
+@pytest.mark.slow
 def test_09(lesson):
     r = lesson("09")["results"]
     top = lines_of(lesson.figures["top"].axes[0])
@@ -159,6 +162,7 @@ def test_09(lesson):
     assert scales == {"svc__C": "log", "svc__gamma": "log", "svc__class_weight": "linear"}
 
 
+@pytest.mark.slow
 def test_10(lesson):
     shared = lesson("10", "--quick")["results"]["shared"]
     runs = lines_of(lesson.figures["seeds"].axes[0])
@@ -173,6 +177,7 @@ def shows_something(ax):
     return any(artist.get_visible() for artist in drawn)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", NUMBERS)
 def test_a_figure_helps_a_guess_and_then_says_its_finding(lesson, number):
     report = lesson(number, "--quick")["report"]

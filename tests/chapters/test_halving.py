@@ -56,6 +56,7 @@ def population(rng, count):
     return [dict(curve=curve, _test=rng.random(300) < curve[-1]) for curve in curves]
 
 
+@pytest.mark.slow
 def test_the_replays_interval_covers_the_gap_of_the_population(monkeypatch):
     rng, search = np.random.default_rng(0), script("06")["successive_halving"]
     curves = np.array([trial["curve"] for trial in population(rng, 20_000)])

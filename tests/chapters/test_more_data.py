@@ -16,6 +16,7 @@ def save(count):
         csv.writer(file).writerows((text, rng.randrange(2)) for text, _ in made_up_reviews(count))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "flags"), [("03", TINY_03), ("06", "--quick")])
 def test_the_advice_is_more_data_with_its_command_and_time(lesson, number, flags):
     save(300)
@@ -31,6 +32,7 @@ def test_the_advice_is_more_data_with_its_command_and_time(lesson, number, flags
     assert (again["data"]["train"], again["data"]["unused"], again["more_data"]) == (200, 0, None)
 
 
+@pytest.mark.slow
 def test_exercises_say_which_data_they_are_for(lesson):
     save(100)
     for data in ("", "--data r.csv"):

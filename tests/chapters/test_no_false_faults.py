@@ -81,6 +81,7 @@ def lesson_09(script, knobs, rng):
 SETTINGS = {"01": 20, "02": 50, "03": 20, "04": 20, "05": 20, "06": 30, "07": 20, "08": 1, "09": 19}
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("number", SETTINGS)
 @pytest.mark.parametrize("version", ["current", "5a7a92d"])

@@ -9,6 +9,7 @@ from lecture08.show.closing import quiz_of, snippet_of
 import pytest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", NUMBERS)
 def test_the_snippet_runs_by_itself(number, capsys):
     code = snippet_of(sentences.Text("en", number))

@@ -50,6 +50,7 @@ def test_the_finer_grid_has_half_the_step_and_surrounds_the_winner(lesson):
         assert sorted({trial[name] for trial in zoom}) == approx(expected)
 
 
+@pytest.mark.slow
 def test_each_error_is_measured_on_the_points_that_it_names(edited):
     """A network that always answers 0 has the mean of y squared as its error."""
     zero = "nn.Linear(width, 1),", "nn.Linear(width, 1), nn.Threshold(1e30, 0),"

@@ -20,6 +20,7 @@ from sklearn.pipeline import make_pipeline
 pytestmark = pytest.mark.usefixtures("shared_cache")
 
 
+@pytest.mark.slow
 def test_every_score_is_that_of_a_plain_loop_on_the_data_that_it_names(lesson):
     found = lesson("03", f"{TINY_03} --retrains 2 --engine plain --jobs 1")
     r, data = found["results"], reviews.load(script("03")["Knobs"](**found["knobs"]), toy_reviews)
@@ -95,6 +96,7 @@ def test_a_grid_that_tries_every_rate_wins_the_fair_comparison():
     assert fair.replay([1, 2, 3], dev, correct, 3, seed=0)["verdict"] == "grid"
 
 
+@pytest.mark.slow
 def test_the_sweep_is_scored_on_the_test_set_and_can_be_left_out(lesson):
     r = lesson("03", f"{TINY_03} --sweep 3 --dev-size 101 --test-size 103")["results"]
     assert r["fair"]["rates"] == [1e-5, 0.003162, 1]

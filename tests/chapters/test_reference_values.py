@@ -110,6 +110,7 @@ def test_expected_improvement_is_the_integral(mean, std):
     assert script("07")["expected_improvement"](mean, std, 0.3) == approx(integral)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_nesting_is_scikit_learns(seed):
     """GridSearchCV inside cross_val_score, over the features of a NearestCentroid."""

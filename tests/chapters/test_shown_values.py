@@ -38,6 +38,7 @@ def test_00_quotes_the_errors_of_the_scripts_own_run(lesson):
     assert found["results"]["best_place"] == "middle"
 
 
+@pytest.mark.slow
 def test_01_quotes_what_a_plain_simulation_finds(lesson, edited):
     found = lesson("01", "--sides 5 --repeats 400")
     [row], knobs = found["results"]["budgets"], found["knobs"]

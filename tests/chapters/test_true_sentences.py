@@ -22,6 +22,7 @@ def suggested(found):
     return shlex.join(shlex.split(line)[2:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("score", "matters", "best"),
     [
@@ -52,6 +53,7 @@ def test_02_follows_an_edited_draw(edited):
     assert "edited_draws" in ids(found) and found["results"]["verdict"] == "uniform"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "usual", "other", "words"),
     [
@@ -69,6 +71,7 @@ def test_the_takeaway_changes_sides(lesson, number, usual, other, words):
     ]
 
 
+@pytest.mark.slow
 def test_03_widens_a_range_in_which_nothing_learned(lesson):
     flags = f"{TINY_03} --lr-range 1e-5 1e-4 --budget 8"
     found = lesson("03", flags)
@@ -101,12 +104,14 @@ def test_an_impossible_label_noise_is_refused(refused, monkeypatch):
     assert "LABEL_NOISE" in refused("03", TINY_03)
 
 
+@pytest.mark.slow
 def test_05_does_not_call_too_few_cells_noise(lesson):
     found = lesson("05", "--widths 8 64 24 --learning-rates 0.035 0.35 0.12 --epochs 20 200")
     assert "neighbours_untested" in ids(found)
     assert not {"neighbours_tie", "mostly_noise"} & set(ids(found))
 
 
+@pytest.mark.slow
 def test_05_calls_no_win_that_rounds_to_nothing_and_widens_its_grid(lesson):
     found = lesson("05", "--quick --learning-rates 0.0001 0.001 0.0003")
     assert not {"axis_matters", "zoom_better", "random_better", "neighbours_differ"} & set(
@@ -116,11 +121,13 @@ def test_05_calls_no_win_that_rounds_to_nothing_and_widens_its_grid(lesson):
     assert max(lesson("05", suggested(found))["results"]["learning_rates"]) > 0.05
 
 
+@pytest.mark.slow
 def test_05_on_a_straight_line(edited):
     found = edited("05", "--quick", ("COEFFICIENTS = 10, 2, 3, 4, 5, 6", "COEFFICIENTS = 1, 2"))
     assert "lines_exact" in ids(found) and not re.search(r"[\d,]{12}|e[-+]\d\d", everything(found))
 
 
+@pytest.mark.slow
 def test_05_standardised_errors_are_in_the_original_units(edited):
     """A network that always answers 0 then predicts the training points' mean."""
     zero = "nn.Linear(width, 1),", "nn.Linear(width, 1), nn.Threshold(1e30, 0),"
@@ -135,12 +142,14 @@ def test_05_never_numbers_a_seed_as_if_it_were_the_flag(lesson):
     assert not re.search(r"[Ss]eed \d\b", titles + everything(found))
 
 
+@pytest.mark.slow
 def test_07_claims_no_win_where_nothing_found_the_peak(lesson):
     found = lesson("07", "--objective peak --width 0.00001 --budget 12")
     assert "none_found" in ids(found) and "bayesian_lower" not in ids(found)
     assert "no method" in found["takeaway"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shift", [-50, 50])
 def test_07_measures_regret_from_an_edited_functions_own_minimum(edited, shift):
     r = edited("07", "--quick", ("return valley**2", f"return {shift} + valley**2"))["results"]

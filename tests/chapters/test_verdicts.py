@@ -80,6 +80,7 @@ CASES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "flags", "said", "unsaid"), CASES)
 def test_what_is_said(lesson, number, flags, said, unsaid):
     found = set(ids(lesson(number, flags)))
@@ -87,12 +88,14 @@ def test_what_is_said(lesson, number, flags, said, unsaid):
     assert not set(unsaid.split()) & found
 
 
+@pytest.mark.slow
 def test_a_diverged_trial_is_shown_and_never_wins(lesson):
     r = lesson("03", f"{TINY} --grid-lr 0.01 1e30")["results"]
     assert [(t["status"], t["dev"]) for t in r["trials"] if t["lr"] == 1e30] == [("diverged", None)]
     assert r["winners"]["grid"]["lr"] == 0.01
 
 
+@pytest.mark.slow
 def test_only_winners_see_the_test_set(lesson):
     r = lesson("03", "--quick")["results"]
     assert not any("test" in trial for trial in r["trials"])
@@ -100,6 +103,7 @@ def test_only_winners_see_the_test_set(lesson):
         assert winner["dev"] == max(t["dev"] for t in r["trials"] if t["method"] == method)
 
 
+@pytest.mark.slow
 def test_the_suggested_finer_search_runs_with_the_same_other_knobs(lesson, monkeypatch):
     monkeypatch.setattr(baseline, "has_learned", lambda *_: True)
     monkeypatch.setattr("lecture08.search.next_search.climbing", lambda *_: None)

@@ -40,6 +40,7 @@ def test_the_reader_sees_those_numbers(lesson):
     assert said(found, "degrees_differ").startswith(f"Degree {r['by_validation']['degree']}.")
 
 
+@pytest.mark.slow
 def test_choosing_by_training_error_is_clearly_worse_under_nearly_every_seed():
     names, ratios = script("00"), []
     for seed in range(200):
@@ -58,6 +59,7 @@ def test_odd_knobs_give_a_whole_lesson_with_no_fault(lesson, flags):
     assert not found["faults"] and not re.search(r"nan|inf|–", everything(found))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "function", "fault"),
     [

@@ -294,6 +294,7 @@ def marks_of(number, flags):
     return full_size(number) if number in ("03", "04", "05", "06", "10") else ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "flags", "whys", "holds"),
     [pytest.param(*case, marks=marks_of(*case[:2]), id=f"{case[0]} {case[2]}") for case in CASES],
@@ -308,6 +309,7 @@ def test_a_why_is_given_where_it_is_true(lesson, number, flags, whys, holds):
     pytest.fail(f"the last run gave only {whys_given(found, number)}")
 
 
+@pytest.mark.slow
 def test_05_says_why_a_smooth_network_beats_straight_lines(edited):
     changes = [("nn.ReLU()", "nn.SiLU()"), ("= 10, 2, 3, 4, 5, 6", "= 0, 0, 1")]
     changes += [("np.arange(-5, 5, 0.5)", "np.arange(-5, 6, 2)")]
@@ -357,6 +359,7 @@ def test_every_why_has_a_test(number):
     assert whys_of(number) == tested
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "flags", "untrue"),
     [
@@ -374,6 +377,7 @@ def test_a_tweak_that_turns_the_result_drops_the_reason(lesson, number, flags, u
     assert not set(untrue.split()) & whys_given(lesson(number, flags), number)
 
 
+@pytest.mark.slow
 def test_an_edited_method_gets_no_why_and_an_edited_subject_gets_its_own(edited):
     method = edited("01", "--repeats 10", ("rng.random(), rng.random()", "rng.random(2)"))
     assert not method["faults"] and whys_given(method, "01") == set()

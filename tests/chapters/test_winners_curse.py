@@ -11,6 +11,7 @@ from pytest import approx
 pytestmark = pytest.mark.usefixtures("shared_cache")
 
 
+@pytest.mark.slow
 def test_optimism_meets_the_theory_for_independent_models_and_vanishes_for_clones():
     rng, lesson = np.random.default_rng(0), script("04")
     knobs, independent = lesson["Knobs"](draws=3000), rng.random((50_000, 16)) < 0.8
@@ -29,6 +30,7 @@ def test_the_mean_correlation_is_numpys():
     assert resampling.mean_correlation(correct) == approx(pairs.mean())
 
 
+@pytest.mark.slow
 def test_the_winners_are_lesson_03s_on_the_same_test_set(lesson):
     first, second = (lesson(number, TINY)["results"]["winners"] for number in ("03", "04"))
     for method, winner in second.items():
@@ -36,6 +38,7 @@ def test_the_winners_are_lesson_03s_on_the_same_test_set(lesson):
         assert winner["gap"]["value"] == approx(winner["dev"] - winner["test"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "key", "words"),
     [

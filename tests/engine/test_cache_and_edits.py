@@ -42,6 +42,7 @@ def entries():
     return [file for file in files if {"losses", "correct"} & set(np.load(file))]
 
 
+@pytest.mark.slow
 def test_a_rerun_trains_nothing_and_says_the_same(lesson, capsys):
     first, second = lesson("03", TINY_03), lesson("03", TINY_03)
     assert (first["results"]["trained"], second["results"]["trained"]) == (12, 0)
@@ -51,6 +52,7 @@ def test_a_rerun_trains_nothing_and_says_the_same(lesson, capsys):
     assert "reused from the cache: 12" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_lesson_04_reuses_lesson_03_and_a_larger_budget_trains_only_the_new(lesson):
     lesson("03", TINY_03)
     assert lesson("04", TINY)["results"]["trained"] == 0
@@ -59,6 +61,7 @@ def test_lesson_04_reuses_lesson_03_and_a_larger_budget_trains_only_the_new(less
     assert extended["trials"] == lesson("04", f"{TINY} --budget 5 --no-cache")["results"]["trials"]
 
 
+@pytest.mark.slow
 def test_lessons_03_and_04_run_the_same_searches_by_default(lesson):
     knobs_of_03 = script("03")["Knobs"]()
     shared = vars(SearchKnobs())
@@ -69,6 +72,7 @@ def test_lessons_03_and_04_run_the_same_searches_by_default(lesson):
     assert second["lesson_03"] == {"flags": "", "code": []}
 
 
+@pytest.mark.slow
 def test_the_key_covers_the_code_that_trains_and_no_other(tmp_path):
     package = copy_project(tmp_path) / "lecture08"
     assert {"stacked_gru.py", "gru_cell.py", "stack.py"} < {p.name for p in trials.engine_sources()}
@@ -85,6 +89,7 @@ def test_the_key_covers_the_code_that_trains_and_no_other(tmp_path):
     assert reused_after_editing("engine/gru_cell.py") == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change", ["--seed 1", "--epochs 3", "--train-size 64", "--dev-size 90", "--no-cache"]
 )
@@ -104,6 +109,7 @@ def test_the_key_covers_the_validation_reviews_themselves():
     assert (first["_correct"] != second["_correct"]).all()
 
 
+@pytest.mark.slow
 def test_damaged_entries_are_retrained(lesson):
     first = lesson("05", "--quick")["results"]
     empty, cut, flipped, pickled = entries()[:4]
@@ -118,11 +124,13 @@ def test_damaged_entries_are_retrained(lesson):
     assert second["trials"] == first["trials"]
 
 
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written_is_no_cache(lesson):
     Path(cache.FOLDER).write_text("a file in the way")
     assert [lesson("04", TINY)["results"]["trained"] for _ in range(2)] == [4, 4]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_ctrl_c_is_clean_and_the_run_resumes(tmp_path, lesson):
     flags = f"{TINY} --grid-hidden 256 --epochs 20 --jobs 1 --device cpu --budget 30"
@@ -137,6 +145,7 @@ def test_ctrl_c_is_clean_and_the_run_resumes(tmp_path, lesson):
     assert resumed["reused"] >= 2 and resumed["trained"] >= 1
 
 
+@pytest.mark.slow
 def test_two_lessons_can_share_the_cache_at_once(tmp_path):
     with ThreadPoolExecutor() as pool:
         runs = pool.map(lambda name: spawn("05", f"--quick --out {name}/out", tmp_path), "ab")
@@ -144,6 +153,7 @@ def test_two_lessons_can_share_the_cache_at_once(tmp_path):
     assert record("a", "05")["results"]["trials"] == record("b", "05")["results"]["trials"]
 
 
+@pytest.mark.slow
 def test_an_edited_classifier_is_what_gets_trained(tmp_path, lesson):
     original = lesson("03", TINY_03)["results"]
     edit(copy_project(tmp_path) / "classifiers.py", "= nn.GRU(", "= nn.LSTM(")
@@ -160,6 +170,7 @@ def test_an_edited_classifier_is_what_gets_trained(tmp_path, lesson):
     assert forced.returncode == 2 and "would ignore the edits" in forced.stderr
 
 
+@pytest.mark.slow
 def test_an_edited_mlp_is_what_gets_trained(tmp_path):
     edit(copy_project(tmp_path) / "lecture08" / "polynomial.py", "lr=lr", "lr=0")
     spawn("05", "--quick --seeds 1 --epochs 5", tmp_path, root=tmp_path)
@@ -218,6 +229,7 @@ def test_the_cache_drops_its_least_recently_used_entries_and_abandoned_files(mon
     assert len(list(store.folder.glob("*.npz"))) <= 4
 
 
+@pytest.mark.slow
 def test_a_cached_run_loads_neither_torch_nor_scikit_learn_and_saves_the_same_figures(tmp_path):
     lines = [command(number, "--quick --no-show")[1:] for number in ("03", "04", "05", "06")]
     program = f"""

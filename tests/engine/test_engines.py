@@ -80,6 +80,7 @@ def test_the_stacked_engine_mirrors_the_code_as_shipped():
     assert code.as_shipped(script("05")["make_mlp"], MLPTrainer.FUNCTION)
 
 
+@pytest.mark.slow
 def test_the_stacked_engine_equals_a_plain_loop_over_lesson_03s_train_one(float64):
     train_one = script("03")["train_one"]
     data = toy()
@@ -156,6 +157,7 @@ def test_a_network_that_a_stack_would_get_wrong_is_not_stacked(change):
     assert layers_of(changed(change)) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("data", [toy, wordy])
 def test_stacked_grus_are_the_same_training(float64, data, device):
@@ -168,6 +170,7 @@ def test_stacked_grus_are_the_same_training(float64, data, device):
             torch.testing.assert_close(a.flatten(), b.flatten(), rtol=0, atol=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", DEVICES)
 def test_the_last_epochs_weights_are_the_same_too(float64, device):
     trainer = gru(device=device)
@@ -222,6 +225,7 @@ def test_a_diverging_trial_leaves_its_neighbours_untouched(device):
     assert_same_outcomes(calm[:-1], wild[:-1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", DEVICES)
 def test_the_numbers_do_not_depend_on_jobs(device):
     for make, trials in ((gru, GRUS), (mlp, MLPS)):
@@ -243,6 +247,7 @@ def test_each_trial_has_a_stream_of_its_own():
     assert len({record["_trial"].seed for record in records}) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", DEVICES)
 def test_survivors_carry_on_from_their_weights_and_optimiser(float64, monkeypatch, device):
     whole = gru(device=device).run(GRUS[1:])

@@ -24,6 +24,7 @@ def curves(record):
     return [trial["curve"] for trial in record["results"]["trials"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "value"), [("BATCH_SIZE", 4), ("BATCH_SIZE", 50), ("EMBEDDING", 5)]
 )
@@ -46,6 +47,7 @@ def test_a_constant_set_by_hand_is_trained_fast_and_as_the_plain_loop_would(
     assert curves(usual) == curves(again)
 
 
+@pytest.mark.slow
 def test_a_function_replaced_by_hand_is_trained_under_a_key_of_its_own(lesson, monkeypatch, capsys):
     usual = lesson("04", f"{SMALL} --engine plain")
     forward = classifiers.GRUClassifier.forward
@@ -69,6 +71,7 @@ def session(tmp_path, edited, monkeypatch):
         sys.modules.pop(name, None)
 
 
+@pytest.mark.slow
 def test_a_helper_module_is_reloaded_and_a_value_set_by_hand_stays(session):
     Path("mine.py").write_text("def scale():\n    return 1.0\n")
     edit(Path("classifiers.py"), "import torch\n", "import torch\nfrom mine import scale\n")
@@ -100,6 +103,7 @@ def test_code_that_reads_a_file_is_not_cached_and_says_so(session, capsys):
     assert capsys.readouterr().out.count("The cache is not used") == 2
 
 
+@pytest.mark.slow
 def test_early_stopping_works_in_lesson_06(session, capsys):
     stop = "            if accuracy < best_accuracy:\n                break\n"
     edit(
@@ -116,6 +120,7 @@ def test_early_stopping_works_in_lesson_06(session, capsys):
     assert "best epoch" not in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_an_edit_that_loses_the_best_epoch_is_noticed_once_a_run(session, capsys):
     edit(Path("classifiers.py"), "copy.deepcopy(model.state_dict())", "model.state_dict()")
     for _ in range(2):  # the second is from the cache
@@ -176,6 +181,7 @@ BODY = "    classifiers.set_seed(seed)"
 SMALL_03 = f"{TINY_03} --retrains 2 --grid-lr 0.01 --budget 1 --epochs 1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scale",
     [
@@ -194,6 +200,7 @@ def test_a_trial_that_opens_a_file_is_never_reused(edited, capsys, scale):
         assert len(re.findall("cache is not used.*scale.txt", capsys.readouterr().out)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "body", "scale"),
     [
@@ -217,6 +224,7 @@ def test_a_trial_that_depends_on_other_trials_or_on_the_test_set_is_never_reused
     assert capsys.readouterr().out.count("The cache is not used") == 2
 
 
+@pytest.mark.slow
 def test_the_libraries_own_generators_start_from_the_trials_seed(edited):
     changes = (BODY, ""), (RATE, f"{RATE} * np.random.uniform(1, 9)")
     few = edited("03", f"{SMALL_03} --no-cache", *changes)
@@ -224,6 +232,7 @@ def test_the_libraries_own_generators_start_from_the_trials_seed(edited):
     assert few["results"]["trials"] == more["results"]["trials"][:2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new"),
     [("= nn.GRU(", "= nn.LSTM("), ("optim.AdamW", "optim.SGD")],

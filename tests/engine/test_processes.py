@@ -69,6 +69,7 @@ def assert_same_answers(first, second):
         assert np.array_equal(trial["_correct"], other["_correct"])
 
 
+@pytest.mark.slow
 def test_stacks_and_their_pauses_give_the_same_numbers(helped):
     shared, alone = gru(2, resumable=True), gru(1)
     shared.train(CONFIGS, 1)
@@ -77,6 +78,7 @@ def test_stacks_and_their_pauses_give_the_same_numbers(helped):
     assert not shared.pool.failed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["auto", "plain"])
 def test_networks_that_a_script_defines_give_the_same_numbers(helped, engine):
     def make_mlp(width):
@@ -107,6 +109,7 @@ def train_one(config, data, epochs, seed, device):
     return namespace["train_one"]
 
 
+@pytest.mark.slow
 def test_edited_code_runs_in_helpers_with_this_processs_values(helped, monkeypatch, capsys):
     monkeypatch.setattr(classifiers, "BATCH_SIZE", 3)
     shared, alone = gru(2), gru(1)
@@ -122,6 +125,7 @@ def test_edited_code_runs_in_helpers_with_this_processs_values(helped, monkeypat
     )
 
 
+@pytest.mark.slow
 def test_code_that_a_helper_cannot_have_is_trained_here(helped, monkeypatch):
     forward = classifiers.GRUClassifier.forward
     notices = []
@@ -132,6 +136,7 @@ def test_code_that_a_helper_cannot_have_is_trained_here(helped, monkeypatch):
     assert notices.count("one_process") == 1
 
 
+@pytest.mark.slow
 def test_an_error_in_a_helper_is_raised_at_the_users_own_line(helped):
     train_one = printing_train_one('dict(config)["hidden"]')  # the first trial runs here, alone
     with pytest.raises(KeyError, match="hidden") as error:
@@ -146,6 +151,7 @@ def is_alive(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
 def test_no_helper_outlives_its_lesson(tmp_path, ending):

@@ -242,6 +242,7 @@ def test_the_vocabulary_comes_from_the_training_part_alone():
         assert {data.vocab.encode(text).count(toy_reviews.UNKNOWN) for text, _ in part} == {unknown}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "flags", "said"),
     [("03", TINY, "no_ceiling"), ("04", TINY, "held_out_pool"), ("06", "--quick", "no_ceiling")],

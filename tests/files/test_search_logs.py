@@ -172,6 +172,7 @@ def test_nested_json_lines():
     assert (log.hyperparameters, log.score, winner_of(log)) == (["config/lr"], "metrics/loss", 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [

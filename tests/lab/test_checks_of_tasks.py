@@ -31,6 +31,7 @@ def checked(code, name, key=""):
     return worker.check(name, functions.get(name), key, cells)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TASKS)
 @pytest.mark.parametrize("file", ["answers.py", "other_answers.py"])
 def test_right_answers_pass(file, name):
@@ -214,6 +215,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "old", "new", "mistake"),
     [pytest.param(name, *row, id=f"{name} {row[2]}") for name in TASKS for row in MISTAKES[name]],
@@ -252,6 +254,7 @@ def test_a_wrong_nesting_is_shown_its_calls_beside_the_expected_ones():
     assert "just as expected" in words.lines_for(words.text_in("en"), summed)[-1]
 
 
+@pytest.mark.slow
 def test_an_even_spread_that_never_stops_a_trial_earns_16_and_is_told_why():
     spread = """
 def tune(train, ranges, budget, max_epochs, rng):
@@ -287,6 +290,7 @@ def test_the_coverage_is_the_closed_forms():
     assert coverage_of(interval, 4, np.random.default_rng(0)) == approx(exact, abs=0.002)
 
 
+@pytest.mark.slow
 def test_the_baselines_are_far_apart_and_their_marks_rise():
     gaps = []
     for key in range(1 if MORE == 1 else 2 * MORE):

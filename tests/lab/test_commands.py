@@ -40,6 +40,7 @@ def test_a_student_starts_the_lab_and_nothing_is_overwritten(monkeypatch):
     assert "Total: 20 of 20" in command("check --hint grid 1")[1]
 
 
+@pytest.mark.slow
 def test_a_right_answer_needs_no_torch_and_gradescope_gets_its_file():
     put({"hw/My Lab (2).py": f"import sys\nsys.modules['torch'] = None\n{ANSWERS}"}, "submission")
     status, out = command("check submission --json results/results.json")
@@ -63,6 +64,7 @@ def test_gradescope_gets_its_file_when_nothing_can_be_marked(files, cause):
     assert results["score"] == 0 and cause in results["output"]
 
 
+@pytest.mark.slow
 def test_a_class_is_graded_from_a_zip_that_is_never_unpacked(monkeypatch):
     monkeypatch.setattr(source, "MAX_BYTES", 50_000)
     files = {
@@ -124,6 +126,7 @@ def test_each_mark_stands_under_its_own_task_wherever_it_is_shown():
     assert [test["score"] for test in tests] == [0, 10, *[0] * 7]
 
 
+@pytest.mark.slow
 def test_a_folder_around_the_class_is_no_student_and_the_key_fixes_the_marks():
     lucky = "import random\ndef trials_needed(share, chance):\n    return random.random()\n"
     put({"class/ann/lab.py": lucky}, "all")
@@ -134,6 +137,7 @@ def test_a_folder_around_the_class_is_no_student_and_the_key_fixes_the_marks():
     assert got not in command("check all/class/ann/lab.py --key other")[1]
 
 
+@pytest.mark.slow
 def test_helpers_are_imported_and_classmates_are_not():
     helped = "from helpers import up\n" + FIRST_TWO.replace("math.ceil", "up")
     put(

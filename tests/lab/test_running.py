@@ -35,6 +35,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FORMS)
 def test_right_work_counts_in_any_ordinary_form(name):
     put({name: FORMS[name]}, ".")
@@ -132,6 +133,7 @@ def limit(monkeypatch, task, seconds, patience):
     monkeypatch.setattr(process, "PATIENCE", patience)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the memory")
 def test_a_task_that_misbehaves_loses_its_own_marks_only(monkeypatch):
     limit(monkeypatch, "sample_momentum", 1, 60)
@@ -159,6 +161,7 @@ def test_imports_and_waiting_are_not_the_students_cpu_time(monkeypatch, line):
     assert marked.total == 10
 
 
+@pytest.mark.slow
 def test_a_time_out_is_tried_again_alone_and_noted(monkeypatch):
     limit(monkeypatch, "grid", 1, 3)
     mark = str(Path("was here").absolute())
@@ -200,6 +203,7 @@ def test_a_worker_ends_when_the_checker_is_killed():
     assert until(lambda: not os.path.exists(f"/proc/{worker}/cwd")) and not scratch.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="has no Ctrl-Z")
 def test_a_suspended_checker_costs_no_marks():
     go = str(Path("go").absolute())

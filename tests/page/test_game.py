@@ -5,6 +5,7 @@ from lecture08.page import game
 from page_helpers import IN_A_BROWSER, has_focus, is_in_view
 
 import numpy as np
+import pytest
 from pytest import approx
 
 CONTROLS = "#one-more", "#to-the-end", "#drop", "#choose", "#start-trial"
@@ -107,6 +108,7 @@ def test_a_good_fit_is_good_along_its_whole_curve():
         assert all(later > max(curve[: i + 1]) - 0.051 for i, later in enumerate(curve))
 
 
+@pytest.mark.slow
 def test_the_games_ranks_and_examples_are_what_they_claim():
     tables = game.tables()
     for rival in (rival for each in tables["games"] for rival in each["rivals"].values()):

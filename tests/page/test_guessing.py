@@ -28,6 +28,7 @@ def test_an_empty_guess_reveals_nothing_and_a_question_can_be_tried_again(visit)
     guess(page, "q-02-where", "101")
     assert step.locator(".nudge").inner_text() == "Guess a number from 0 to 100."
 
+    step.locator("[type=range]").press("Home")
     step.locator("[type=range]").press("End")
     step.locator(".submit").click()
     assert has_focus(step.locator(".outcome")) and is_in_view(step.locator(".outcome"))

@@ -49,6 +49,7 @@ def test_a_narrow_figure_is_stacked_and_can_be_read_on_a_phone(number, shared_ca
                 assert not any(a.overlaps(b) for a, b in combinations(boxes, 2)), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "figure", "flags"),
     [("02", "samples", ["--low 0.01", "--low 1e-6"]), ("08", "scores", ["--configs 1 3", ""])],
@@ -115,6 +116,7 @@ def test_a_copy_from_the_first_release_makes_a_page_by_its_old_names(released_fi
     assert "<td" in old.table(["a"], [["<"]]) and old.tag("p", "<") == "<p>&lt;</p>"
 
 
+@pytest.mark.slow
 def test_the_first_releases_page_is_made_from_saved_records():
     from lecture08 import handout as old
 

@@ -35,6 +35,7 @@ def show(*args, **options):
 """
 
 
+@pytest.mark.slow
 def test_without_torch_lessons_run_or_say_what_they_need(tmp_path):
     Path("sitecustomize.py").write_text(NO_TORCH)
     env = {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)])}
@@ -101,6 +102,7 @@ def test_the_lattice_does_not_rely_on_64_bit_defaults(monkeypatch):
     assert (y * len(y)).astype(int).tolist() == [i * 121_393 % len(y) for i in range(len(y))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "argv",
     [
@@ -120,6 +122,7 @@ def test_a_pasted_script_runs_with_its_knobs_as_written(argv, monkeypatch, tmp_p
     assert found["exercises"][0]["command"].startswith("lecture08 run 02 --")
 
 
+@pytest.mark.slow
 def test_a_pasted_train_one_is_not_taken_for_an_edit(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "argv", ["", "--no-show", *TINY_03.split()])
     text = catalogue.script("03").read_text("utf-8")
@@ -134,6 +137,7 @@ def test_only_a_consoles_own_flags_are_ignored(lesson, refused):
         assert "unrecognized" in refused("02", flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["module://absent.backend_inline", "absent", "gtk4cairo"])
 @pytest.mark.parametrize("flag", ["", "--no-show"])
 def test_a_backend_that_is_not_installed(backend, flag, tmp_path):
@@ -142,6 +146,7 @@ def test_a_backend_that_is_not_installed(backend, flag, tmp_path):
     assert Path("out/02_samples.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_an_editors_plot_pane_gets_each_figure_once(tmp_path):
     Path("pane.py").write_text(PANE)
     env = {"MPLBACKEND": "module://pane", "PYTHONPATH": str(tmp_path)}
@@ -153,6 +158,7 @@ def test_an_editors_plot_pane_gets_each_figure_once(tmp_path):
     assert "SHOWN" not in spawn_cold("02", "--quick --no-show", tmp_path, **env).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("points", ["[-2, -1, 0, 1, 2]", "np.arange(-500, 500, 50.0)", "range(3)"])
 def test_other_training_points(points, tmp_path):
     text = catalogue.script("05").read_text("utf-8").replace("np.arange(-5, 5, 0.5)", points)
@@ -183,6 +189,7 @@ def test_output_to_a_full_disk(line):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
 def test_step_with_standard_input_closed():
     line = knobs.shell(command("02", "--quick --step")) + " <&-"
@@ -191,7 +198,7 @@ def test_step_with_standard_input_closed():
 
 
 def test_a_full_disk_loses_no_file_and_leaves_no_half_of_one(lesson, refused, monkeypatch):
-    def half(path, *_):
+    def half(path, *_, **__):
         path.open("w").close()
         raise OSError(errno.ENOSPC, "No space left on device")
 

@@ -162,6 +162,7 @@ def test_replacing_advice_knobs_and_control_characters(lesson, no_figures):
     assert len(found["exercises"]) == 3
 
 
+@pytest.mark.slow
 def test_a_reworded_label_is_not_served_from_the_figure_cache(lesson, monkeypatch):
     keys = []
     monkeypatch.setattr("lecture08.show.album.Cache", lambda key: keys.append(key) or 1 / 0)
@@ -254,6 +255,7 @@ def test_knobs_like_ours_do_not_make_a_lesson_ours(lesson):
     assert lesson("00", "--trees 3", "11_boosting.py")["exercises"] == []
 
 
+@pytest.mark.slow
 def test_the_page_holds_the_course_and_nothing_else(capfd):
     write("11_boosting.py", OWN_LESSON)
     shutil.copy(SCRIPT, "12_again.py")
@@ -270,6 +272,7 @@ def test_the_page_holds_the_course_and_nothing_else(capfd):
     assert "log scale" in sheet and not re.search("halving|hopeless|surrogate", sheet)
 
 
+@pytest.mark.slow
 def test_a_courses_lab_from_the_start_to_its_marks():
     write("course.toml", COURSE_TOML.replace("select = 60", "select = 25, tune = 5"))
     assert command("lab homework --from .")[0] == 0

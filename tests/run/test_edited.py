@@ -58,6 +58,7 @@ def copies():
     return Path("mine")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["run --from mine 02 --quick", "run 02 --quick --from mine"])
 def test_run_from_a_folder(copies, line):
     run = lecture08(line)
@@ -66,6 +67,7 @@ def test_run_from_a_folder(copies, line):
     assert "lecture08 run 02 --from mine --high 10" in run.stdout
 
 
+@pytest.mark.slow
 def test_without_the_flag_one_line_mentions_copies_that_differ(copies, capsys, monkeypatch):
     [line] = lecture08("run 02 --quick", cwd=copies).stderr.splitlines()
     assert "02_log_scale.py" in line and "--from ." in line
@@ -80,10 +82,11 @@ def test_without_the_flag_one_line_mentions_copies_that_differ(copies, capsys, m
 @pytest.mark.parametrize("flags", [[], ["--seed", "0"], ["--seed", "3"]])
 def test_the_handout_passes_on_any_seed_that_is_given(flags, monkeypatch):
     """Even 0: a copy may have another default."""
-    monkeypatch.setattr("lecture08.page.handout.write", lambda out, lang, given, *_: given)
+    monkeypatch.setattr("lecture08.page.handout.write", lambda out, lang, given, **_: given)
     assert cli.make_handout(cli.parser().parse_args(["handout", *flags])) == flags
 
 
+@pytest.mark.slow
 def test_the_handout_shows_a_folders_code_and_its_fault(copies):
     for path in set(copies.glob("[0-9]*.py")) - {*copies.glob("02_*")}:
         path.unlink()

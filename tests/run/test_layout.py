@@ -84,6 +84,7 @@ def test_a_chapters_unknown_sentence_is_an_error(lesson, monkeypatch):
         lesson("02", "--quick")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (shutil.which("sh") and shutil.which("perl")), reason="needs sh and perl")
 def test_the_recipe_adds_a_lesson(tmp_path):
     page = (ROOT / "docs" / "architecture.md").read_text("utf-8")

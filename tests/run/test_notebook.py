@@ -10,6 +10,7 @@ nbclient = pytest.importorskip("nbclient")
 nbformat = pytest.importorskip("nbformat")
 
 
+@pytest.mark.slow
 def test_run_twice_in_one_kernel_with_an_edit_between(tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     monkeypatch.setenv("IPYTHONDIR", os.fspath(tmp_path / "ipython"))
@@ -50,6 +51,7 @@ for name, old, new in [
         ]
 
 
+@pytest.mark.slow
 def test_a_script_pasted_into_a_cell(tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     monkeypatch.setenv("IPYTHONDIR", os.fspath(tmp_path / "ipython"))

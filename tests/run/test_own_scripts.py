@@ -19,6 +19,7 @@ def headers(found):
     return {block["id"]: block["header"] for block in found["report"] if "header" in block}
 
 
+@pytest.mark.slow
 def test_an_added_hyperparameter_is_trained_and_shown(edited, lesson):
     use = "dev=data.dev,", 'dev=data.dev, batch_size=config["batch_size"],'
     flags = f"{SMALL} --budget 12 --lr-range 0.01 0.01 --grid-lr 0.01 --train-size 500 --epochs 4"
@@ -44,6 +45,7 @@ def test_so_are_whole_numbers_and_choices(edited, name, values, old, new):
     assert name in headers(found)["winners"] and "unused" not in ids(found)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("other_edits", [(), [("seed + 1", "seed + 2")]])
 def test_a_hyperparameter_that_is_never_used_is_named_and_not_judged(edited, other_edits):
     found = edited("03", SMALL, *searching("layers", [1, 2]), *other_edits)
@@ -51,6 +53,7 @@ def test_a_hyperparameter_that_is_never_used_is_named_and_not_judged(edited, oth
     assert "layers" not in found["results"]["importance"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("used", [True, False])
 def test_a_removed_hyperparameter_is_gone(edited, lesson, used):
     lines = [
@@ -70,6 +73,7 @@ def test_a_changed_scale_is_followed(edited, lesson):
     assert lesson.figures["knobs"].axes[0].get_xscale() == "linear"
 
 
+@pytest.mark.slow
 def test_equal_ends_hold_a_hyperparameter_fixed(lesson):
     r = lesson("03", f"{TINY_03} --budget 6 --hidden-range 32 32 --lr-range 0.01 0.01")["results"]
     assert {(t["hidden"], t["lr"]) for t in r["trials"] if t["method"] == "random"} == {(32, 0.01)}
@@ -79,6 +83,7 @@ def test_equal_ends_hold_a_hyperparameter_fixed(lesson):
     }
 
 
+@pytest.mark.slow
 def test_an_edit_to_train_one_is_trained_and_keyed(edited, lesson):
     def run(scale):
         change = 'lr=config["lr"]', f'lr=config["lr"] * {scale}'
@@ -91,6 +96,7 @@ def test_an_edit_to_train_one_is_trained_and_keyed(edited, lesson):
     assert {trial["status"] for trial in wild["trials"]} == {"diverged"}
 
 
+@pytest.mark.slow
 def test_a_cached_trial_of_an_edited_train_one_can_be_scored_on_new_reviews(edited):
     change = "len(data.vocab),", "len(data.vocab), layers=2,"
     edited("03", SMALL, change)
@@ -116,6 +122,7 @@ def test_a_slip_is_named(edited, capsys, old, new, cause):
     assert cause in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_an_axis_added_to_lesson_05_reaches_the_network(edited):
     changes = [
         ('"epochs": knobs.epochs,', '"epochs": knobs.epochs, "ceiling": [1e-9, 1e9],'),

@@ -13,7 +13,7 @@ from lecture08.show import sentences
 
 import pytest
 
-pytestmark = pytest.mark.xdist_group("wheel")  # which is then built once
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("wheel")]  # the wheel is then built once
 
 
 @pytest.fixture(scope="module")

@@ -30,6 +30,7 @@ def test_importance_is_the_adjusted_r2_of_a_parabola_and_sees_a_hump():
     assert abs(found["correlation"]["x"]) < 0.2 and found["matters"] == ["x"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "runs"), [(16, 400), (1200, 150)])
 def test_among_several_idle_knobs_one_is_seldom_said_to_matter(n, runs):
     flukes = [bool(diagnose(lambda _: 0, n, 2 * seed)["matters"]) for seed in range(runs)]

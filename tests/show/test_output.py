@@ -22,6 +22,7 @@ from rich.cells import cell_len
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", NUMBERS)
 @pytest.mark.parametrize(("lang", "encoding"), [("en", "gbk"), ("zh", "cp1252")])
 def test_runs_from_another_folder_into_a_legacy_pipe(
@@ -46,6 +47,7 @@ def test_runs_from_another_folder_into_a_legacy_pipe(
         assert not re.fullmatch(r"[a-z_]+", block.get("text", "a table"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", NUMBERS)
 def test_the_same_seed_gives_the_same_numbers(lesson, no_figures, number):
     flags = "--quick --no-cache" if takes(number, "no_cache") else "--quick"
@@ -56,6 +58,7 @@ def test_the_same_seed_gives_the_same_numbers(lesson, no_figures, number):
     assert first == again != other
 
 
+@pytest.mark.slow
 def test_lessons_that_train_nothing_never_load_torch(tmp_path):
     cases = {"01": "", "02": "", "04": "--theory-only", "06": "--schedule-only", "07": "", "08": ""}
     cases |= {"00": "", "09": ""}
@@ -161,6 +164,7 @@ def test_step_carries_on_when_there_is_no_keyboard(lesson, monkeypatch):
     assert lesson("02", "--step")["results"]["verdict"] == "log_uniform"
 
 
+@pytest.mark.slow
 def test_details_are_kept_in_the_file_and_printed_on_request(lesson, capsys):
     found, short = lesson("04", "--quick"), capsys.readouterr().out
     assert lesson("04", "--quick --details")["observations"] == found["observations"]
@@ -172,6 +176,7 @@ def test_details_are_kept_in_the_file_and_printed_on_request(lesson, capsys):
     assert long.index(said(found, "bias_seen")) < long.index("Validation minus test")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [pytest.param(n, marks=full_size(n)) for n in NUMBERS])
 def test_a_default_run_fits_the_screen(
     lesson, shared_cache, no_figures, monkeypatch, capsys, number
@@ -234,6 +239,7 @@ EXPECTED = {
 }
 
 
+@pytest.mark.slow
 def test_a_count_of_one_takes_the_singular(lesson):
     found = lesson("01", "--quick --sides 1")
     assert "1 trial each" in found["takeaway"] and not re.search(r"\b1 trials", everything(found))

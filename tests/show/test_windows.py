@@ -19,9 +19,10 @@ import pytest
 from PIL import ImageChops, ImageGrab
 
 pytest.importorskip("tkinter")
-pytestmark = pytest.mark.skipif(
+needs_a_screen = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
 )
+pytestmark = [pytest.mark.slow, needs_a_screen]
 
 
 @pytest.fixture
