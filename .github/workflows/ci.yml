@@ -19,7 +19,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [windows-latest, macos-latest, windows-11-arm, macos-15-intel]  # the last two: no torch
+        include:
+          - { os: windows-latest, tests: tests }
+          - { os: macos-latest, tests: tests }
+          # These two have no torch.
+          - { os: windows-11-arm, tests: tests/audit tests/lab tests/search }
+          - { os: macos-15-intel, tests: tests/audit tests/lab tests/search }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -32,4 +37,4 @@ jobs:
           cache: pip
       - run: pip install -r requirements.txt pytest pytest-xdist optuna pandas
       - run: lecture08 handout --quick --lang zh  # runs every lesson that this system can
-      - run: pytest -n 2  # a test that needs Linux, or torch, skips and says so
+      - run: pytest -n 2 ${{ matrix.tests }}  # a test that needs Linux skips, and says why

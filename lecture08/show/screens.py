@@ -55,12 +55,24 @@ def find() -> Screen:
         return without_windows
     _, window_system = backend_registry.resolve_backend(backend)
     if window_system is not None:
-        return "window"
+        return "window" if can_make_a_window() else without_windows
     # A backend that is not matplotlib's own is an editor's, such as PyCharm's. Jupyter's "inline"
     # is the exception: a program that a cell starts inherits it, and can show nothing with it.
     is_builtin = backend.lower() in backend_registry.list_builtin()
     is_an_editors = not is_builtin and "inline" not in backend
     return "pane" if is_an_editors and without_windows == "none" else without_windows
+
+
+def can_make_a_window() -> bool:
+    """Try it, unseen. On Windows, Tk may import and then fail, as when it cannot find init.tcl."""
+    from matplotlib import pyplot
+
+    try:
+        with pyplot.ioff():
+            pyplot.close(pyplot.figure())
+    except Exception:  # each window system has errors of its own
+        return False
+    return True
 
 
 def room_for(figure: Figure, frame: tuple[int, int]) -> float:

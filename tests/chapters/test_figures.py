@@ -112,7 +112,8 @@ def test_05(lesson):
 
 @pytest.mark.slow
 def test_06(lesson):
-    r = lesson("06", "--quick")["results"]
+    found = lesson("06", "--quick")
+    r = found["results"]
     trained = lines_of(lesson.figures["curves"].axes[0])["trained by halving"]
     assert sum(len(epochs) for epochs, _ in trained) == r["epochs"]["halving"]
     for (epochs, scores), trial in zip(trained, r["trials"], strict=False):
@@ -120,7 +121,12 @@ def test_06(lesson):
     budget = lines_of(lesson.figures["budget"].axes[0])
     for method, points in r["replay"]["by_budget"].items():
         assert budget[method.title()] == [tuple(map(list, zip(*points, strict=True)))]
-        assert dict(points)[63] == approx(r["replay"][method], abs=0.01)
+    at_our_budget = {name: dict(line)[63] for name, line in r["replay"]["by_budget"].items()}
+    assert at_our_budget["halving"] == r["replay"]["halving"]
+    # Random search's line is exact, while its sentence gives the mean of the replays.
+    scores = [trial["test"] for trial in r["trials"]]
+    standard_error = np.ptp(scores) / 2 / np.sqrt(found["knobs"]["replays"])  # at most
+    assert at_our_budget["random"] == approx(r["replay"]["random"], abs=3 * standard_error)
 
 
 def test_07(lesson):

@@ -121,7 +121,11 @@ def test_damaged_entries_are_retrained(lesson):
     np.savez(pickled, names=["losses"], losses=np.array([{}], dtype=object))
     second = lesson("05", "--quick")["results"]
     assert second["trained"] == 4
-    assert second["trials"] == first["trials"]
+    if sys.platform == "linux":
+        assert second["trials"] == first["trials"]
+    # Elsewhere, a matrix product may round differently in a stack of another size.
+    errors = [[cell["val_mse"] for cell in run["trials"]] for run in (first, second)]
+    assert errors[1] == pytest.approx(errors[0], rel=1e-3)
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """The stacked engine against nn.GRU, nn.Linear and torch.optim, on the CPU and on CUDA."""
 
 import random
+import sys
 import threading
 import warnings
 from functools import partial
@@ -268,6 +269,9 @@ def test_survivors_carry_on_from_their_weights_and_optimiser(float64, monkeypatc
     assert sum(trials_by_epoch) == 3 * 3 + 2 * 5
 
 
+@pytest.mark.skipif(
+    sys.platform == "win32", reason="torch's meta device can crash the process there"
+)
 def test_no_step_reads_a_value_back_from_its_device(monkeypatch):
     """Tensors on the "meta" device hold no values, so only the final copy to the CPU may fail."""
     steps = []

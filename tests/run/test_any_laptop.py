@@ -14,6 +14,7 @@ from lecture08.engine import devices
 from lecture08.errors import LessonError, prepare
 from lecture08.files import catalogue
 from lecture08.search import stats
+from lecture08.show import screens
 
 import numpy as np
 import pytest
@@ -141,9 +142,21 @@ def test_only_a_consoles_own_flags_are_ignored(lesson, refused):
 @pytest.mark.parametrize("backend", ["module://absent.backend_inline", "absent", "gtk4cairo"])
 @pytest.mark.parametrize("flag", ["", "--no-show"])
 def test_a_backend_that_is_not_installed(backend, flag, tmp_path):
+    if (backend, flag) == ("absent", "") and sys.platform != "linux":
+        pytest.skip("matplotlib would choose a real window, and the lesson would wait for it")
     run = spawn_cold("02", f"--quick {flag}", tmp_path, MPLBACKEND=backend)
     assert run.returncode == 0, run.stderr
     assert Path("out/02_samples.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_window_system_that_imports_but_cannot_start(monkeypatch):
+    def fail(*_, **__):
+        raise RuntimeError("Can't find a usable init.tcl")
+
+    monkeypatch.setattr("matplotlib.pyplot.get_backend", lambda: "tkagg")
+    monkeypatch.setattr("matplotlib.pyplot.switch_backend", lambda _: None)
+    monkeypatch.setattr("matplotlib.pyplot.figure", fail)
+    assert screens.find() == "none"
 
 
 @pytest.mark.slow
