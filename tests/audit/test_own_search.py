@@ -263,6 +263,8 @@ RECIPES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/audit.md").read_text(
 def recipe(index, monkeypatch):
     monkeypatch.setattr("lecture08.show.plotting.Figures.windowed", False)
     scope = {}
+    if "import torch" in RECIPES[index]:
+        pytest.importorskip("torch")
     exec(RECIPES[index], scope)
     return scope
 

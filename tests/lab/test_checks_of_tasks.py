@@ -347,6 +347,7 @@ def test_train_charges_only_new_epochs_and_a_caught_refusal_still_costs_the_repl
 
 
 def test_the_curves_are_those_of_the_real_network():
+    pytest.importorskip("torch")
     cell = 5, 1, 1, 0  # This has a low rate, at which rounding errors do not grow.
     config = {name: axis[i] for (name, axis), i in zip(curves.AXES.items(), cell, strict=True)}
     for (part, wrong), recorded in zip(wrong_answers([config]).items(), curves.load(), strict=True):
