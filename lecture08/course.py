@@ -36,10 +36,8 @@ class Course:
         self.folder = folder or catalogue.FOLDER
         self.scripts_by_number = catalogue.numbered_scripts(self.folder)
         self.file = file = TomlFile(folder / TEMPLATE.name if folder else TEMPLATE)
-        if not self.scripts_by_number and not file.path.exists():
-            raise LessonError(
-                f"--from {folder} holds no lesson; `lecture08 copy DIR` makes a folder"
-            )
+        if not file.path.exists():
+            catalogue.scripts(self.folder)  # which refuses a folder that has no script either
         hint = "allowed: title, lessons, and marks under a line [lab]"
         given = file.table("", file.content, ["title", "lessons", "lab"], hint)
         hint = "allowed: marks (title and lessons must stand above [lab])"

@@ -46,8 +46,10 @@ class Run(Generic[K]):
     def __init__(self, script: Path, knobs: K, chapter: str = "") -> None:
         self.script, self.knobs = script, knobs
         self.checked = bool(chapter)  # for faults
-        sentence_keys = outline_of(script).sentences if script.is_file() else None
-        self.chapter = chapter or first_release_chapter(vars(knobs), sentence_keys)
+        self.chapter = chapter
+        if not chapter:
+            sentence_keys = outline_of(script).sentences if script.is_file() else None
+            self.chapter = first_release_chapter(vars(knobs), sentence_keys)
         # A script under another name must not overwrite a lesson's files.
         has_its_number = bool(self.chapter) and script.name.startswith(self.chapter)
         self.number = self.chapter if has_its_number else script.stem

@@ -26,6 +26,7 @@ class Step:
     """A question with its setting and its answer, or else what stands between two questions."""
 
     question: str = ""
+    key: str = ""  # the question's key in the TOML file, or a lecturer's question itself
     id: str = ""
     released_id: str = ""  # under which the page of commit 8488681 stored its guess
     guess: Guess = Guess()
@@ -62,7 +63,7 @@ def step_of(blocks: Sequence[Rendered], pictures: dict[str, Picture]) -> Step:
             continue
         if block["kind"] == "question":
             step.question = block["text"]
-            step.id = block.get("id", block["text"])  # its key, from which `steps_of` makes the id
+            step.key = block.get("id", block["text"])
         elif block["kind"] == "figure":
             picture = pictures.pop(block["id"], None)
             if picture and is_folded:
@@ -85,7 +86,7 @@ def steps_of(number: str, shot: Shot, text: Text) -> list[Step]:
     for positions in in_steps(report):
         step = step_of([report[position] for position in positions], pictures)
         if step.question:
-            key = step.id
+            key = step.key
             sentence_ids = [block.get("id", "") for block in step.blocks + step.details]
             step.guess = guess_for(key, shot.record.get("results", {}), sentence_ids, text)
             step.released_id = f"q-{number}-{key}"

@@ -73,9 +73,10 @@ function askFirst(question, answer, action) {
   one("#confirm").showModal();
 }
 
-// A dialog closes on its close button, on a link, and on a click outside it.
+// A dialog closes on its close button, and on a click outside it. So it does when the address
+// changes: see showAddress in book.js.
 for (const dialog of all("dialog")) {
-  onClick(".close, a", () => dialog.close(), dialog);
+  onClick(".close", () => dialog.close(), dialog);
   dialog.addEventListener("click", (event) => {
     const { left, right, top, bottom } = dialog.getBoundingClientRect();
     const isInside = left <= event.x && event.x <= right && top <= event.y && event.y <= bottom;
