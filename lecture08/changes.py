@@ -50,7 +50,7 @@ def since_last_run(file: Path, now: Mapping[str, Any]) -> Since | None:
     """Compare this run's record with the one in the file. None if there is nothing to say."""
     try:
         then = json.loads(file.read_text("utf-8"))
-        # An earlier release stored its takeaway in the language of its run only.
+        # A file from before the key "takeaways" has its takeaway in the language of its run only.
         takeaways = then.get("takeaways") or {then["knobs"].get("lang"): then.get("takeaway")}
         takeaway = takeaways.get(now["knobs"]["lang"])
         since = Since(

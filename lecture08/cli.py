@@ -14,7 +14,7 @@ from lecture08.files.toml_file import TomlFile
 from lecture08.knobs import as_flag, shell
 from lecture08.show import lookup
 from lecture08.show.sentences import Text
-from lecture08.wording import entries_on_screen, text_for
+from lecture08.wording import entries_on_screen, text_for, warn_of_unknown_keys
 
 
 def parser() -> Parser:
@@ -120,11 +120,12 @@ def course_in(folder: str | None, lang: str, numbers: Iterable[str] | None = Non
 
 def list_lessons(course: Course, lang: str) -> None:
     scripts = course.scripts(lang)
-    titles = {number: text_for(path, lang)("title") for number, path in scripts.items()}
+    texts = {number: text_for(path, lang) for number, path in scripts.items()}
     if course.title:
         print(course.title[lang])
     for number, path in scripts.items():
-        print(f"{number}  {printable(path.name):31} {titles[number]}")
+        warn_of_unknown_keys(texts[number])
+        print(f"{number}  {printable(path.name):31} {texts[number]('title')}")
 
 
 def run(name: str, flags: list[str], copies: str | None) -> int:

@@ -19,6 +19,7 @@ from lecture08.show.progress import Announcer
 from lecture08.show.report import Block, Rendered, strict
 from lecture08.show.steps import Presenter
 from lecture08.show.terminal import Terminal
+from lecture08.wording import warn_of_unknown_keys
 
 __all__ = ["EDITABLE", "Lesson", "run", "run_chapter", "strict"]
 
@@ -28,6 +29,7 @@ class Lesson(Run[K]):
 
     def __init__(self, script: Path, knobs: K, chapter: str = "") -> None:
         super().__init__(script, knobs, chapter)
+        warn_of_unknown_keys(self.text)
         self.announcer = Announcer(self.text)
         self.terminal = Terminal(self.text, knobs.step)
         self.presenter = Presenter(self.terminal, self.figures)

@@ -1,29 +1,14 @@
 """What can be read from a lesson's script without running it."""
 
 import ast
-from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lecture08.files import catalogue
-from lecture08.show import sentences
 
 # The functions of show/report.py that take a sentence or its key.
 SENTENCE_FUNCTIONS = "setting", "ask", "say", "why", "note"
-
-# A script of commit 71240bd names no chapter. It is known by its knobs and its sentences' keys.
-FIRST_KNOBS = {
-    "01": "peak grid_range sides top",
-    "02": "low high good samples",
-    "03": "grid_lr grid_hidden budget retrains repeats",
-    "04": "accuracy dev_sizes candidates draws pool theory_only",
-    "05": "widths learning_rates batch_sizes seeds",
-    "06": "eta max_epochs warmup recorded replays",
-    "07": "objective budget initial width",
-    "08": "rows features informative signal chosen folds",
-}
-MOST_OF_THE_KNOBS = 0.6  # a script must have more than this share of a lesson's FIRST_KNOBS
 
 
 class Outline(NamedTuple):
@@ -42,10 +27,8 @@ def outline_of(script: Path) -> Outline:
         tree = ast.parse(script.read_bytes())
     except (OSError, SyntaxError, ValueError):
         tree = ast.Module([], [])
-    knobs = knobs_in(tree)
-    fields_by_sentence = sentences_in(tree)
-    chapter = chapter_presenting(tree) or first_release_chapter(knobs, fields_by_sentence)
-    return Outline(chapter, ast.get_docstring(tree) or "", knobs, fields_by_sentence)
+    docstring = ast.get_docstring(tree) or ""
+    return Outline(chapter_presenting(tree), docstring, knobs_in(tree), sentences_in(tree))
 
 
 def knobs_in(tree: ast.Module) -> dict[str, Any]:
@@ -95,22 +78,3 @@ def chapter_presenting(tree: ast.Module) -> str:
             for file in folder.glob("[0-9][0-9].toml"):
                 return file.stem
     return ""
-
-
-def first_release_chapter(knobs: Collection[str], sentence_keys: Collection[str] | None) -> str:
-    """The chapter of a script of commit 71240bd, or "" for any other script.
-
-    The script must have most of that lesson's knobs, and say one of its sentences. A pasted script
-    has None for its `sentence_keys`, and is known by its knobs alone.
-    """
-
-    def share(number: str) -> float:
-        names = FIRST_KNOBS[number].split()
-        return sum(name in knobs for name in names) / len(names)
-
-    best = max(FIRST_KNOBS, key=share)
-    if share(best) <= MOST_OF_THE_KNOBS:
-        return ""
-    if sentence_keys is not None and not any(key in sentences.load(best) for key in sentence_keys):
-        return ""
-    return best

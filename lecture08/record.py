@@ -19,7 +19,6 @@ from lecture08.engine import events, processes, reloading
 from lecture08.errors import LessonError
 from lecture08.flags import parse, started_by_console
 from lecture08.knobs import K, TrainingKnobs, shell
-from lecture08.outline import first_release_chapter, outline_of
 from lecture08.script import Fault, Script
 from lecture08.show import report
 from lecture08.show.closing import advice_of, exercises_of, quiz_of, snippet_of
@@ -45,16 +44,12 @@ class Run(Generic[K]):
 
     def __init__(self, script: Path, knobs: K, chapter: str = "") -> None:
         self.script, self.knobs = script, knobs
-        self.checked = bool(chapter)  # for faults
         self.chapter = chapter
-        if not chapter:
-            sentence_keys = outline_of(script).sentences if script.is_file() else None
-            self.chapter = first_release_chapter(vars(knobs), sentence_keys)
         # A script under another name must not overwrite a lesson's files.
         has_its_number = bool(self.chapter) and script.name.startswith(self.chapter)
         self.number = self.chapter if has_its_number else script.stem
         self.program = os.environ.get("LECTURE08_COMMAND") or program_of(script, self.chapter)
-        self.text = wording.text_for(script, knobs.lang, self.chapter, vars(knobs), self.checked)
+        self.text = wording.text_for(script, knobs.lang, chapter, vars(knobs))
         self.figures = Figures(self.number, knobs, self.text)  # each is drawn only when asked for
         self.announcer: Announcer = Silence(self.text)
         self.code: dict[Path, bytes] = {}  # the user's files, as they were when the run began
@@ -163,7 +158,7 @@ class Run(Generic[K]):
         return {"sources": changes.fingerprints(code), "constants": written | by_hand}
 
     def record(self) -> Record:
-        source_of = self.running.source_of if self.checked else lambda _: ""
+        source_of = self.running.source_of if self.chapter else lambda _: ""
         observations = [block for block in self.blocks if block["kind"] == "observation"]
         record = {
             "title": self.text("title"),

@@ -2,11 +2,13 @@
 
 An *entry* is what stands under one key: a sentence in both languages, or a table of them.
 The whole file is checked when it is read, so that a mistake shows before anything is trained.
+A key that names no sentence is only warned of, since an upgrade may have removed that sentence.
 """
 
+import difflib
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,18 +31,28 @@ def text_for(
     lang: str,
     chapter: str | None = None,
     knobs: Mapping[str, Any] | None = None,
-    strict: bool = False,
 ) -> Text:
-    """The script's sentences: its chapter's, reworded by the NN.toml beside the script."""
+    """The script's sentences: its chapter's, reworded by the NN.toml beside the script.
+
+    A run gives its `chapter`. A command that runs no script leaves it to the script's outline.
+    """
     outline = outline_of(script)
-    if chapter is not None:  # a run names its chapter, which the outline can only infer
+    if chapter is not None:
         outline = outline._replace(chapter=chapter)
-    text = Text(lang, "", outline.knobs if knobs is None else knobs, strict)
+    text = Text(lang, "", outline.knobs if knobs is None else knobs, strict=bool(chapter))
     text.entries = shipped_entries(script, outline)
     if script.is_file() and (number := catalogue.number_of(script) or outline.chapter):
         file = TomlFile(script.with_name(f"{number}.toml"))
-        text.reword(Wording(file, text.entries, outline).entries(), str(file.path))
+        wording = Wording(file, text.entries, outline)
+        text.reword(wording.entries(), str(file.path), wording.unknown_keys)
     return text
+
+
+def warn_of_unknown_keys(text: Text) -> None:
+    """Print a line for each key of the lecturer's file that names no sentence."""
+    for key, nearest in text.unknown_keys.items():
+        line = f"warning: {text.file}: {key} is unknown, and is ignored; the nearest is {nearest}"
+        print(printable(line), file=sys.stderr)
 
 
 def entries_on_screen(script: Path) -> Entries:
@@ -88,15 +100,23 @@ class Wording:
     def __init__(self, file: TomlFile, shipped: Entries, outline: Outline) -> None:
         self.file, self.shipped, self.outline = file, shipped, outline
         self.knobs = outline.knobs | {"seed": 0}
+        self.unknown_keys: dict[str, str] = {}  # each with the known key that is most like it
+
+    def known_part(self, prefix: str, table: Entries, known: Collection[str]) -> Entries:
+        """The table without its unknown keys, which are noted. `prefix` leads to the table."""
+        for name in table:
+            if name not in known:
+                [nearest] = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0)
+                self.unknown_keys[prefix + name] = prefix + nearest
+        return {name: value for name, value in table.items() if name in known}
 
     def entries(self) -> Entries:
         """The entries that the file changes, each merged with the shipped one."""
         file, shipped = self.file, self.shipped
         known = [key for key in shipped if has_text(shipped[key])]
         known += [*self.outline.sentences, "idea", "advice", "exercises", "quiz"]
-        hint = f"`lecture08 sentences {file.path.stem} WORDS` finds the key of a sentence"
         changed: Entries = {}
-        for key, value in file.table("", file.content, known, hint).items():
+        for key, value in self.known_part("", file.content, known).items():
             if key == "exercises":
                 changed["own_exercises"] = self.read_list(key, value, self.exercise)
             elif key == "quiz":
@@ -114,9 +134,11 @@ class Wording:
         if "en" in shipped:
             return shipped | self.file.translations(key, value)
         known = [name for name in shipped if has_text(shipped[name])]
+        if not isinstance(value, dict):
+            self.file.refuse(key, f"must be a table, with keys from: {', '.join(known)}")
         return shipped | {
             name: self.reworded(f"{key}.{name}", entry, shipped[name])
-            for name, entry in self.file.table(key, value, known).items()
+            for name, entry in self.known_part(f"{key}.", value, known).items()
         }
 
     def advice(self, value: Any) -> Entries:

@@ -1,17 +1,12 @@
 import compileall
-import functools
 import gc
-import io
 import linecache
 import math
 import os
 import runpy
 import shlex
-import shutil
 import signal
-import subprocess
 import sys
-import tarfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -62,24 +57,6 @@ def shared_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setattr("lecture08.lesson.Album", lambda *_: None)
     with suppress(OSError):  # Windows may not allow links; then the tests only take longer
         Path(".lecture08-cache").symlink_to(folder, target_is_directory=True)
-
-
-@pytest.fixture(scope="session")
-def released_files(tmp_path_factory):
-    """The folder of a released commit, from the git history."""
-
-    @functools.cache
-    def unpack(commit):
-        line = ["git", "archive", commit]
-        archive = shutil.which("git") and subprocess.run(line, cwd=ROOT, capture_output=True)
-        if not archive or archive.returncode:
-            pytest.skip("needs the git history")
-        folder = tmp_path_factory.mktemp(commit)
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder, filter="data")
-        return folder
-
-    return unpack
 
 
 @pytest.fixture

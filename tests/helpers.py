@@ -14,6 +14,7 @@ from lecture08.files import catalogue
 import pytest
 
 ROOT = Path(__file__).parent.parent
+STORED = ROOT / "tests" / "stored"
 NUMBERS = list(catalogue.scripts())
 ENV = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
 ENV |= {"MPLBACKEND": "agg", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

@@ -13,7 +13,7 @@ import importlib.util
 import inspect
 import sys
 import textwrap
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,18 +48,18 @@ class Code:
 
 def examine(
     module: ModuleType | str,
-    module_fingerprints: Collection[str],
+    module_fingerprint: str,
     shipped_constants: Mapping[str, int],
     function: Callable[..., Any] | None = None,
     function_fingerprint: str = "",
 ) -> Code:
     """Compare the module and a script's function, as they are loaded now, with those shipped.
 
-    The module is unedited if it has any of `module_fingerprints`. Giving another value to one of
+    The module is unedited if it has `module_fingerprint`. Giving another value to one of
     `shipped_constants` is not an edit.
     """
     edited = []
-    constants = constants_if_unedited(module, module_fingerprints, shipped_constants)
+    constants = constants_if_unedited(module, module_fingerprint, shipped_constants)
     if constants is None:
         edited.append(file_of(module).name)
         constants = {}
@@ -108,7 +108,7 @@ def file_of(module: ModuleType | str) -> Path:
 
 
 def constants_if_unedited(
-    module: ModuleType | str, fingerprints: Collection[str], shipped_constants: Mapping[str, int]
+    module: ModuleType | str, fingerprint: str, shipped_constants: Mapping[str, int]
 ) -> dict[str, int] | None:
     """The values of the module's constants, or None if anything but those has been edited.
 
@@ -118,7 +118,7 @@ def constants_if_unedited(
     tree = source.parse(path)
     in_file = source.constants(tree)
     source.set_constants(tree, shipped_constants)  # so that their values do not count as an edit
-    if digest(source.structure(tree)) not in fingerprints:
+    if digest(source.structure(tree)) != fingerprint:
         return None
 
     if not is_imported(module) and all(name in in_file for name in shipped_constants):

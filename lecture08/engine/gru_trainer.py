@@ -23,7 +23,7 @@ from lecture08.engine.trials import TRAINING, RemoteWork, Trainer
 from lecture08.errors import LessonError
 from lecture08.files.reviews import Reviews, Splits
 from lecture08.knobs import TrainingKnobs, at_most
-from lecture08.search.space import Axis, Config, config_at, is_number, label_of, native, seed_for
+from lecture08.search.space import Config, is_number, label_of, native, seed_for
 
 import numpy as np
 
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from lecture08.engine.gru_scoring import Scorer
     from lecture08.engine.stacked_gru import Paused, StackedGRU
 
-    from torch import nn
 
 # One run may train at most this many configurations.
 MAX_GRUS = 3000
@@ -86,8 +85,6 @@ class GRUTrainer(Trainer[GRUTrial]):
     """
 
     MIRRORS = fingerprints.CURRENT["mirrored"]["classifiers.py"]
-    # This is only for copies of classifiers.py from commit 71240bd.
-    ALSO_MIRRORS = (fingerprints.STORED["71240bd"]["mirrored"]["classifiers.py"],)
     CONSTANTS = {"EMBEDDING": EMBEDDING, "BATCH_SIZE": BATCH_SIZE}
     FUNCTION = fingerprints.CURRENT["03"]["train_one"]
 
@@ -251,19 +248,6 @@ class GRUTrainer(Trainer[GRUTrial]):
         if size > MEMORY_WARNING_BYTES:
             self.notice("much_memory", gigabytes=size / 1e9)
 
-    def errors_at(self, axes: Mapping[str, Axis], points: np.ndarray, epochs: int) -> np.ndarray:
-        """The validation errors [repeat, trial] at points[repeat, trial, axis] of the unit cube.
-
-        Only lesson 07's script of commit 71240bd calls this.
-        """
-        configs = []
-        repeats = []
-        for repeat, search in enumerate(points):
-            for point in search:
-                configs.append(config_at(axes, point))
-                repeats.append(repeat)
-        return errors_of(self.train(configs, epochs, repeats)).reshape(points.shape[:2])
-
     def diverged(self) -> int:
         """How many of the trials so far diverged."""
         count = 0
@@ -326,10 +310,6 @@ class GRUTrainer(Trainer[GRUTrial]):
     @property
     def classifiers(self) -> ModuleType:
         return module_of(self.plain)
-
-    def model(self, trial: GRUTrial) -> nn.Module:
-        """The trial's untrained model. No lesson calls this, but commit 71240bd made it public."""
-        return gru_plain.build(self.classifiers, trial, self.data, self.device)
 
     def config_of(self, trial: GRUTrial) -> Config:
         """The configuration that a script's train_one is given for the trial."""

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict, cast
 
 from lecture08.engine import fingerprints
 from lecture08.engine.cache import Outcome
-from lecture08.engine.code import Code, module_of
+from lecture08.engine.code import Code
 from lecture08.engine.mlp_trial import MLPTrial
 from lecture08.engine.processes import RemoteCall
 from lecture08.engine.trials import TRAINING, RemoteWork, Trainer
@@ -65,7 +65,7 @@ AS_GIVEN = (Units(), Units())  # neither x nor y is standardised
 class Cell(TypedDict):
     """A trained configuration. Errors are geometric means over its seeds; NaN if one diverged."""
 
-    config: NotRequired[Config]
+    config: Config
     width: int
     lr: float
     batch_size: int
@@ -94,7 +94,7 @@ class MLPTrainer(Trainer[MLPTrial]):
         self,
         k: TrainingKnobs,
         data: Mapping[str, Points],
-        make_mlp: Callable[..., nn.Module] | None = None,
+        make_mlp: Callable[..., nn.Module],
         units: tuple[Units, Units] = AS_GIVEN,  # of x and y
     ) -> None:
         x_units, y_units = units
@@ -258,11 +258,7 @@ class MLPTrainer(Trainer[MLPTrial]):
 
     def maker(self, trial: MLPTrial) -> Callable[[], nn.Module]:
         """A function without arguments that builds the trial's network."""
-        make_mlp = self.make_mlp
-        if make_mlp is None:
-            # This is only for scripts of commit 71240bd, whose make_mlp was in polynomial.py.
-            make_mlp = module_of(self.plain).make_mlp
-        return partial(make_mlp, trial.width, **self.extras[trial.others])
+        return partial(self.make_mlp, trial.width, **self.extras[trial.others])
 
     def makers(self, stack: list[MLPTrial]) -> list[Callable[[], nn.Module]]:
         return [self.maker(trial) for trial in stack]

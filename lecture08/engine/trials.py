@@ -72,7 +72,6 @@ class Trainer(ABC, Generic[T]):
     """
 
     MIRRORS: str  # the fingerprint of the module that the stacked engine is a copy of
-    ALSO_MIRRORS: tuple[str, ...] = ()  # the fingerprints of older releases that train alike
     # The shipped values of the module's constants that the stacked engine follows at any value.
     CONSTANTS: ClassVar[dict[str, int]] = {}
     FUNCTION = ""  # the fingerprint of the script's function that the stacked engine copies
@@ -166,8 +165,7 @@ class Trainer(ABC, Generic[T]):
 
         A version that was met before is returned again, with the trials that it has finished.
         """
-        fingerprints = (self.MIRRORS, *self.ALSO_MIRRORS)
-        code = examine(self.plain, fingerprints, self.CONSTANTS, function, self.FUNCTION)
+        code = examine(self.plain, self.MIRRORS, self.CONSTANTS, function, self.FUNCTION)
         code = self.code_versions.setdefault(code.key, code)
         code.function = function
         return code

@@ -37,10 +37,10 @@ SAMPLE_CHARACTERS = 200_000
 # The values that are typical of a column are taken from this many rows at the top.
 SAMPLE_ROWS = 5000
 
-# A number, with a decimal point or a decimal comma. Commit 71240bd published it under this name.
-LABEL = r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?"
+# A number, with a decimal point or a decimal comma.
+NUMBER = r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?"
 # A number, or one word of at most 20 characters.
-SIMPLE_VALUE = rf"{LABEL}|[\w.+-]{{1,20}}"
+SIMPLE_VALUE = rf"{NUMBER}|[\w.+-]{{1,20}}"
 # Text that ends in punctuation, or has five words, or has nine Chinese characters in a row.
 SENTENCE = r"[.!?。，！？]$|(\S+\s+){4}|[\u3400-\u9fff]{9}"
 # The start of a JSON file: an object on the first line, or on the second line under a title.
@@ -60,7 +60,7 @@ class Row(NamedTuple):
 
 def is_numeral(cell: str) -> bool:
     """Whether the cell is a number and nothing else."""
-    return bool(re.fullmatch(LABEL, cell))
+    return bool(re.fullmatch(NUMBER, cell))
 
 
 def cell_of(value: object) -> str:
@@ -232,11 +232,6 @@ def regularity(rows: list[Row]) -> float:
     for row in regular_rows:
         simple_cells += sum(1 for cell in row.cells if re.fullmatch(SIMPLE_VALUE, cell))
     return (len(regular_rows) + simple_cells / width) / len(rows)
-
-
-def fit(rows: list[Row]) -> tuple[float, int]:
-    """Return the regularity and the number of rows. Only scripts of commit 71240bd call this."""
-    return regularity(rows), len(rows)
 
 
 def separator_of(text: str) -> str:

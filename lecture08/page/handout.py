@@ -14,7 +14,7 @@ from lecture08.page.jobs import Job, run_all
 from lecture08.page.order import Order
 from lecture08.show.plotting import chinese_font
 from lecture08.show.sentences import Text
-from lecture08.wording import text_for
+from lecture08.wording import text_for, warn_of_unknown_keys
 
 # Without torch, these chapters are left out, and these run with a flag that trains nothing.
 NEED_TORCH = "03", "05", "10"
@@ -87,6 +87,8 @@ def write(
     """Write DIR/handout-LANG.html, from these `scripts` or else from the shipped ones."""
     # Reading every lesson's sentences first finds a mistake in them before anything is trained.
     texts = {path: text_for(path, lang) for path in (scripts or catalogue.scripts()).values()}
+    for text in texts.values():
+        warn_of_unknown_keys(text)
     prepare(out)
     if lang == "zh" and not chinese_font():
         print(Text(lang)("no_font"))

@@ -76,11 +76,6 @@ def environment(lang: str) -> jinja2.Environment:
     return jinja
 
 
-def lesson_macros(text: Text) -> Any:
-    """The macros of lesson.html, as functions."""
-    return environment(text.lang).get_template("lesson.html").module
-
-
 def joined_files(names: Sequence[str]) -> Markup:
     return Markup("\n".join((FOLDER / name).read_text("utf-8") for name in names))
 

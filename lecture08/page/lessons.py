@@ -101,7 +101,7 @@ def lesson_of(
         steps=[step for step in steps if not step.is_extra],
         extra_steps=[step for step in steps if step.is_extra],
         sliders=sliders_of(steps, stops, command, text),
-        functions=functions_of(script, record.get("edited", []), text),
+        functions=functions_of(script, record["edited"], text),
         quiz=questions.quiz_of(number, text),
         exercises=questions.exercises_of(number, record, text, answers),
     )

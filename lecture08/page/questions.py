@@ -18,7 +18,8 @@ from lecture08.show.closing import with_own
 from lecture08.show.report import Rendered, in_steps
 from lecture08.show.sentences import Text
 
-ABOUT_THE_BUILD = "training_note", "plain_restarts"  # how fast it ran is no part of a lesson
+# These notes are about running the script, which a reader of the page does not do.
+ABOUT_THE_BUILD = "training_note", "plain_restarts", "own_searches"
 
 
 @dataclass
@@ -59,11 +60,11 @@ def step_of(blocks: Sequence[Rendered], pictures: dict[str, Picture]) -> Step:
     step = Step(is_extra=any(b["kind"] == "question" and b.get("detail") for b in blocks))
     for block in blocks:
         is_folded = block.get("detail") and not step.is_extra
-        if block.get("id") in ABOUT_THE_BUILD:
+        if block["id"] in ABOUT_THE_BUILD:
             continue
         if block["kind"] == "question":
             step.question = block["text"]
-            step.key = block.get("id", block["text"])
+            step.key = block["id"]
         elif block["kind"] == "figure":
             picture = pictures.pop(block["id"], None)
             if picture and is_folded:
@@ -87,14 +88,14 @@ def steps_of(number: str, shot: Shot, text: Text) -> list[Step]:
         step = step_of([report[position] for position in positions], pictures)
         if step.question:
             key = step.key
-            sentence_ids = [block.get("id", "") for block in step.blocks + step.details]
-            step.guess = guess_for(key, shot.record.get("results", {}), sentence_ids, text)
+            sentence_ids = [block["id"] for block in step.blocks + step.details]
+            step.guess = guess_for(key, shot.record["results"], sentence_ids, text)
             step.released_id = f"q-{number}-{key}"
             step.id = step.released_id if key.isidentifier() else f"q-{number}-{id_from_words(key)}"
             if any(step.id == earlier.id for earlier in steps):  # a script may ask the same twice
                 step.id += f"-{len(steps)}"
         steps.append(step)
-    if pictures:  # an old script draws its own, apart from its report
+    if pictures:  # which a lecturer's script has drawn apart from its report
         steps.append(Step(pictures=list(pictures.values())))
     return steps
 
@@ -108,13 +109,14 @@ def id_of_entry(entry: Mapping[str, Any], shipped: Sequence[Mapping[str, Any]]) 
 
 def entry_behind(exercise: Mapping[str, Any], text: Text) -> Mapping[str, Any]:
     """The entry from which a record's exercise was made."""
-    for entry in text.entries.get("own_exercises", []) + text.entries.get("exercises", []):
+
+    def is_its_entry(entry: Mapping[str, Any]) -> bool:
         is_asked = entry["question"][text.lang] in exercise["question"]
         is_run = entry["flags"] in exercise["command"]
-        if is_asked and is_run and entry["answer"][text.lang] == exercise["answer"]:
-            return entry
-    # The record is from an earlier release, whose exercise the chapter no longer has.
-    return {"question": {"en": exercise["question"]}, "answer": {"en": ""}}
+        return is_asked and is_run and entry["answer"][text.lang] == exercise["answer"]
+
+    entries = text.entries.get("own_exercises", []) + text.entries.get("exercises", [])
+    return next(filter(is_its_entry, entries))
 
 
 def exercises_of(number: str, record: Record, text: Text, answers: bool) -> list[Task]:

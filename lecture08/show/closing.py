@@ -7,7 +7,7 @@ from lecture08.knobs import BaseKnobs
 from lecture08.show.report import Rendered
 from lecture08.show.sentences import Text
 
-# How many exercises are shown. A chapter has spares, for an edited script that cannot do them all.
+# How many exercises are shown. A chapter may have a spare, for an edited script that cannot do one.
 EXERCISES = 3
 Entry = Mapping[str, Any]
 
@@ -67,15 +67,12 @@ def advice_of(text: Text) -> list[str]:
     return [entry[text.lang] for entry in text.entries.get("advice", {}).values()]
 
 
-def is_possible(entry: Entry, knobs: BaseKnobs, source_of: Callable[[str], str]) -> bool:
-    """Whether the script can do the exercise.
-
-    An edited script may lack the line that the exercise changes, or the knob that it `needs`.
-    """
-    if "old" in entry:
-        written = source_of(entry["function"])
-        return written.count(entry["old"]) == 1 or entry["new"] in written
-    return "needs" not in entry or hasattr(knobs, entry["needs"])
+def is_possible(entry: Entry, source_of: Callable[[str], str]) -> bool:
+    """Whether the script can do the exercise. An edited one may lack the line that it changes."""
+    if "old" not in entry:
+        return True
+    written = source_of(entry["function"])
+    return written.count(entry["old"]) == 1 or entry["new"] in written
 
 
 def exercise_of(entry: Entry, text: Text, knobs: BaseKnobs, program: str) -> Exercise:
@@ -109,7 +106,7 @@ def exercises_of(
     if not knobs.sets_exercises():
         return []
     shipped = [
-        entry for entry in text.entries.get("exercises", []) if is_possible(entry, knobs, source_of)
+        entry for entry in text.entries.get("exercises", []) if is_possible(entry, source_of)
     ]
     entries = with_own(shipped[:EXERCISES], text.entries.get("own_exercises", []))
     return [exercise_of(entry, text, knobs, program) for entry in entries]

@@ -126,10 +126,11 @@ class Text(string.Formatter):
         self.knobs = dict(knobs or {})
         self.reworded: dict[str, Any] = {}  # the entries that a lecturer's file has changed
         self.file = ""  # that file's path
+        self.unknown_keys: dict[str, str] = {}  # in that file, each with the nearest known key
 
-    def reword(self, entries: dict[str, Any], file: str) -> None:
+    def reword(self, entries: dict[str, Any], file: str, unknown_keys: dict[str, str]) -> None:
         self.entries = self.entries | entries
-        self.reworded, self.file = entries, file
+        self.reworded, self.file, self.unknown_keys = entries, file, unknown_keys
 
     def __call__(self, key: str, /, **values: Any) -> str:
         """The sentence with this key.

@@ -4,7 +4,6 @@ import os
 import re
 
 from helpers import NUMBERS, full_size, ids, script
-from lecture08.chapters.reviews.knobs import SearchKnobs
 from lecture08.files import catalogue
 from lecture08.show import sentences
 
@@ -32,11 +31,6 @@ def scores(r):
     return r["winners"]["grid"]["test"], r["winners"]["random"]["test"]
 
 
-def extends_the_first_16(r):
-    first = SearchKnobs(seed=int(SEED)).configs()
-    return all(t.items() >= c.items() for t, c in zip(r["trials"][:32], first, strict=True))
-
-
 def best_on_raw_data():
     lesson = script("05")
     found = lesson["experiment"](lesson["Knobs"](seed=int(SEED), jobs=1), lambda *_: None)
@@ -45,10 +39,6 @@ def best_on_raw_data():
 
 def strongest(r):
     return max(r["noise"]["effects"], key=lambda effect: effect["factor"])["axis"]
-
-
-def statuses(r, method):
-    return {(t["lr"] > 1, t["status"]) for t in r["trials"] if t["method"] == method}
 
 
 def bias(r, case):
@@ -85,7 +75,6 @@ CLAIMS = {
         lambda r: scores(r)[0] - scores(r)[1] > 0.15,
         lambda r: all(r["winners"].values()),
         lambda r: max(scores(r)) < 0.75,
-        lambda r: len(r["trials"]) == 40 and extends_the_first_16(r),
     ],
     "04": [
         lambda r: all(row["exact"] == 0 for row in r["theory"]),
@@ -99,11 +88,6 @@ CLAIMS = {
         lambda r: r["winners"]["grid"]["val_mse"] == max(t["val_mse"] for t in r["trials"][:9]),
         lambda r: (
             sum(t["method"] == "grid" for t in r["trials"]) == 18 and strongest(r) == "epochs"
-        ),
-        lambda r: (
-            statuses(r, "grid") == {(False, "ok"), (True, "diverged")}
-            and r["winners"]["grid"]["lr"] == 0.05
-            and r["winners"]["random"] is None
         ),
     ],
     "06": [
@@ -165,7 +149,7 @@ def test_the_answer_is_true(edited, shared_cache, capsys, number, index):
     found = edited(number, f"{exercise['flags']} --seed {SEED} --answers{skip}", *changes)
     assert CLAIMS[number][index](found["results"]), ids(found)
     printed = exercise["answer"]["en"] in capsys.readouterr().out
-    assert printed == (index < 3)  # a spare is for old copies
+    assert printed == (index < 3)  # a spare is for edited copies
     assert [fault["function"] for fault in found["faults"]] == [exercise.get("function")] * len(
         changes
     )

@@ -1,9 +1,8 @@
-"""The shipped scripts and their released copies have no fault, under 200 random settings."""
+"""The shipped scripts have no fault, under 200 random settings."""
 
 import runpy
 from types import SimpleNamespace
 
-from helpers import ROOT
 from lecture08.chapters.bayesian.walk import Method, walk
 from lecture08.chapters.grid_vs_random import faults as faults_01
 from lecture08.chapters.halving import faults as faults_06
@@ -84,10 +83,8 @@ SETTINGS = {"01": 20, "02": 50, "03": 20, "04": 20, "05": 20, "06": 30, "07": 20
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("number", SETTINGS)
-@pytest.mark.parametrize("version", ["current", "5a7a92d"])
-def test_no_setting_raises_a_fault(released_files, version, number):
-    folder = ROOT if version == "current" else released_files(version)
-    namespace = runpy.run_path(str(catalogue.script(number, folder)))["experiment"].__globals__
+def test_no_setting_raises_a_fault(number):
+    namespace = runpy.run_path(str(catalogue.script(number)))["experiment"].__globals__
     rng = np.random.default_rng(int(number))
 
     def knobs(**values):

@@ -37,7 +37,7 @@ def test_a_strong_axis_neither_hides_a_weak_one_nor_invents_one():
     cells = space.grid(dict(width=range(4), lr=range(4), batch_size=range(3), epochs=[1]))
     for cell in cells:
         logs = 10 * cell["width"] + 0.5 * cell["lr"] + rng.normal(size=3)
-        cell |= dict(status="ok", val_mse_by_seed=np.exp(logs))
+        cell |= dict(config=dict(cell), status="ok", val_mse_by_seed=np.exp(logs))
     found = {effect["axis"]: effect["matters"] for effect in noise.effects(cells)}
     assert found == dict(width=True, lr=True, batch_size=False)
 

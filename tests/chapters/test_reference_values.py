@@ -139,8 +139,8 @@ def test_bootstrap_correction_is_unbiased_on_independent_predictions():
     rng = np.random.default_rng(0)
     tables = rng.random((300, 50, 60)) < 0.5
     assert tables.mean(axis=2).max(axis=1).mean() > 0.62
-    for bootstrap in (script("08")["bootstrap"], nested.bootstrap):  # the second is for old copies
-        assert np.mean([bootstrap(t, 30, rng) for t in tables]) == approx(0.5, abs=0.012)
+    bootstrap = script("08")["bootstrap"]
+    assert np.mean([bootstrap(table, 30, rng) for table in tables]) == approx(0.5, abs=0.012)
 
 
 def test_fits_are_those_of_the_formula(lesson):

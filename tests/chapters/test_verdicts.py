@@ -132,8 +132,11 @@ def test_the_suggested_finer_search_runs_with_the_same_other_knobs(lesson, monke
 def test_a_winner_at_an_edge_is_flagged(change, matters, warned):
     winner = dict(lr=2e-3, hidden=50, dropout=0.2, weight_decay=1e-3, dev=0.9, method="random")
     r = dict(winners=dict(grid=None, random=winner | change), matters=matters)
+    r |= dict(climbing={}, importance={})
     knobs = SearchKnobs()
-    said = [block.id for block in reading.where_next(knobs, Space(knobs.axes(), knobs.grid()), r)]
+    said = [
+        block.id for block in reading.where_next(knobs, Space(knobs.axes(), knobs.grid()), r, True)
+    ]
     assert said == [*warned, "finer", "command"]
 
 

@@ -1,6 +1,6 @@
 """Lesson 04 on trained models."""
 
-from helpers import TINY, edit, ids, said, script
+from helpers import TINY, edit, everything, script
 from lecture08.chapters.winners_curse import resampling
 from lecture08.files import catalogue
 
@@ -39,23 +39,10 @@ def test_the_winners_are_lesson_03s_on_the_same_test_set(lesson):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("old", "new", "key", "words"),
-    [
-        ("budget: int = 16", "budget: int = 4 * 6", "other_knobs", "--budget 24"),
-        ("(1e-4, 10**-1.5)", "(1e-3, 10**-1)", "other_knobs", "--lr-range 0.001 0.1"),
-        ("epochs: int = 10", "epochs: int = int(3)", "other_code", "epochs"),
-        ("rng.uniform(*knobs.dropout_range)", "0.1", "other_code", "random_config"),
-        ("seed=seed + 1", "seed=seed", "other_code", "train_one"),
-        ("def search(", "def search((", "other_code", "03_hyperparameter_search.py"),
-        ("budget: int = 16", "budget: int = 2", None, "as TINY's flags have it"),
-        ("# training reviews", "# my own comment", None, ""),
-    ],
-)
-def test_an_edit_to_lesson_03_is_mentioned(edited, tmp_path, old, new, key, words):
+def test_an_edit_to_lesson_03_changes_nothing_and_the_lesson_says_so(edited, lesson, tmp_path):
     theirs = tmp_path / catalogue.script("03").name
     theirs.write_bytes(catalogue.script("03").read_bytes())
-    edit(theirs, old, new)
+    edit(theirs, "rng.uniform(*knobs.dropout_range)", "0.1")
     found = edited("04", TINY)
-    assert {"other_knobs", "other_code"} & set(ids(found)) == ({key} if key else set())
-    assert not key or words in said(found, key)
+    assert found["results"]["trials"] == lesson("04", TINY)["results"]["trials"]
+    assert "Edits to other lessons' scripts do not change" in everything(found)

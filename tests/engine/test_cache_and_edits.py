@@ -69,7 +69,6 @@ def test_lessons_03_and_04_run_the_same_searches_by_default(lesson):
     first, second = (lesson(number, "--quick")["results"] for number in ("03", "04"))
     for in_03, in_04 in zip(first["trials"], second["trials"], strict=True):
         assert in_03 | {"config": None} == in_04 | {"config": None}  # equal but for that key
-    assert second["lesson_03"] == {"flags": "", "code": []}
 
 
 @pytest.mark.slow

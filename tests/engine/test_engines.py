@@ -11,7 +11,7 @@ import classifiers
 import toy_reviews
 from helpers import ROOT, script
 from lecture08.chapters.reviews.knobs import GRUKnobs
-from lecture08.engine import code, source, stacked_gru
+from lecture08.engine import code, gru_plain, source, stacked_gru
 from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.engine.gru_trial import GRUTrial
 from lecture08.engine.mlp_trainer import MLPTrainer
@@ -177,7 +177,7 @@ def test_the_last_epochs_weights_are_the_same_too(float64, device):
     trainer = gru(device=device)
     data = toy()
     for trial, pause in zip(GRUS, trainer.engine.train(GRUS, threading.Event()), strict=True):
-        model = gru().model(trial)
+        model = gru_plain.build(classifiers, trial, data, "cpu")
         classifiers.train_classifier(
             model,
             data.train,

@@ -1,14 +1,12 @@
 """Guessing, in a browser. Nothing that a student did may be lost."""
 
+import json
 import math
-import os
 import shutil
-import subprocess
-import sys
 from itertools import pairwise
 from pathlib import Path
 
-from helpers import ENV
+from helpers import STORED
 from lecture08.files import catalogue
 from lecture08.page import html, lessons
 from lecture08.page.order import Shot
@@ -265,27 +263,7 @@ def test_in_every_lesson_the_ticked_guess_is_what_the_run_found(visit, records):
         assert answers == {}
 
 
-def test_the_guesses_of_the_released_page_are_kept(visit, records, released_files):
-    folder = released_files("8488681")
-    os.mkdir("old")
-    for script in folder.glob("0[79]_*.py"):
-        shutil.copy(script, "old")
-    line = [sys.executable, "-P", "-m", "lecture08", "handout", "--quick", "--from", "old"]
-    subprocess.run(line, env=ENV | {"PYTHONPATH": str(folder)}, check=True, capture_output=True)
-    old = visit(Path("out/handout-en.html"))
-    old.fill("#q-07-where_next input", "40")
-    old.click("#q-07-where_next form button")
-    old.click("#q-09-real form button")  # with no guess
-    old.fill("#q-09-how_lucky input", "25")
-    old.click("#q-09-how_lucky form button")
-    labels = {"q-07-does_it_pay": "Bayesian search", "q-09-which_knobs": "svc__gamma"}
-    for item, label in (labels | {"exercise-07-1": "Yes", "exercise-07-2": "No"}).items():
-        old.check(f"#{item} [value='{label}']")
-        old.click(f"#{item} form button")
-    old.fill("#exercise-07-3 input", "<b>random</b>")
-    old.click("#exercise-07-3 form button")
-    was_right = verdict(old, "q-07-does_it_pay")[0]
-
+def test_the_guesses_of_the_page_of_8488681_are_kept(visit, records):
     # Today's page is a lecturer's, who has reworded a label and replaced an exercise.
     script = Path(shutil.copy(catalogue.script("07"), "."))
     Path("07.toml").write_text(
@@ -297,10 +275,13 @@ def test_the_guesses_of_the_released_page_are_kept(visit, records, released_file
         lessons.lesson_of("09", Shot(records["09"], {}), [], "en"),
     ]
     Path("new.html").write_text(html.page(course, "en"), "utf-8")
-    page = visit(Path("new.html"), beside=old)
+    page = visit(Path("new.html"))
+    storage = json.loads((STORED / "8488681" / "storage.json").read_bytes())
+    page.evaluate("stored => Object.assign(localStorage, stored) && null", storage)
+    page.reload()
     assert verdict(page, "q-07-where_next") == "You guessed 0.40."
     assert verdict(page, "q-09-how_lucky") == "You guessed 85.0%."
-    assert verdict(page, "q-07-does_it_pay").startswith(f"{was_right} You guessed “The clever one”")
+    assert verdict(page, "q-07-does_it_pay")[2:].startswith("You guessed “The clever one”")
     assert "“svc__gamma”" in verdict(page, "q-09-which_knobs")
     assert page.locator("#q-09-real.open").count() == 1
     said = page.locator("#lesson-07 .exercises .verdict").all_text_contents()

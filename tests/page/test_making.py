@@ -1,13 +1,13 @@
 """Making the page: its pictures, its what-ifs, and what goes into its HTML."""
 
+import json
 import re
 import shutil
 from html import escape
 from itertools import combinations
 from pathlib import Path
 
-import warm
-from helpers import ENV, NUMBERS, edit, record
+from helpers import NUMBERS, edit
 from lecture08.files import catalogue
 from lecture08.page import handout, html, lessons, pictures, what_ifs
 from lecture08.page.order import Shot
@@ -106,36 +106,23 @@ def test_the_pages_own_words_hide_no_lessons():
     assert not lessons_words & {*sentences.load("page"), "guesses", "formula", "what_if"}
 
 
-@pytest.mark.slow
-def test_a_copy_from_the_first_release_makes_a_page_by_its_old_names(released_files):
-    from lecture08 import handout as old
-
-    scripts = {"02": next(released_files("71240bd").glob("02_*.py"))}
-    page = old.write("out", "en", ["--quick"], scripts=scripts).read_text("utf-8")
-    assert page.count('class="step ') == 2 and page.count('class="stop"') == 5
-    assert "<td" in old.table(["a"], [["<"]]) and old.tag("p", "<") == "<p>&lt;</p>"
-
-
-@pytest.mark.slow
-def test_the_first_releases_page_is_made_from_saved_records():
-    from lecture08 import handout as old
-
-    warm.run([catalogue.script("02"), "--quick", "--no-show"], ENV)
-    assert old.page({"02": record(".", "02")}, Path("out"), "en").count("data:image/webp") == 2
-
-
 def test_every_text_stays_text():
     bad = "<script>\"&'"
     blocks = [dict(kind=kind, id=bad, text=bad) for kind in ("question", "observation", "code")]
     found = dict.fromkeys(["title", "question", "takeaway", "in_practice"], bad) | dict(
         knobs={bad: bad},
         results={},
-        report=[*blocks, dict(kind="table", header=[bad], rows=[[bad]])],
+        edited=[],
+        report=[*blocks, dict(kind="table", id=bad, header=[bad], rows=[[bad]])],
         advice=[bad],
         exercises=[dict(question=bad, command=bad, answer=bad)],
     )
     picture = Picture(bad, bad, Images(Image(bad, 1, 1)))
     stops = [what_ifs.Stop(bad, picture, blocks, bad)]
-    lesson = lessons.lesson_of("01", Shot(found, {"f": picture}), stops, "en", command=bad)
+    script = Path(shutil.copy(catalogue.script("01"), "."))
+    own = json.dumps(bad)
+    Path("01.toml").write_text(f"exercises = [{{question = {own}, answer = {own}}}]")
+    shot = Shot(found, {"f": picture})
+    lesson = lessons.lesson_of("01", shot, stops, "en", script=script, command=bad)
     page = html.page([lesson], "en", title=bad)
     assert page.count("<script") == 4 and page.count(escape("<script>")) > 30

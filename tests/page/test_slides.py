@@ -1,5 +1,6 @@
 """The slides, in a browser."""
 
+from lecture08.page.questions import ABOUT_THE_BUILD
 from page_helpers import IN_A_BROWSER, PROJECTOR, follow, has_focus
 
 import pytest
@@ -48,7 +49,8 @@ def test_the_slides_hold_the_whole_lesson(visit, records):
         own = [slide for slide in slides if f"/{number}/" in slide["address"]]
         assert {slide["lesson"] for slide in own} == {f"{number} {record['title']}"}
         said = "".join(slide["text"] for slide in own)
-        spoken = [b["text"] for b in record["report"] if "text" in b and not b.get("detail")]
+        blocks = [b for b in record["report"] if b["id"] not in ABOUT_THE_BUILD]
+        spoken = [b["text"] for b in blocks if "text" in b and not b.get("detail")]
         spoken += [choice["feedback"] for each in record["quiz"] for choice in each["choices"]]
         for text in (record["question"], record["takeaway"], *spoken):
             is_a_caption = any(

@@ -9,7 +9,6 @@ from pathlib import Path
 from helpers import NUMBERS, ROOT, edit, said
 from lab_helpers import ANSWERS, command, grades, put
 from lecture08.files import catalogue
-from lecture08.outline import outline_of
 from lecture08.show import sentences
 from lecture08.show.lookup import sentences_in
 from lecture08.wording import text_for
@@ -88,7 +87,6 @@ def test_course_toml_as_people_save_it(encoding):
         ("course.toml", "lab.marks = {}", "lab.marks needs"),
         ("2.toml", "", "rename it 02.toml"),
         ("42.toml", "", "no 42_*.py"),
-        ("02.toml", 'wher.en = "x"', "wher is unknown; did you mean where?"),
         ("02.toml", 'where = "x"', "where needs a language"),
         ("02.toml", "where.en = 3", "where.en must be some text"),
         ("02.toml", 'where.en = "{nonsense}"', "where.en cannot fill {nonsense}"),
@@ -102,7 +100,7 @@ def test_course_toml_as_people_save_it(encoding):
         ("02.toml", 'where.en = "a { b"', "brace"),
         ("02.toml", 'edited_draws.en = "{verdict:.2f}"', "{verdict:word}"),
         ("02.toml", 'drawn.en = "One | Two"', "a title a column"),
-        ("02.toml", "formula.tex = ['<b>']", "formula.tex is unknown"),
+        ("02.toml", 'explained = "x"', "explained must be a table"),
         ("02.toml", '[exercises]\nquestion.en = "x"', "[[exercises]]"),
         ("02.toml", '[[exercises]]\nflags = ""', "exercises[1] needs question"),
         ("02.toml", '[[exercises]]\nquestion = "x"\nwhere.en = "y"', "must stand above"),
@@ -114,6 +112,25 @@ def test_a_mistake_gets_one_line_with_its_file_and_key(name, text, cause):
     write(name, text)
     line = mistake()
     assert name in line and cause in line
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "nearest"),
+    [
+        ('wher.en = "x"', "wher", "where"),
+        ('old_rate_axis.zh = "{gone}"', "old_rate_axis", "rate_axis"),
+        ('explained.unifrom.en = "x"', "explained.unifrom", "explained.uniform"),
+        ('"\\u001b[2J title" = 3', "\\x1b[2J title", "title"),
+    ],
+)
+def test_an_unknown_sentence_gets_one_line_and_the_lesson_goes_on(
+    lesson, no_figures, capsys, text, key, nearest
+):
+    write("02.toml", f'title.en = "Mine"\n{text}')
+    line = f"02.toml: {key} is unknown, and is ignored; the nearest is {nearest}\n"
+    assert lesson("02", "", SCRIPT)["title"] == "Mine"
+    assert capsys.readouterr().err == f"warning: {line}"
+    assert listed()[1].count(line) == 1
 
 
 def test_a_mistake_in_the_last_lesson_shows_before_the_first_is_run(refused):
@@ -180,6 +197,7 @@ def test_all_that_the_lookup_prints_can_be_pasted(number):
     write(f"{number}.toml", command(f"sentences {number}")[1])
     reworded = text_for(script, "en")
     assert len(reworded.reworded) > 100 and reworded.entries == shipped
+    assert reworded.unknown_keys == {}
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
@@ -222,14 +240,6 @@ def test_of_two_scripts_with_one_number_the_shipped_name_is_the_lesson():
     assert numbers == NUMBERS and f"Lesson 02 is {SCRIPT}. To teach 02_a_copy.py" in out
 
 
-@pytest.mark.parametrize("commit", ["71240bd", "5a7a92d", "8488681"])
-def test_a_folder_of_an_earlier_release_keeps_its_lessons(released_files, commit):
-    scripts = catalogue.scripts(released_files(commit))
-    assert [outline_of(path).chapter for path in scripts.values()] == list(scripts)
-    status, out = command(f"list --from '{released_files(commit)}'")
-    assert status == 0 and "The log scale" in out and out.count("\n") == len(scripts)
-
-
 def test_the_manuals_own_lesson(lesson):
     from sklearn.datasets import load_diabetes
     from sklearn.ensemble import GradientBoostingRegressor
@@ -260,10 +270,14 @@ def test_the_page_holds_the_course_and_nothing_else(capfd):
     write("11_boosting.py", OWN_LESSON)
     shutil.copy(SCRIPT, "12_again.py")
     write("13_notes.py", "print('not a lesson')")
-    write("12.toml", 'title.en = "<i>Again</i>"\nexercises = [{question = "<script>x</script>"}]')
+    write(
+        "12.toml",
+        'gone.en = "x"\ntitle.en = "<i>Again</i>"\nexercises = [{question = "<script>x</script>"}]',
+    )
     write("course.toml", 'title = "<b>Mine</b>"\nlessons = [12, 11, 13]')
-    assert command("handout --from . --quick")[0] == 0
-    assert "Left out: 13_notes.py" in capfd.readouterr().err
+    status, out = command("handout --from . --quick")
+    assert status == 0
+    assert "Left out: 13_notes.py" in capfd.readouterr().err and out.count("gone is unknown") == 1
     page = Path("out/handout-en.html").read_text("utf-8")
     assert re.findall(r'id="lesson-(\d+)"', page) == ["12", "11"]
     assert "<title>&lt;b&gt;Mine" in page and "Which number of trees" in page

@@ -1,5 +1,6 @@
 """Which functions count as edited, and running a folder of copies."""
 
+import ast
 import subprocess
 import sys
 from pathlib import Path
@@ -17,11 +18,16 @@ def test_the_stored_fingerprints_are_up_to_date():
     assert fingerprints.of_checkout(ROOT) == fingerprints.CURRENT, "run `make fingerprints`"
 
 
-@pytest.mark.parametrize("version", ["71240bd", "5a7a92d"])
-def test_a_released_copy_is_not_edited(released_files, version):
-    for number, path in catalogue.scripts(released_files(version)).items():
-        assert Script({}, number, path.read_bytes()).edited() == []
-        assert Script({}, number, path.read_bytes() + b"def mine(): 1\n").edited() == ["mine"]
+def test_a_script_is_compared_with_the_release_that_it_is_nearest_to(monkeypatch):
+    today = catalogue.script("02").read_bytes()
+    earlier = today.replace(b"10**", b"10.0**")
+    assert Script({}, "02", earlier).edited() == ["log_uniform"]
+    monkeypatch.setitem(
+        fingerprints.STORED, "0", {"02": fingerprints.of_functions(ast.parse(earlier))}
+    )
+    for text in (today, earlier):
+        assert Script({}, "02", text).edited() == []
+        assert Script({}, "02", text + b"def mine(): 1\n").edited() == ["mine"]
 
 
 def test_comments_layout_and_knobs_are_no_edit(edited):

@@ -30,7 +30,7 @@ def imports(path):
 
 
 # A part of the package may import only those that stand below it.
-ABOVE_THE_REST = ["released", "chapters", "audit"]
+ABOVE_THE_REST = ["chapters", "audit"]
 FORBIDDEN = {
     "engine": ["show", "lesson", "record"],
     "search": ["show", "engine", "files", "lesson", "record"],
@@ -43,11 +43,11 @@ FORBIDDEN = {
 
 def test_imports_run_one_way():
     wrong = []
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+    for path in PACKAGE.rglob("*.py"):
         part = path.relative_to(PACKAGE).with_suffix("").parts[0]
         above = ABOVE_THE_REST[: [*ABOVE_THE_REST, part].index(part)]
         above += ["lab"] * (part not in ("lab", "cli", "course", "chapters", "page"))
-        above += ["page"] * (part not in ("page", "cli", "released"))
+        above += ["page"] * (part not in ("page", "cli"))
         banned = [f"lecture08.{each}." for each in [*above, *FORBIDDEN.get(part, [])]]
         banned += [f"{name}." for name in TOP_LEVEL] + ["matplotlib.", "rich."] * (part == "engine")
         wrong += [
@@ -64,8 +64,10 @@ def test_the_course_api_imports_nothing_of_the_package(name):
 def test_importing_the_audit_changes_no_hook_and_loads_no_lesson():
     program = """
 import sys
+import numpy, scipy
+finders = list(sys.meta_path)
 import lecture08.audit
-assert sys.excepthook is sys.__excepthook__
+assert sys.excepthook is sys.__excepthook__ and sys.meta_path == finders
 assert not [name for name in sys.modules if name.startswith(("lecture08.chapters", "torch"))]
 import lecture08.chapters
 assert sys.excepthook is not sys.__excepthook__"""

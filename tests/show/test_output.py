@@ -87,12 +87,7 @@ def entries(tree):
 def test_the_explanations_say_hyperparameter_and_never_knob(name):
     texts = [entry["en"] for entry in entries(sentences.load(name))]
     words = [re.sub(r"\{.*?\}\}?", "", text) for text in texts]
-    about_the_script = (
-        "Knobs of this run",
-        "Notes to learn from",
-        "03_hyperparameter_search.py has other",
-    )
-    assert not [w for w in words if "knob" in w.lower() and not w.startswith(about_the_script)]
+    assert not [w for w in words if "knob" in w.lower()]
 
 
 @pytest.mark.parametrize(

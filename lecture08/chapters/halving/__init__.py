@@ -7,17 +7,10 @@ from lecture08.chapters.halving import faults
 from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import Search
 from lecture08.chapters.halving.report import report, report_schedule
-from lecture08.chapters.halving.results import (
-    Brackets,
-    Experiment,
-    Schedule,
-    Train,
-    analyse,
-    random_configs,
-)
+from lecture08.chapters.halving.results import Brackets, Experiment, Schedule, Train, analyse
 from lecture08.lesson import Lesson, run_chapter
 
-__all__ = ["Experiment", "Knobs", "Schedule", "Train", "present", "random_configs"]
+__all__ = ["Experiment", "Knobs", "Schedule", "Train", "present"]
 K = TypeVar("K", bound=Knobs)
 
 

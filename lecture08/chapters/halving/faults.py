@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.results import Experiment, Schedule, Train, epochs_trained
-from lecture08.chapters.reviews.knobs import axes_of
 from lecture08.chapters.reviews.stand_ins import MadeUpTrainer
 from lecture08.script import Enough, Fault, Function, Script
 from lecture08.search import checks
 from lecture08.search.checks import Finding, Pick
+from lecture08.search.space import Log
 
 import numpy as np
 
@@ -19,7 +19,7 @@ USUAL_SCHEDULE = [(27, 1), (9, 3), (3, 9)]  # With --schedule-only, `cost` is ch
 def check_log_uniform(function: Function, knobs: Knobs) -> Finding | None:
     """Check that `log_uniform` fills the range of learning rates evenly on a log scale."""
     rng = np.random.default_rng(0)
-    rates = axes_of(knobs)["lr"]
+    rates = Log(*knobs.lr_range)
     drawn = [function(rng, rates.low, rates.high) for _ in range(1000)]
     return checks.draws_on_scale(drawn, rates, "lr")
 

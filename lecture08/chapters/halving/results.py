@@ -13,12 +13,10 @@ from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import Replay, Search
 from lecture08.chapters.reviews import more_data
 from lecture08.chapters.reviews.baseline import Tuned, baseline
-from lecture08.chapters.reviews.knobs import axes_of
 from lecture08.chapters.reviews.more_data import MoreData
 from lecture08.engine.gru_trainer import GRUTrainer, Trial
 from lecture08.search import stats
 from lecture08.search.checks import Meter
-from lecture08.search.space import Config, sample, seed_for
 
 import numpy as np
 
@@ -53,18 +51,6 @@ class Results(Brackets, Tuned):
     early_agreement: float  # the rank correlation of the first rung's scores with the final ones
     replay: Replay | None
     more_data: MoreData | None
-
-
-def random_configs(knobs: Knobs) -> list[Config]:
-    """Draw the configurations. Those in the upper half of the learning rates get the warm-up.
-
-    Only copies of the script of commit 5a7a92d call this. Today's has its own random_config.
-    """
-    axes = axes_of(knobs)
-    configs = sample(axes, max(knobs.recorded, knobs.configs), seed_for(knobs.seed, "halving"))
-    for config in configs:
-        config["warmup"] = knobs.warmup if axes["lr"].position(config["lr"]) > 0.5 else 0
-    return configs
 
 
 def epochs_trained(run: Experiment) -> int:

@@ -6,16 +6,10 @@ from typing import TypeVar
 from lecture08.chapters.nested import faults
 from lecture08.chapters.nested.knobs import Knobs
 from lecture08.chapters.nested.report import report
-from lecture08.chapters.nested.results import (
-    Estimates,
-    Experiment,
-    analyse,
-    bootstrap,
-    random_configs,
-)
+from lecture08.chapters.nested.results import Estimates, Experiment, analyse, random_configs
 from lecture08.lesson import Lesson, run_chapter
 
-__all__ = ["Estimates", "Experiment", "Knobs", "bootstrap", "present", "random_configs"]
+__all__ = ["Estimates", "Experiment", "Knobs", "present", "random_configs"]
 K = TypeVar("K", bound=Knobs)
 
 

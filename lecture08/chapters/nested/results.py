@@ -59,20 +59,6 @@ def random_configs(knobs: Knobs, rng: np.random.Generator) -> np.ndarray:
     return (permutations < knobs.chosen).astype(float)
 
 
-def bootstrap(correct: np.ndarray, resamples: int, rng: np.random.Generator) -> float:
-    """Choose on each resample of the rows, and score the winner on the rows that it left out.
-
-    Only copies of the script of commit 5a7a92d call this. Today's has its own bootstrap.
-    """
-    rows = correct.shape[1]
-    times_drawn = rng.multinomial(rows, np.full(rows, 1 / rows), resamples)  # [resample, row]
-    left_out = times_drawn == 0
-    winners = (times_drawn @ correct.T.astype(float)).argmax(axis=1)
-    usable = left_out.any(axis=1)
-    right_on_left_out = (correct[winners] & left_out).sum(axis=1)
-    return float(np.mean(right_on_left_out[usable] / left_out.sum(axis=1)[usable]))
-
-
 def average(configs: int, data_sets: Sequence[Estimates], fair_coin: bool) -> Averages:
     """Average the estimates of one size of search over the data sets."""
     tuned, nested, corrected, truth = np.transpose(data_sets)

@@ -8,7 +8,7 @@ from lecture08.chapters.polynomial_grid import dashboard, faults
 from lecture08.chapters.polynomial_grid.knobs import Knobs, check_points
 from lecture08.chapters.polynomial_grid.noise import Axes
 from lecture08.chapters.polynomial_grid.report import report
-from lecture08.chapters.polynomial_grid.results import Experiment, Search, analyse, random_cells
+from lecture08.chapters.polynomial_grid.results import Experiment, Search, analyse
 from lecture08.engine.mlp_trainer import Cell, Points
 from lecture08.lesson import Lesson, run_chapter
 from lecture08.show.plotting import Figures
@@ -27,7 +27,6 @@ __all__ = [
     "Watch",
     "check_points",
     "present",
-    "random_cells",
 ]
 K = TypeVar("K", bound=Knobs)
 Network: TypeAlias = "nn.Module"

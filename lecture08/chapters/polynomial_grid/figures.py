@@ -86,9 +86,8 @@ def colour_bar(figures: Figures, figure: Any, image: Any, **where: Any) -> None:
     log_ticks(bar.ax.yaxis, image.norm.vmin, image.norm.vmax)
 
 
-def seed_maps(figures: Figures, r: Results) -> None:
+def seed_maps(figures: Figures, results: Results) -> None:
     """Draw the same grid under each seed, side by side."""
-    results = r  # The parameter keeps its name of commit 71240bd.
     assert results["noise"]
     mse_by_seed = np.moveaxis(results["noise"]["_maps"], 2, 0)  # [seed, width, lr]
     maps = np.sqrt(mse_by_seed[:MOST_MAPS])
@@ -124,9 +123,8 @@ def draw_baseline(figures: Figures, results: Results) -> None:
     legend_below(misses_ax)
 
 
-def searches(figures: Figures, r: Results) -> None:
+def searches(figures: Figures, results: Results) -> None:
     """Draw where each search looked, and the errors that it found there."""
-    results = r  # The parameter keeps its name of commit 71240bd.
     text = figures.text
     axes = figures.new("searches", 1, 3, sharex=True, sharey=True)
     norm = error_scale(np.sqrt([trial["val_mse"] for trial in results["trials"]]))

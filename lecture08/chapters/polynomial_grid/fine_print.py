@@ -155,7 +155,7 @@ def why_random_gains_nothing(results: Results, noise: Noise) -> Report:
 def other_searches(results: Results, noise: Noise, has_no_fault: bool) -> Report:
     """Say whether random search or the finer grid found a better cell than the grid did."""
     yield ask("fresh_seeds")
-    yield figure("searches", partial(figures.searches, r=results))
+    yield figure("searches", partial(figures.searches, results=results))
     others = [method for method in results["winners"] if method != "grid"]
     for method in others:
         yield from divergence(results, method)

@@ -74,19 +74,12 @@ class Retrained(TypedDict):
     same_cell: bool  # whether another search chose the grid's winner again
 
 
-def config_of(cell: Mapping[str, Any]) -> Config:
-    """A cell's hyperparameters. The cells of commit 71240bd have no "config" key."""
-    if cell.get("config"):
-        return cell["config"]
-    return {name: cell[name] for name in KNOBS}
-
-
 def errors_on_map(cells: Sequence[Cell], best: Cell) -> dict[tuple[int, float], Any]:
     """Each seed's error by (width, lr), for the cells whose other values are the winner's."""
     errors = {}
     for cell in cells:
-        moved_to_winner = config_of(cell) | {"width": best["width"], "lr": best["lr"]}
-        if moved_to_winner == config_of(best):
+        moved_to_winner = cell["config"] | {"width": best["width"], "lr": best["lr"]}
+        if moved_to_winner == best["config"]:
             errors[cell["width"], cell["lr"]] = cell["val_mse_by_seed"]
     return errors
 
@@ -179,7 +172,7 @@ def varied_axes_of(configs: Sequence[Config]) -> dict[str, Listed]:
 def effects(cells: Sequence[Cell]) -> list[Effect]:
     """Test whether each axis changes the error. Every network counts as one trial."""
     finished = [cell for cell in cells if cell["status"] == "ok"]
-    configs = [config_of(cell) for cell in finished for _ in cell["val_mse_by_seed"]]
+    configs = [cell["config"] for cell in finished for _ in cell["val_mse_by_seed"]]
     logs = np.log([cell["val_mse_by_seed"] for cell in finished]).ravel()
     axes = varied_axes_of(configs)
     influence = diagnosis.influence(configs, logs, axes, seed=0)
@@ -232,6 +225,6 @@ def retrained(fresh: Mapping[str, Cell], baseline: float) -> dict[str, Retrained
             lowest=np.exp(logs.min()),
             highest=np.exp(logs.max()),
             ratio=error_ratio(cell, grid, baseline),
-            same_cell=grid is not None and cell is not grid and config_of(cell) == config_of(grid),
+            same_cell=grid is not None and cell is not grid and cell["config"] == grid["config"],
         )
     return winners

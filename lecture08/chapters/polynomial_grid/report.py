@@ -76,7 +76,7 @@ def same_winner_each_seed(knobs: Knobs, results: Results, noise: Noise, best: Ce
     """The second question: does the same cell win under every seed?"""
     yield setting("the_winner", width=best["width"], lr=best["lr"])
     yield ask("signal")
-    draw = partial(figures.seed_maps, r=results)
+    draw = partial(figures.seed_maps, results=results)
     about = say("about_seeds")
     if knobs.seeds == 1 or noise["cells"] == 1:
         yield figure("seeds", draw, about=about)

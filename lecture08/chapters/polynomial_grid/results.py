@@ -10,7 +10,6 @@ from lecture08.engine.mlp_trainer import Cell, MLPTrainer, Points, Units
 from lecture08.engine.trials import Training
 from lecture08.search import next_search, space
 from lecture08.search.next_search import End
-from lecture08.search.space import Axis, Config, Linear, Listed
 
 import numpy as np
 
@@ -49,19 +48,6 @@ class Results(Training):
     _axes: Axes
     _data: Mapping[str, Points]
     _retrained: dict[str, Cell]  # each search's winner, on fresh seeds
-
-
-def random_cells(axes: Axes, count: int, seed: int) -> list[Config]:
-    """Draw cells at random from the grid's ranges.
-
-    Only copies of the script of commit 5a7a92d call this. Today's has its own random_cells.
-    """
-    ranges: dict[str, Axis] = {name: Listed(values) for name, values in axes.items()}
-    ranges["width"] = Linear(min(axes["width"]), max(axes["width"]), integer=True)
-    ranges["lr"] = Linear(min(axes["lr"]), max(axes["lr"]))
-    if len(axes["lr"]) > 2:
-        ranges["lr"] = space.infer(axes["lr"])
-    return space.sample(ranges, count, seed)
 
 
 def trials_of(results: Results, method: str) -> list[Cell]:

@@ -1,8 +1,5 @@
 """Judge lesson 03's searches: were they fair, what mattered, and where should the next one look?
 
-Scripts of commit 71240bd import this module as `lecture08.diagnosis`. Their results lack the key
-"climbing", which is why `where_next` and its helpers take any mapping.
-
 `results["matters"]` lists the hyperparameters with a clear effect, the most important first.
 `results["climbing"]` gives the end of each range, if any, at which the score still rises.
 """
@@ -11,6 +8,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from lecture08.chapters.real_search.results import Results
 from lecture08.chapters.real_search.space import Space
 from lecture08.knobs import BaseKnobs, Range
 from lecture08.search.diagnosis import Influence
@@ -72,17 +70,15 @@ def divergence(trials: Mapping[str, Sequence[Row]]) -> Report:
             yield say(key, method=method, lost=diverged, n=len(search_trials))
 
 
-def what_matters(r: Influence) -> Report:
-    """Give each hyperparameter's importance, and say which have a clear, small or unclear effect.
-
-    The argument keeps the name that it had in commit 71240bd.
-    """
-    importance = r["importance"]
-    matters = r["matters"]
+def what_matters(results: Influence) -> Report:
+    """Give each hyperparameter's importance, and say which have a clear or a small effect."""
+    importance = results["importance"]
+    matters = results["matters"]
     rows = []
     for name, share in importance.items():
         verdict = "matters" if name in matters else "cannot_tell"
-        rows.append(dict(knob=name, r=r["correlation"][name], importance=share, verdict=verdict))
+        correlation = results["correlation"][name]
+        rows.append(dict(knob=name, r=correlation, importance=share, verdict=verdict))
     yield table("influence", rows)
     yield from details(table("correlations", rows), note("importance_note"))
 
@@ -96,7 +92,7 @@ def what_matters(r: Influence) -> Report:
         yield say("knobs_unclear", knobs=unclear)
 
 
-def where_next(knobs: BaseKnobs, space: Space, results: Row, learned: bool = True) -> Report:
+def where_next(knobs: BaseKnobs, space: Space, results: Results, learned: bool) -> Report:
     """Widen a range that may have missed the good values. Only otherwise search more finely.
 
     `learned` says whether random search's winner beat the baselines.
@@ -120,9 +116,9 @@ def limits_of(knobs: BaseKnobs, name: str, axis: Scale) -> Range:
     return knobs.limits().get(f"{name}_range", (lowest, math.inf))
 
 
-def random_winner_at_edge(knobs: BaseKnobs, space: Space, results: Row) -> Report:
+def random_winner_at_edge(knobs: BaseKnobs, space: Space, results: Results) -> Report:
     """Name each range at whose edge the winner lies. Those with no clear effect need --details."""
-    winner = results["winners"]["random"]
+    winner: Row = results["winners"]["random"] or {}
     for name, axis in space.scales().items():
         value = winner.get(name)
         if edge(axis, value, limits_of(knobs, name, axis)):
@@ -133,7 +129,7 @@ def random_winner_at_edge(knobs: BaseKnobs, space: Space, results: Row) -> Repor
                 yield from details(say("edge_unclear", **fields))
 
 
-def grid_winner_at_edge(space: Space, results: Row) -> Report:
+def grid_winner_at_edge(space: Space, results: Results) -> Report:
     """Name the hyperparameters for which the winner has the grid's lowest or highest value."""
     winner = results["winners"]["grid"]
     if not winner:
@@ -147,13 +143,15 @@ def grid_winner_at_edge(space: Space, results: Row) -> Report:
         yield say("grid_edge", knobs=names)
 
 
-def wider_ranges(knobs: BaseKnobs, space: Space, results: Row, learned: bool) -> dict[str, Scale]:
+def wider_ranges(
+    knobs: BaseKnobs, space: Space, results: Results, learned: bool
+) -> dict[str, Scale]:
     """New ranges that reach further where the score still climbs.
 
     If nothing was learned, the learning rate is the likeliest cause, so its range is widened too.
     """
     scales = space.scales()
-    ends: dict[str, list[End]] = {name: [end] for name, end in results.get("climbing", {}).items()}
+    ends: dict[str, list[End]] = {name: [end] for name, end in results["climbing"].items()}
     rates = space.axes.get("lr")
     if not learned and isinstance(rates, Scale):
         scales["lr"] = rates  # It is missing from the scales if it was held fixed.
@@ -169,10 +167,10 @@ def wider_ranges(knobs: BaseKnobs, space: Space, results: Row, learned: bool) ->
 
 
 def advise_wider(
-    knobs: BaseKnobs, space: Space, results: Row, ranges: Mapping[str, Scale]
+    knobs: BaseKnobs, space: Space, results: Results, ranges: Mapping[str, Scale]
 ) -> Report:
     """Say why each of these ranges should be wider, and give the command that searches them."""
-    climbing = results.get("climbing", {})
+    climbing = results["climbing"]
     for name, axis in ranges.items():
         key = f"edge_climbs_{climbing[name]}" if name in climbing else "edge_suspected"
         yield say(key, knob=name, low=axis.low, high=axis.high)
@@ -181,12 +179,12 @@ def advise_wider(
         yield next_command
 
 
-def names_to_narrow(space: Space, results: Row, best: Row) -> list[str]:
+def names_to_narrow(space: Space, results: Results, best: Row) -> list[str]:
     """The most important hyperparameter, and the second if its effect is clear and large.
 
     Leaving the others alone also keeps the command short.
     """
-    importance = results.get("importance", {})
+    importance = results["importance"]
     matters = results["matters"]
     names = []
     for name, axis in space.scales().items():
@@ -203,10 +201,10 @@ def names_to_narrow(space: Space, results: Row, best: Row) -> list[str]:
     return [first]
 
 
-def advise_finer(knobs: BaseKnobs, space: Space, results: Row) -> Report:
+def advise_finer(knobs: BaseKnobs, space: Space, results: Results) -> Report:
     """Propose narrower ranges around the best trial of either search."""
     winners = [winner for winner in results["winners"].values() if winner]
-    best = max(winners, key=lambda winner: winner["dev"])
+    best: Row = max(winners, key=lambda winner: winner["dev"])
     ranges = {}
     for name in names_to_narrow(space, results, best):
         axis = space.scales()[name]

@@ -123,7 +123,7 @@ def count_wins(grid_searches: Sequence[Search], random_searches: Sequence[Search
     return Repeats(tests=tests, wins=wins, ties=ties, losses=losses, random_win_rate=rate)
 
 
-def influence(space: Space, trials: Sequence[Any], seed: int) -> Influence:
+def influence(space: Space, trials: Sequence[Trial], seed: int) -> Influence:
     """Measure how much each hyperparameter affects the validation score of these trials."""
     rows: Sequence[Any] = finished(trials)
     return diagnosis.influence(rows, [row["dev"] for row in rows], space.varied(), seed)

@@ -71,7 +71,7 @@ def cached_bag_of_words(data: Splits) -> Outcome:
     return correct
 
 
-def baseline(data: Splits, winners: Mapping[str, Trial | None], cached: bool = False) -> Baseline:
+def baseline(data: Splits, winners: Mapping[str, Trial | None], cached: bool) -> Baseline:
     """Score the bag-of-words baseline, and each winner's lead over it on the test set."""
     correct = cached_bag_of_words(data) if cached else bag_of_words(data)
     leads = {}
@@ -89,7 +89,7 @@ def baseline(data: Splits, winners: Mapping[str, Trial | None], cached: bool = F
 def beats_majority(accuracy: float, facts: Facts) -> bool:
     """Whether a test accuracy clearly beats always answering the commoner label."""
     majority = facts["majority"]
-    test_size = facts.get("test", math.inf)
+    test_size = facts["test"]
     standard_error = math.sqrt(majority * (1 - majority) / test_size)
     return accuracy - majority > max(LEAST_LEAD, 2 * standard_error)
 
@@ -118,13 +118,12 @@ def ceiling_holds(best_test: float, facts: Facts) -> bool:
     """
     if not facts["ceiling"]:
         return False
-    noise = 2 / math.sqrt(facts.get("test", 1))  # This is four standard errors or more.
+    noise = 2 / math.sqrt(facts["test"])  # This is four standard errors or more.
     return best_test < facts["ceiling"] + noise
 
 
-def compare(r: Tuned) -> Report:
+def compare(results: Tuned) -> Report:
     """Say how the winners compare with bag-of-words, the majority class and the ceiling."""
-    results = r  # The argument keeps the name that it had in commit 71240bd.
     facts = results["data"]
     winners = [winner for winner in results["winners"].values() if winner]
     best_dev = max(winner["dev"] for winner in winners)

@@ -68,17 +68,13 @@ class GRUKnobs(GRULimits):
     weight_decay_range: Range = (1e-5, 1e-1)  # weight decay, log-uniform
 
     def axes(self) -> dict[str, Scale]:
-        return axes_of(self)
-
-
-def axes_of(knobs: Any) -> dict[str, Scale]:
-    """How a random search draws each hyperparameter, from any knobs that have the four ranges."""
-    return {
-        "lr": Log(*knobs.lr_range),
-        "hidden": Log(knobs.hidden_range[0], knobs.hidden_range[1], integer=True),
-        "dropout": Linear(*knobs.dropout_range),
-        "weight_decay": Log(*knobs.weight_decay_range),
-    }
+        """How a random search draws each hyperparameter."""
+        return {
+            "lr": Log(*self.lr_range),
+            "hidden": Log(*self.hidden_range, integer=True),
+            "dropout": Linear(*self.dropout_range),
+            "weight_decay": Log(*self.weight_decay_range),
+        }
 
 
 @dataclass(frozen=True)
@@ -110,12 +106,9 @@ class SearchKnobs(ReviewKnobs):
         """The grid's values of each hyperparameter."""
         return {name: getattr(self, f"grid_{name}") for name in self.axes()}
 
-    def configs(self, repeat: int = 0) -> list[space.Config]:
-        """The grid's cells and then the random draws, each marked with its method.
-
-        Only lesson 03's script of commit 71240bd passes a `repeat`, which gives other draws.
-        """
-        seed = space.seed_for(self.seed, "random", repeat)
+    def configs(self) -> list[space.Config]:
+        """The grid's cells and then the random draws, each marked with its method."""
+        seed = space.seed_for(self.seed, "random", 0)  # as in lesson 03's first repeat
         draws = space.sample(self.axes(), self.budget, seed)
         grid_configs = [config | {"method": "grid"} for config in space.grid(self.grid())]
         random_configs = [config | {"method": "random"} for config in draws]
@@ -130,16 +123,7 @@ class SearchKnobs(ReviewKnobs):
         return planned_searches(self, cells=self.trials() - self.budget)
 
     def check(self) -> None:
-        """Refuse a run that is too large, allowing for the knobs that a script adds."""
-        # `repeats` is read only for lesson 03's script of commit 71240bd, which builds on this.
-        trials = self.trials() * getattr(self, "repeats", 1)
-        formula = "(the grid's cells + --budget) x any --repeats"
-        check_size(trials, self.epochs, self.dev_size, formula)
-        # These knobs are lesson 04's. They are checked here, and not in its chapter, because its
-        # script of commit 71240bd builds directly on this class.
-        if not getattr(self, "theory_only", True):
-            at_most(trials * getattr(self, "draws", 1), 20_000_000, "the trials x --draws")
-            at_most(trials * getattr(self, "pool", 1), 200_000_000, "the trials x --pool")
+        check_size(self.trials(), self.epochs, self.dev_size, "the grid's cells + --budget")
 
 
 def middle_width(knobs: object) -> float:

@@ -32,7 +32,7 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
             return
 
         # With no trained models, some keys of Results are missing. The report checks for that.
-        results = cast(Results, analyse(knobs, experiment(knobs), lesson.script.parent))
+        results = cast(Results, analyse(knobs, experiment(knobs)))
         faulty_functions = [fault.function for fault in lesson.faults]
         lesson.report(results, report(knobs, results, faulty_functions))
 

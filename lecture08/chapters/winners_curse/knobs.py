@@ -4,6 +4,8 @@ from lecture08.chapters.reviews.knobs import SearchKnobs
 from lecture08.knobs import at_most
 
 MAX_SCORES = 200_000_000  # The theory simulates at most this many scores for each --dev-sizes.
+MAX_TRAINED_SCORES = 20_000_000  # The same, for the trained models.
+MAX_POOL_ANSWERS = 200_000_000  # Whether each model gets each example of the pool right is kept.
 
 
 class Knobs(SearchKnobs):
@@ -29,3 +31,6 @@ class Knobs(SearchKnobs):
     def check(self) -> None:
         super().check()
         at_most(self.draws * self.candidates[-1], MAX_SCORES, "--draws x --candidates")
+        if not self.theory_only:
+            at_most(self.trials() * self.draws, MAX_TRAINED_SCORES, "the trials x --draws")
+            at_most(self.trials() * self.pool, MAX_POOL_ANSWERS, "the trials x --pool")

@@ -44,13 +44,10 @@ def curse_sentence(accuracy: float, row: EqualOptimism, key: str = "curse") -> B
 
 
 def describe_models(results: Results) -> Report:
-    """Describe the data and the training, any difference from lesson 03, and any divergence."""
+    """Describe the data, the training and any divergence."""
     yield from baseline.describe_if_own(results["data"])
     yield from details(training_note(results))
-    if results["lesson_03"]["flags"]:
-        yield say("other_knobs", flags=results["lesson_03"]["flags"])
-    if results["lesson_03"]["code"]:
-        yield say("other_code", names=results["lesson_03"]["code"])
+    yield note("own_searches")
     diverged = sum(trial["status"] == "diverged" for trial in results["trials"])
     if diverged:
         yield say("left_out" if "practice" in results else "all_diverged", lost=diverged)

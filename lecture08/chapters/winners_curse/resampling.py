@@ -2,8 +2,6 @@
 
 A winner's *optimism* is its score minus its true accuracy. A *draw* is one sampled validation set.
 Here `correct` and `test` are indexed [model, review], and `scores` is indexed [draw, model].
-Scripts of commit 71240bd import this module as `lecture08.resampling`, so the functions that they
-know keep their names and arguments.
 """
 
 import math

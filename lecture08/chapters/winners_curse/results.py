@@ -4,12 +4,10 @@ A winner's *optimism* is its score minus its true accuracy. A *draw* is one repe
 experiment: a new validation set is sampled, and the model that scores best on it wins.
 """
 
-from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from lecture08.chapters.winners_curse import resampling
 from lecture08.chapters.winners_curse.knobs import Knobs
-from lecture08.chapters.winners_curse.lesson_03 import Differences, differences
 from lecture08.chapters.winners_curse.models import Models
 from lecture08.chapters.winners_curse.resampling import Causes, EpochChoice, Gaps
 from lecture08.engine.gru_trainer import Trial
@@ -80,7 +78,6 @@ class TrainedResults(TheoryResults, Training):
 
     data: Facts
     trials: list[Trial]
-    lesson_03: Differences  # how the user's lesson 03 differs from the searches that are run here
 
 
 class Results(TrainedResults, Gaps):
@@ -145,8 +142,8 @@ def measured_optimisms(practice: Practice) -> list[TrainedOptimism]:
     return rows
 
 
-def analyse(knobs: Knobs, experiment: Experiment, folder: Path) -> TheoryResults:
-    """Return as much of `Results` as the experiment allows. `folder` holds the script."""
+def analyse(knobs: Knobs, experiment: Experiment) -> TheoryResults:
+    """Return as much of `Results` as the experiment allows."""
     theory = analyse_theory(knobs.accuracy, experiment.theory)
     models = experiment.models
     if not models:
@@ -158,7 +155,6 @@ def analyse(knobs: Knobs, experiment: Experiment, folder: Path) -> TheoryResults
         **theory,
         data=trainer.data.facts,
         trials=models.trials,
-        lesson_03=differences(knobs, folder),
         **trainer.summary(),
     )
     practice = experiment.practice
