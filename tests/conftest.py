@@ -1,7 +1,9 @@
 import compileall
+import functools
 import gc
 import linecache
 import math
+import operator
 import os
 import runpy
 import shlex
@@ -10,11 +12,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from helpers import ROOT, edit, record
+from helpers import NUMBERS, ROOT, edit, record, script
 from lecture08.files import catalogue
+from lecture08.record import record_of
 
 import pytest
-from matplotlib.figure import Figure
 
 # A suite that is started in the background ignores Ctrl-C, and its lessons would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -48,15 +50,35 @@ def no_helpers(monkeypatch):
     monkeypatch.setattr("lecture08.engine.trials.WORTH_HELP", math.inf)
 
 
-@pytest.fixture
-def shared_cache(tmp_path_factory, monkeypatch):
-    """Runs reuse each other's trials, in every worker. Their figures are not kept."""
+@pytest.fixture(scope="session")
+def use_shared_cache(tmp_path_factory):
+    """A function that lets the runs in the current folder reuse the trials of every worker."""
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if base.name.startswith("popen") else base) / "cache"
     folder.mkdir(exist_ok=True)
+
+    def link():
+        with suppress(OSError):  # Windows may not allow links; then the tests only take longer
+            Path(".lecture08-cache").symlink_to(folder, target_is_directory=True)
+
+    return link
+
+
+@pytest.fixture
+def shared_cache(use_shared_cache, monkeypatch):
+    """Runs reuse each other's trials. Their figures are not kept."""
     monkeypatch.setattr("lecture08.lesson.Album", lambda *_: None)
-    with suppress(OSError):  # Windows may not allow links; then the tests only take longer
-        Path(".lecture08-cache").symlink_to(folder, target_is_directory=True)
+    use_shared_cache()
+
+
+@pytest.fixture(scope="session")
+def records(tmp_path_factory, use_shared_cache):
+    """Every lesson's record, with --quick."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("records"))
+        patch.setattr("lecture08.engine.trials.WORTH_HELP", math.inf)
+        use_shared_cache()
+        return {n: record_of(catalogue.script(n), "--quick") for n in NUMBERS}
 
 
 @pytest.fixture
@@ -66,8 +88,8 @@ def lesson(monkeypatch):
     Figures are built but not rendered; `lesson.figures` holds the last run's, by name.
     """
 
-    def keep(figure, path, **_):
-        run.figures[path.stem.rpartition("_")[2]] = figure
+    def keep(figures, name, file):
+        run.figures[name] = figures.made[name]
 
     def run(number, flags="", path=None):
         path, run.figures = Path(path or catalogue.script(number)), {}
@@ -75,7 +97,7 @@ def lesson(monkeypatch):
         runpy.run_path(str(path), run_name="__main__")
         return record(".", number if path.name.startswith(number) else path.stem)
 
-    monkeypatch.setattr(Figure, "savefig", keep)
+    monkeypatch.setattr("lecture08.show.plotting.Figures.render", keep)
     return run
 
 
@@ -96,6 +118,34 @@ def edited(lesson, tmp_path):
             edit(copy, old, new)
         linecache.clearcache()
         return lesson(number, flags, copy)
+
+    return run
+
+
+@pytest.fixture
+def doctored(lesson, shared_cache, no_figures):
+    """Run a lesson with --quick, with some of its results replaced before they are put into words.
+
+    This reaches a verdict that real training gives only by luck, or only at full size. A change
+    is a path into the results, such as "replay.verdict", and its new value.
+    """
+
+    def run(number, changes, flags=""):
+        chapter = script(number)["chapter"]
+        analyse = chapter.analyse
+
+        def analyse_and_change(*arguments, **options):
+            results = analyse(*arguments, **options)
+            for path, value in changes.items():
+                *tables, last = path.split(".")
+                table = functools.reduce(operator.getitem, tables, results)
+                assert last in table
+                table[last] = value
+            return results
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(chapter, "analyse", analyse_and_change)
+            return lesson(number, f"--quick {flags}")
 
     return run
 

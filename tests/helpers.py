@@ -110,3 +110,7 @@ def full_size(number):
 
 def takes(number, knob):
     return hasattr(script(number)["Knobs"], knob)
+
+
+def interval(value, margin):
+    return dict(value=value, low=value - margin, high=value + margin)

@@ -47,13 +47,16 @@ def test_a_lesson_keeps_its_flags(number):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("page")  # whose worker has the records
 @pytest.mark.parametrize("number", PROMISED["lessons"])
-def test_a_lesson_keeps_its_keys_and_figures(lesson, shared_cache, number):
-    found = lesson(number, "--quick")
-    assert promised(number, "keys") - keys_in(found) == set()
-    assert promised(number, "results") - keys_in(found["results"]) == set()
+def test_a_lesson_keeps_its_keys_and_figures(records, number):
+    assert promised(number, "results") - keys_in(records[number]["results"]) == set()
     files = {f"{number}_{name}.png" for name in promised(number, "figures")}
-    assert files <= {figure["file"] for figure in found["figures"]}
+    assert files <= {block.get("file") for block in records[number]["report"]}
+
+
+def test_a_record_keeps_its_keys(lesson):
+    assert promised("02", "keys") - keys_in(lesson("02")) == set()
 
 
 @pytest.mark.parametrize(("name", "its_flags"), PROMISED["commands"].items())

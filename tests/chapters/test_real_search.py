@@ -4,11 +4,11 @@ import itertools
 
 import classifiers
 import toy_reviews
-from helpers import TINY_03, script
+from helpers import TINY_03, everything, ids, interval, script
 from lecture08.chapters.real_search import fair, results
+from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.files import reviews
 from lecture08.search.space import seed_for
-from lecture08.show.report import note
 
 import numpy as np
 import pytest
@@ -60,10 +60,24 @@ def test_the_gap_of_two_equal_winners_is_seldom_called_real(by_seed, by_review):
     assert covered / 400 > 0.92
 
 
-def test_the_reported_gap_allows_for_the_test_set(lesson, monkeypatch):
-    monkeypatch.setattr(results, "gap_on_test", lambda *both: [list(each.shape) for each in both])
-    monkeypatch.setattr("lecture08.chapters.real_search.report", lambda *_: [note("brackets")])
-    assert lesson("03", TINY_03)["results"]["retrained"]["gap"] == [[4, 200], [4, 200]]
+def test_the_reported_gap_allows_for_the_test_set(lesson, no_figures, monkeypatch):
+    """Every seed of a winner gets the same reviews right, so only the test set is uncertain."""
+    grid, random = np.arange(200) < 160, np.arange(200) >= 30
+    score = GRUTrainer.score
+
+    def known_scores(trainer, trials, reviews):
+        is_retraining = len(trials) == 8
+        return (
+            np.array([grid] * 4 + [random] * 4)
+            if is_retraining
+            else score(trainer, trials, reviews)
+        )
+
+    monkeypatch.setattr(GRUTrainer, "score", known_scores)
+    found = lesson("03", TINY_03)
+    margin = 1.96 * np.sqrt((70 / 200 - 0.05**2) / 200)  # They disagree on 70 reviews.
+    assert found["results"]["retrained"]["gap"] == approx(interval(0.05, margin), abs=0.001)
+    assert "winners_tie" in ids(found) and "+5.0 [-3.2, +13.2]" in everything(found)
 
 
 @pytest.mark.parametrize(

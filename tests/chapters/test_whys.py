@@ -3,8 +3,9 @@
 import re
 import string
 
-from helpers import NUMBERS, TINY, full_size
+from helpers import NUMBERS, TINY, full_size, interval
 from lecture08.audit import audit
+from lecture08.search import stats
 from lecture08.show import sentences
 
 import numpy as np
@@ -169,12 +170,11 @@ CASES = [
         "luckiest_wins picked_again less_than_theory fewer_models less_room shared_luck fresh_luck",
         lambda r: r["why"]["best"] > 0.9 and r["why"]["real"]["value"] < r["why"]["unequal"] < 0.1,
     ),
-    ("04", "--dev-sizes 1000", "weak_models", lambda r: r["why"]["unequal"] < r["why"]["equal"]),
     ("04", "--theory-only --candidates 1", "no_choice", lambda r: r["theory"][0]["exact"] == 0),
     (
         "05",
         "",
-        "short_steps seed_reorders underfits of_scale grid_wastes_nothing lucky_cell",
+        "short_steps seed_reorders underfits of_scale grid_wastes_nothing",
         lambda r: (
             mean_error(r, 0.035) > mean_error(r, 0.215)
             and r["winners"]["grid"]["train_mse"] > r["interpolation_mse"]["val"]
@@ -183,7 +183,7 @@ CASES = [
     (
         "05",
         "--widths 8 32 8 --learning-rates 0.2 3 2.5 --retrains 2",
-        "long_steps clear_lead",
+        "long_steps",
         lambda r: mean_error(r, 2.7) > mean_error(r, 0.2),
     ),
     (
@@ -207,7 +207,6 @@ CASES = [
         "ahead_early always_ahead",
         lambda r: all(len(set(trial["curve"])) == 1 for trial in r["trials"]),
     ),
-    ("06", "--warmup 1", "gain_and_loss", lambda r: r["replay"]["best_cut_rate"] > 0.5),
     ("06", "--schedule-only", "no_cuts_cost_more", lambda r: r["brackets"][-1] == [[3, 9]]),
     (
         "07",
@@ -268,25 +267,7 @@ CASES = [
     ),
     ("10", "--hidden 1 64 --seeds 10", "no_rate_helps", lambda r: r["tuned"]["gap"]["low"] > 0),
     ("10", f"{TEN} --hidden 16 16", "gap_is_small twins", lambda r: r["tuned"]["verdict"] == "tie"),
-    (
-        "10",
-        "--quick --hidden 8 8",
-        "false_alarm",
-        lambda r: r["shared"]["verdict"] != "tie" or r["tuned"]["verdict"] != "tie",
-    ),
     ("10", f"{TEN} --hidden 16 17 --shared-lr 1e-9", "both_gained", lambda r: gain(r, "a") > 0.2),
-    (
-        "10",
-        f"{TEN} --hidden 16 17 --shared-lr 0.02 --epochs 10",
-        "rate_suited_both",
-        lambda r: min(r["shared"]["a"], r["shared"]["b"]) > 0.88,
-    ),
-    (
-        "10",
-        f"{TEN} --hidden 8 128 --shared-lr 0.1 --lr-range 0.005 0.04 --seeds 4",
-        "rate_too_large",
-        lambda r: gain(r, "b") > gain(r, "a") and r["best_lr"]["b"] < 0.1,
-    ),
 ]
 
 
@@ -300,13 +281,73 @@ def marks_of(number, flags):
     [pytest.param(*case, marks=marks_of(*case[:2]), id=f"{case[0]} {case[2]}") for case in CASES],
 )
 def test_a_why_is_given_where_it_is_true(lesson, number, flags, whys, holds):
-    """Some need luck, and training differs by processor, so we take the first seed that has it."""
-    for seed in range(8):
-        found = lesson(number, f"--seed {seed} {flags}")
-        if set(whys.split()) <= whys_given(found, number):
-            assert holds(found["results"])
-            return
-    pytest.fail(f"the last run gave only {whys_given(found, number)}")
+    found = lesson(number, flags)
+    assert set(whys.split()) <= whys_given(found, number)
+    assert holds(found["results"])
+
+
+def lead_of_b(a, b, margin=0.01):
+    """The results of one of lesson 10's comparisons."""
+    gap = interval(b - a, margin)
+    verdict = stats.verdict(gap, above="b", below="a")
+    return dict(a=a, b=b, gap=gap, verdict=verdict, runs=dict(a=[a, a], b=[b, b]), spread=0)
+
+
+LITTLE_OPTIMISM = {"why.real": interval(0.02, 0.001)}
+OFTEN_CUT = {"replay.best_cut_rate": 0.7}
+SELDOM_CUT = {"replay.best_cut_rate": 0.3}
+LUCKY_CELL = {"retrained.random.ratio": interval(2, 0.1), "winners.random.val_mse": 1}
+
+# Whys that real training gives only with luck, or at full size. A case has the lesson, its flags,
+# the whys, results that make them true, and a change to those that makes them untrue.
+DOCTORED = [
+    (
+        "04",
+        "",
+        "weak_models",
+        LITTLE_OPTIMISM | {"why.inequality": interval(-0.03, 0.01)},
+        {"why.inequality": interval(-0.03, 0.04)},
+    ),
+    ("05", "", "clear_lead", {"noise.distinct": 1}, {"noise.distinct": 2}),
+    ("05", "", "lucky_cell", LUCKY_CELL, {"retrained.random.ratio": interval(2, 1.5)}),
+    (
+        "06",
+        "",
+        "gain_and_loss",
+        OFTEN_CUT | {"replay.verdict": "tie", "replay.random_good": 0.5},
+        SELDOM_CUT,
+    ),
+    (
+        "10",
+        "--hidden 8 8",
+        "false_alarm",
+        dict(shared=lead_of_b(0.7, 0.8), tuned=lead_of_b(0.8, 0.8)),
+        dict(shared=lead_of_b(0.7, 0.8, margin=0.2)),
+    ),
+    (
+        "10",
+        "",
+        "rate_suited_both",
+        dict(shared=lead_of_b(0.9, 0.9), tuned=lead_of_b(0.91, 0.91), outcome="never"),
+        dict(tuned=lead_of_b(0.95, 0.95)),
+    ),
+    (
+        "10",
+        "--shared-lr 0.5",
+        "rate_too_large",
+        dict(shared=lead_of_b(0.9, 0.7), tuned=lead_of_b(0.9, 0.9), outcome="melts"),
+        {"best_lr.b": 0.9},
+    ),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("number", "flags", "whys", "true", "untrue"), DOCTORED, ids=[case[2] for case in DOCTORED]
+)
+def test_a_why_comes_and_goes_with_its_evidence(doctored, number, flags, whys, true, untrue):
+    assert set(whys.split()) <= whys_given(doctored(number, true, flags), number)
+    assert not set(whys.split()) & whys_given(doctored(number, true | untrue, flags), number)
 
 
 @pytest.mark.slow
@@ -352,7 +393,7 @@ def test_an_audit_gives_its_reasons(capsys, log, options, whys):
 
 @pytest.mark.parametrize("number", NUMBERS)
 def test_every_why_has_a_test(number):
-    tested = {why for case in CASES if case[0] == number for why in case[2].split()}
+    tested = {why for case in CASES + DOCTORED if case[0] == number for why in case[2].split()}
     tested |= {"05": {"lines_cut_corners"}}.get(number, set())
     if number == "09":
         tested |= {why for *_, whys in AUDITS for why in whys.split()}

@@ -89,12 +89,10 @@ def test_the_key_covers_the_code_that_trains_and_no_other(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "change", ["--seed 1", "--epochs 3", "--train-size 64", "--dev-size 90", "--no-cache"]
-)
-def test_other_training_is_not_reused(lesson, change):
+def test_other_training_is_not_reused(lesson):
     lesson("04", TINY)
-    assert lesson("04", f"{TINY} {change}")["results"]["reused"] == 0
+    for change in ("--seed 1", "--epochs 3", "--train-size 64", "--dev-size 90", "--no-cache"):
+        assert lesson("04", f"{TINY} {change}")["results"]["reused"] == 0, change
 
 
 def test_the_key_covers_the_validation_reviews_themselves():
@@ -136,7 +134,7 @@ def test_a_cache_that_cannot_be_written_is_no_cache(lesson):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_ctrl_c_is_clean_and_the_run_resumes(tmp_path, lesson):
-    flags = f"{TINY} --grid-hidden 256 --epochs 20 --jobs 1 --device cpu --budget 30"
+    flags = f"{TINY} --grid-hidden 128 --epochs 10 --jobs 1 --device cpu --budget 30"
     options = dict(env=ENV, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     with subprocess.Popen(command("04", flags), **options) as run:
         while len(entries()) < 2 and run.poll() is None:

@@ -8,10 +8,11 @@ import sys
 import threading
 import time
 import types
+from pathlib import Path
 
 import classifiers
 import toy_reviews
-from helpers import ENV, TINY_03, command, copy_project, edit, script
+from helpers import ENV, script
 from lecture08.chapters.reviews.knobs import GRUKnobs
 from lecture08.engine import events, processes, trials
 from lecture08.engine.gru_trainer import GRUTrainer
@@ -151,18 +152,26 @@ def is_alive(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
-@pytest.mark.slow
+# A lesson whose helper is in the middle of an endless job.
+BUSY_HELPER = """
+import functools, pickle
+from lecture08.engine.processes import Helper
+from lecture08.errors import command_line
+job = "import os, time; os.write(2, b'%d busy\\\\n' % os.getpid()); time.sleep(600)"
+with command_line():
+    Helper().ask(pickle.dumps(functools.partial(exec, job)))
+"""
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
-def test_no_helper_outlives_its_lesson(tmp_path, ending):
-    report = '    import os; print("process", os.getpid(), flush=True)\n    set_seed(seed)\n'
-    edit(copy_project(tmp_path) / "classifiers.py", "    set_seed(seed)\n", report)
-    arguments = command("03", f"{TINY_03} --budget 500 --jobs 2 --epochs 10", root=tmp_path)
-    pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
-    with subprocess.Popen(arguments, env=ENV, start_new_session=True, **pipes) as run:
-        pids = (line.split()[1] for line in run.stdout if line.startswith("process"))
-        helper = next(pid for pid in pids if pid != str(run.pid))
+def test_no_helper_outlives_its_lesson(ending):
+    Path("torch.py").touch()  # The helper would take seconds to load the real one.
+    options = dict(env=ENV, stderr=subprocess.PIPE, encoding="utf-8", start_new_session=True)
+    with subprocess.Popen([sys.executable, "-c", BUSY_HELPER], **options) as run:
+        helper, _ = run.stderr.readline().split()
+        assert is_alive(helper) and helper != str(run.pid)
         os.killpg(run.pid, getattr(signal, ending))
         errors = run.communicate(timeout=60)[1]
-    time.sleep(0.5)
+    time.sleep(0.1)
     assert not is_alive(helper) and "Traceback" not in errors

@@ -153,10 +153,10 @@ def with_grid(line):
     return "import os, time\n" + FIRST_TWO.replace("(values):\n", f"(values):\n    {line}\n")
 
 
-@pytest.mark.parametrize("line", ["import slow", "time.sleep(0.3)"])
+@pytest.mark.parametrize("line", ["import slow", "time.sleep(0.06)"])
 def test_imports_and_waiting_are_not_the_students_cpu_time(monkeypatch, line):
-    limit(monkeypatch, "grid", 1, 60)
-    slow = "import time\nend = time.process_time() + 2\nwhile time.process_time() < end: pass"
+    limit(monkeypatch, "grid", 0.3, 200)
+    slow = "import time\nend = time.process_time() + 0.6\nwhile time.process_time() < end: pass"
     marked = runner.mark(Work([Cell(0, with_grid(line))], {"slow.py": slow}), ["grid"], "")
     assert marked.total == 10
 

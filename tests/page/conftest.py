@@ -2,23 +2,13 @@
 
 import shutil
 
-from helpers import NUMBERS
 from lecture08.files import catalogue
 from lecture08.page import handout, html, lessons
 from lecture08.page.order import Shot
-from lecture08.record import record_of
 
 import pytest
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
-
-
-@pytest.fixture(scope="session")
-def records(tmp_path_factory):
-    """Every lesson's, with --quick."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path_factory.mktemp("records"))
-        return {n: record_of(catalogue.script(n), "--quick") for n in NUMBERS}
 
 
 @pytest.fixture(scope="session")

@@ -231,15 +231,18 @@ def check_number(page, item, right):
     assert guessed.split()[-1] == result.split()[-1].replace(",", "")
 
 
+# Guesses each choice of a question in turn, and returns those that the page calls right.
+TRY_EVERY_CHOICE = """item => all("input", item).filter((radio) => {
+  one(".again", item).click();
+  radio.click();
+  one(".submit", item).click();
+  return one(".verdict", item).textContent.startsWith("✓");
+}).map((radio) => radio.value)"""
+
+
 def check_choices(page, item, allowed):
     """Some choice is ticked, and none that the numbers do not allow."""
-    ticked = []
-    for value in page.eval_on_selector_all(f"#{item} input", "all => all.map(x => x.value)"):
-        if page.is_visible(f"#{item} .again"):
-            page.click(f"#{item} .again")
-        guess(page, item, value)
-        if verdict(page, item).startswith("✓"):
-            ticked.append(value)
+    ticked = page.eval_on_selector(f"#{item}", TRY_EVERY_CHOICE)
     assert ticked and set(ticked) <= set(allowed), (item, ticked)
     shown = page.locator(f"#{item} li:has(.tick:visible) input").all()
     assert [radio.get_attribute("value") for radio in shown] == ticked

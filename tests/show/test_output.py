@@ -136,13 +136,10 @@ def test_a_narrow_terminal_neither_swallows_brackets_nor_cuts_numbers():
 def test_without_a_chinese_font_figures_are_english_and_one_line_says_why(
     lesson, monkeypatch, capsys
 ):
-    titles = []
     monkeypatch.setattr(plotting, "CHINESE_FONTS", ())
-    monkeypatch.setattr(
-        "matplotlib.figure.Figure.savefig", lambda f, *_, **__: titles.append(f.get_suptitle())
-    )
     lesson("01", "--quick --lang zh")
     assert capsys.readouterr().out.count("fonts-noto-cjk") == 1
+    titles = [figure.get_suptitle() for figure in lesson.figures.values()]
     assert len(titles) == 4 and not CHINESE.search("".join(titles))
 
 
