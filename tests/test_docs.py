@@ -6,7 +6,7 @@ from helpers import ROOT, everything
 
 import pytest
 
-PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 def prose(page):

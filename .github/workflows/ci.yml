@@ -8,8 +8,6 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0  # tests/test_released.py takes the released scripts from the history
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
@@ -29,8 +27,6 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
