@@ -2,6 +2,7 @@ import functools
 import json
 import os
 import random
+import re
 import runpy
 import shutil
 import subprocess
@@ -114,3 +115,9 @@ def takes(number, knob):
 
 def interval(value, margin):
     return dict(value=value, low=value - margin, high=value + margin)
+
+
+def numbers(text):
+    """The numbers in a sentence, in their order."""
+    found = re.findall(r"(?<![\w.])[-+]?\d[\d,]*(?:\.\d+)?", text)
+    return [float(each.replace(",", "")) for each in found]

@@ -188,7 +188,8 @@ def kind_by_sampler(sampler: Any) -> str:
 
 def from_sklearn(search: Any, data: Sequence[Any]) -> Source:
     """Read a fitted search, such as a GridSearchCV."""
-    results = search.cv_results_
+    # From scikit-learn 1.10, the cv_results_ of a halving search have only its last rung.
+    results = getattr(search, "all_cv_results_", search.cv_results_)
     configs = results.get("params", [])
     source = from_columns((name, column) for name, column in results.items() if name != "params")
     add_settings(source, "param_", configs)

@@ -3,7 +3,6 @@
 `main` is the file that is marked. A *helper* is another of the student's files, which it imports.
 """
 
-import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -42,6 +41,11 @@ def site_prefix(file: File, main: File, module: str) -> str | None:
     return None
 
 
+def shared_start(first: str, second: str) -> int:
+    """Return how many characters two texts begin with alike."""
+    return max(length for length in range(len(first) + 1) if second.startswith(first[:length]))
+
+
 def files_of_module(module: str, main: File, nearby: Sequence[File]) -> dict[str, File]:
     """Find a module or a package that `main` can import, by the paths that Python expects."""
     depth = len(main.folder)
@@ -56,7 +60,7 @@ def files_of_module(module: str, main: File, nearby: Sequence[File]) -> dict[str
     for file in nearby:
         prefix = site_prefix(file, main, module)
         if prefix is not None:
-            shared_length[file] = len(os.path.commonprefix([prefix, main.name]))
+            shared_length[file] = shared_start(prefix, main.name)
     if shared_length:
         files[f"{module}.py"] = max(
             shared_length, key=lambda file: (shared_length[file], file.path)

@@ -101,7 +101,7 @@ def test_a_last_rung_of_one_trial(capsys):
     search = ms.HalvingGridSearchCV(GaussianNB(), {"var_smoothing": [1e-9, 1, 9]}, cv=2).fit(X, Y)
     results = audit(search, show=False)
     out = capsys.readouterr().out
-    assert (results["used"], results["best"]["row"]) == (1, search.best_index_ + 1)
+    assert (results["used"], results["best"]["row"]) == (1, sum(search.n_candidates_))
     assert "alone reached" in out
     assert "Nothing was chosen" not in out and "only one trial" not in out
 

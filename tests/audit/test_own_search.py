@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from helpers import ENV, ROOT, ids, record, said
+from helpers import ENV, ROOT, ids, numbers, record, said
 from lecture08.audit import audit
 from lecture08.audit.knobs import AuditKnobs
 from lecture08.audit.results import analyse
@@ -167,6 +167,21 @@ def test_the_winner_is_the_configuration_that_is_best_on_average(lesson):
     assert sorted(results["tied"]) == [11, *range(13, 20)]
     assert "Row 1 " in said(found, "others_better")
     assert "act = steady" in found["takeaway"] and "more than noise" in found["takeaway"]
+
+
+def test_the_sentences_count_the_rivals_and_average_the_winners_test_scores(lesson, no_figures):
+    runs = {"a": [0.9, 0.8, 0.85], "b": [0.88, 0.78], "c": [0.1, 0.2]}
+    rows = [{"act": a, "val_acc": s, "test_acc": s - 0.1} for a in runs for s in runs[a]]
+    found = lesson("09", f"{save(rows)} --test-score test_acc")
+    assert numbers(said(found, "tied"))[:2] == [2, 4]
+    assert numbers(said(found, "tested")) == [0.75, 0.85]
+
+
+def test_a_lone_winners_interval_is_that_of_its_accuracy():
+    found = results_of([{"depth": 1, "acc": 0.8}, {"depth": 2, "acc": 0.3}], dev_size=1000)
+    exact = scipy.stats.binomtest(800, 1000).proportion_ci()
+    interval = found["corrected_interval"]
+    assert (interval["low"], interval["high"]) == approx(exact, abs=0.003)
 
 
 def test_mixed_data_sets_are_pointed_out_and_not_tuned(lesson):

@@ -64,6 +64,8 @@ def test_03(lesson):
         own = [trial for trial in r["trials"] if trial["method"] == method]
         assert lines_of(choose)[method.title()][0][1] == column(own, "dev")
         assert lines_of(judge)[method.title()][0][1] == r["retrained"][method]
+    circled = [line.get_ydata()[0] for line in choose.lines if line.get_markersize() > 20]
+    assert circled == column(r["winners"].values(), "dev")
     for ax, name in zip(panels, ("lr", "hidden", "dropout", "weight_decay"), strict=True):
         assert lines_of(ax)["Random"] == [(column(own, name), column(own, "dev"))]
     sweep, fair = lines_of(lesson.figures["sweep"].axes[0]), r["fair"]
@@ -137,6 +139,9 @@ def test_07(lesson):
     first = lines_of(lesson.figures["next"].axes[0])
     assert first["next trial"][0][0][0] == r["steps"][0]["x"]
     assert min(first["tried"][0][1]) == approx(r["steps"][0]["best"])
+    [improvement] = lesson.figures["next"].axes[1].collections
+    x, height = improvement.get_paths()[0].vertices.T
+    assert height.max() == 1 and x[height.argmax()] == approx(r["steps"][0]["x"], abs=0.02)
 
 
 def test_08(lesson):

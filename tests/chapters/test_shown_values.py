@@ -1,19 +1,15 @@
 """The last step to the reader: the numbers in a sentence, in their order, against known values."""
 
-import re
-
-from helpers import ids, said, script
+from helpers import TINY_03, ids, interval, numbers, said, script
+from lecture08.chapters.bayesian.problems import curve
+from lecture08.chapters.bayesian.walk import reason_for
+from lecture08.chapters.winners_curse import resampling
 
 import numpy as np
 import pytest
 from pytest import approx
 
 pytestmark = pytest.mark.usefixtures("no_figures", "shared_cache")
-
-
-def numbers(text):
-    found = re.findall(r"(?<![\w.])[-+]?\d[\d,]*(?:\.\d+)?", text)
-    return [float(each.replace(",", "")) for each in found]
 
 
 def block(found, key):
@@ -66,6 +62,90 @@ def test_02_quotes_the_closed_forms(lesson):
     assert drawn == [approx([0.1, 9.9, 90], abs=0.6), approx([40, 40, 20], abs=0.6)]
     uniform, log = numbers(lesson("02", "--good 0.1 1")["takeaway"])[-2:]
     assert (uniform, log) == (90, 20)
+
+
+def test_03_quotes_each_winners_lowest_and_highest_run(doctored):
+    runs = dict(grid=np.array([0.8, 0.7, 0.9]), random=np.array([0.85, 0.95, 0.75]))
+    found = doctored("03", {"retrained": runs | {"gap": interval(0.05, 0.2)}})
+    assert numbers(said(found, "winners_tie")) == [70, 90, 75, 95]
+
+
+@pytest.mark.parametrize(
+    ("worst", "best", "random", "key"),
+    [
+        (0.6, 0.95, 0.9, "placed_better"),
+        (0.6, 0.91, 0.9, "placed_as_good"),
+        (0.6, 0.89, 0.9, "placed_tie"),
+        (0.6, 0.8, 0.9, "placed_worse"),
+        (0.89, 0.9, 0.9, "placed_anywhere"),
+    ],
+)
+def test_03_holds_the_best_placed_grid_against_random_search(doctored, worst, best, random, key):
+    changes = {"fair.grid_worst": worst, "fair.grid_best": best, "fair.random_mean": random}
+    assert numbers(said(doctored("03", changes), key)) == approx([100 * worst, 100 * best])
+
+
+@pytest.mark.parametrize(
+    ("rates", "unequal"), [("1e-5 0.01", True), ("3e-4 1", True), ("3e-4 0.01", False)]
+)
+def test_03_says_when_either_end_of_the_grid_lies_outside_the_random_range(lesson, rates, unequal):
+    found = lesson("03", f"{TINY_03} --grid-lr {rates}")
+    about_ranges = [
+        each["text"] for each in found["observations"] if each["id"] == "unequal_ranges"
+    ]
+    assert any("learning rate" in text for text in about_ranges) == unequal
+
+
+def test_04_measures_what_choosing_an_epoch_adds():
+    """Equal, independent epochs: the best of all 16 against the best of the 4 last ones."""
+    rng = np.random.default_rng(0)
+    models = [{"_correct": rng.random((4, 20_000)) < 0.8} for _ in range(4)]
+    found = resampling.epoch_choice(models, 50, 3000, rng)
+    optimism = rng.binomial(50, 0.8, (20_000, 16)) / 50 - 0.8
+    among_all, among_last = optimism.max(axis=1).mean(), optimism[:, :4].max(axis=1).mean()
+    assert [found["best"], found["last"]] == approx([among_all, among_last], abs=0.003)
+    assert found["extra"]["value"] == approx(among_all - among_last, abs=0.004)
+
+
+def test_05_quotes_the_grids_winner_against_the_lines(doctored):
+    changes = {"retrained.grid.test_mse": 400, "retrained.random.test_mse": 900}
+    changes |= {"interpolation_mse.test": 25, "retrained.grid.ratio": interval(16, 1)}
+    found = doctored("05", changes)
+    assert numbers(said(found, "lines_worse")) == [20, 5]
+
+
+@pytest.mark.parametrize(("bend", "is_exact"), [(0, True), (1e-6, False)])
+def test_05_calls_straight_lines_exact_only_on_a_straight_line(edited, bend, is_exact):
+    line = "= 10, 2, 3, 4, 5, 6", f"= 1, 0.1, {bend}"
+    found = edited("05", "--quick --epochs 2 --seeds 1 --retrains 2", line)
+    assert ("lines_exact" in ids(found)) == is_exact
+
+
+@pytest.mark.parametrize("level", [-10, 0, 10])
+def test_07_says_why_a_point_was_tried_whatever_the_level_of_the_loss(level):
+    line_mean, line_std = np.array([2.0, 1.0, 3.0]) + level, np.array([0.1, 0.2, 0.9])
+
+    def reason(mean, std):
+        return reason_for(np.append(line_mean, mean + level), np.append(line_std, std), level)
+
+    assert [reason(1, 0.2), reason(3, 0.9), reason(2, 0.1)] == ["looks_low", "unsure", "neither"]
+
+
+def test_07_quotes_how_far_a_walk_ends_from_the_bottom(edited):
+    found = edited(
+        "07", "--quick --repeats 1", ("    return (best - mean) *", "    return mean + 0 *")
+    )
+    steps = found["results"]["steps"]
+    reached = min(steps[0]["best"], *(step["found"] for step in steps))
+    bottom = curve(np.linspace(0, 1, 10_001)[:, None]).min()
+    assert reached - bottom > 0.5
+    assert numbers(said(found, "not_closed_in")) == approx([15, reached - bottom], rel=0.05)
+
+
+@pytest.mark.parametrize(("repeats", "title"), [(3, "neither search"), (5, "ends closer")])
+def test_07_titles_its_figure_with_a_verdict_only_after_enough_repeats(doctored, repeats, title):
+    changes = {"against.random.verdict": "lower", "median_regret.bayesian": 0.001}
+    assert title in block(doctored("07", changes, f"--repeats {repeats}"), "regret")["finding"]
 
 
 def test_08_quotes_each_estimate_under_its_own_name(edited):

@@ -104,9 +104,10 @@ def test_several_metrics_follow_refit_or_are_asked_about():
 def test_rungs_of_halving_are_not_compared():
     grid = {"max_depth": [1, 2, 4], "min_samples_leaf": [1, 2, 3]}
     search = fitted(HalvingGridSearchCV(TREE, grid, random_state=0))
-    search.cv_results_["mean_test_score"][0] = 1  # a lucky score on few rows
-    log = read(saved(search.cv_results_))
-    assert winner_of(log) == search.best_index_ + 1
+    every_rung = getattr(search, "all_cv_results_", search.cv_results_)
+    every_rung["mean_test_score"][0] = 1  # a lucky score on few rows
+    log = read(saved(every_rung))
+    assert every_rung["params"][winner_of(log) - 1] == search.best_params_ and winner_of(log) > 9
     assert (len(log.first_rung.rows), len(log.trials.rows)) == (9, search.n_candidates_[-1])
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 import tomllib
 from pathlib import Path
 
@@ -69,7 +70,10 @@ def test_course_toml_as_people_save_it(encoding):
         ("course.toml", "title.en = “Mine”", "straight quotes"),
         ("course.toml", "lessons = [00, 02]", 'in quotes, as in "02"'),
         ("course.toml", 'lessons = ["00"，"02"]', "an English comma"),
-        ("course.toml", "lab.marks = { grid = 1,\n select = 2 }", "on one line"),
+        pytest.param(
+            *("course.toml", "lab.marks = { grid = 1,\n select = 2 }", "on one line"),
+            marks=pytest.mark.skipif(sys.version_info >= (3, 15), reason="valid in TOML 1.1"),
+        ),
         ("course.toml", "marks = { grid = 1 }", "under a line [lab]"),
         ("02.toml.txt", "", "rename it 02.toml"),
         ("02.toml", "[[quiz.choices]]\nright = True", "in lower case"),
