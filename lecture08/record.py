@@ -83,6 +83,7 @@ class Run(Generic[K]):
 
     def begin(self, script_globals: dict[str, Any]) -> None:
         """Bring the user's modules up to date with their files, and see what is edited."""
+        report.said_blocks.clear()  # An earlier audit in this process is no remark of the script's.
         files = files_of(EDITABLE) if isinstance(self.knobs, TrainingKnobs) else []
         self.code = changes.users_files([self.script, *files], self.script.parent)
         reloading.refresh(self.code, script_globals)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from helpers import TINY_03, ids, said
+from lecture08.audit import audit
 
 import pytest
 
@@ -203,3 +204,9 @@ def test_a_bad_value_of_a_knob_with_no_limits(lesson, capsys):
     with pytest.raises(SystemExit, match="2"):
         mine(lesson, "--free 1.5")
     assert capsys.readouterr().err == "error: --free is 1.5; it must be a whole number\n"
+
+
+def test_an_earlier_audit_leaves_no_remark_in_a_lesson(lesson, no_figures):
+    before = lesson("02")["observations"]
+    audit([{"lr": 0.1, "acc": 0.5}, {"lr": 0.2, "acc": 0.6}], show=False)
+    assert lesson("02")["observations"] == before
