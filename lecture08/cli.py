@@ -50,12 +50,14 @@ def parser() -> Parser:
     check.add_argument("tasks", metavar="TASK", nargs="*", default=[], help="only these functions")
     check.add_argument("--hint", action="store_true", help="a nudge for the task still to do")
     check.add_argument("--json", metavar="PATH", type=Path, help="write Gradescope's results.json")
-    about = "mark a class's labs. It runs their code, and is not a sandbox"
-    grade = commands.add_parser("grade", help=about, description=f"{about}: use a container.")
+    grade = commands.add_parser("grade", help="mark a class's labs, by running their code")
     grade.add_argument("place", metavar="FOLDER_OR_ZIP", type=Path)
     grade.add_argument("--out", default="out", metavar="DIR", type=Path, help="(default: out)")
     grade.add_argument("--roster", metavar="FILE", type=Path, help="your course site's gradebook")
     grade.add_argument("--column", metavar="NAME", help="fill it in, and save gradebook.csv")
+    grade.add_argument(
+        "--unconfined", action="store_true", help="let the students' code do all that you may"
+    )
     for command in (check, grade):
         command.add_argument(
             "--lang", choices=["en", "zh"], help="(default: that of each lab file)"
@@ -180,7 +182,14 @@ def run_lab(args: argparse.Namespace) -> None:
         student.start(args.folder, args.lang, course.marks, title, course.lessons)
     else:
         grading.grade(
-            args.place, args.key, args.out, args.lang, args.roster, args.column, course.marks
+            args.place,
+            args.key,
+            args.out,
+            args.lang,
+            args.roster,
+            args.column,
+            course.marks,
+            confined=not args.unconfined,
         )
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import TracebackType
-from typing import NoReturn
+from typing import Any, NoReturn, TextIO
 
 # The Unicode categories that could steer a terminal: control characters, surrogates, format
 # characters such as right-to-left marks, and line and paragraph separators.
@@ -59,16 +59,63 @@ def quiet_interrupts() -> None:
     sys.excepthook = hook
 
 
+def discard_output(stream: TextIO) -> None:
+    """From now on, what is written to the stream goes nowhere, and so cannot fail."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class OutlivesItsReader:
+    """A stream that goes quiet once nobody reads it, as after `| head`, so the work can finish."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+    @contextmanager
+    def unless_closed(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second.
+                raise
+            discard_output(self.stream)
+
+    def write(self, text: str) -> int:
+        with self.unless_closed():
+            self.stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with self.unless_closed():
+            self.stream.flush()
+
+
+@contextmanager
+def output_to_any_pipe() -> Iterator[None]:
+    """Write UTF-8, where Windows would use its local code page, and survive a closed pipe."""
+    before = sys.stdout, sys.stderr
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+            setattr(sys, name, OutlivesItsReader(stream))
+    try:
+        yield
+    finally:
+        try:
+            print(end="", flush=True)  # now, while a closed pipe or a full disk can be handled
+        finally:
+            sys.stdout, sys.stderr = before
+
+
 @contextmanager
 def command_line() -> Iterator[None]:
     """Run a command: UTF-8 output, one-line errors, and a quiet Ctrl-C."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Windows would write to a file or a pipe in its local code page.
-            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
-        yield
-        print(end="", flush=True)  # here, so that a full disk is caught below
+        with output_to_any_pipe():
+            yield
     except LessonError as error:
         refuse(str(error))
     except ModuleNotFoundError as error:
@@ -80,7 +127,7 @@ def command_line() -> Iterator[None]:
             raise
         # The disk is full. Discard the rest of the output, or Python's flush at exit fails again.
         with suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            discard_output(sys.stdout)
         refuse(f"cannot write {error.filename or 'the output'}: {error.strerror}")
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)

@@ -45,7 +45,7 @@ def with_cell_replaced(text: str, separator: str, row_start: int, column: int, v
             text = text[:end] + separator + text[end:]
         start = end + 1
         end = end_of_cell(text, separator, start)
-    if text.startswith('"', start):
+    if text.startswith('"', start) or separator in value:
         value = f'"{value}"'
     return text[:start] + value + text[end:]
 

@@ -14,6 +14,9 @@ from lecture08.lab.source import Cell
 from lecture08.lab.tasks import TASKS, Outcome
 
 JOB_FILE = "job.json"
+# The sentences in lab.toml for what a confined lab may try.
+REFUSALS = "refused_change", "refused_read", "refused_network", "starts_a_program"
+OUT_OF_MEMORY = 75  # A worker with no memory left for a message ends with this status.
 
 
 @dataclass
@@ -25,14 +28,16 @@ class Job:
     key: str  # The lecturer's secret, which seeds the checks. It is "" for a student.
     skip: list[int]  # The indices of statements that hung or ended an earlier worker.
     scratch: str  # The worker's folder, which also holds the student's helper modules.
+    confined: bool
 
     def save(self) -> None:
         Path(self.scratch, JOB_FILE).write_text(json.dumps(vars(self)), "ascii")
 
     @classmethod
     def load(cls) -> "Job":
-        """Read the job from the current folder."""
+        """Take the job out of the current folder, where the student's code would see the key."""
         fields = json.loads(Path(JOB_FILE).read_text("ascii"))
+        Path(JOB_FILE).unlink()
         fields["cells"] = [Cell(number, code) for number, code in fields["cells"]]
         return cls(**fields)
 
@@ -71,8 +76,16 @@ class TaskFinished:
     outcome: Outcome
 
 
+@dataclass
+class Refused:
+    """The student's code tried something that its confinement does not allow."""
+
+    id: str  # One of REFUSALS.
+    target: str  # The path, the address or the command.
+
+
 Step = StatementStarted | StatementFailed | TaskStarted | TaskFinished
-Message = CpuTime | Step
+Message = CpuTime | Refused | Step
 
 
 def encode(message: Message) -> str:
@@ -93,6 +106,8 @@ def decode(line: bytes) -> Message | None:
             return StatementStarted(index)
         case {"type": "StatementFailed", "name": str(name), "details": dict(details)}:
             return StatementFailed(name, details)
+        case {"type": "Refused", "id": str(id), "target": str(target)} if id in REFUSALS:
+            return Refused(id, target)
         case {"type": "TaskStarted", "task": str(task)} if task in TASKS:
             return TaskStarted(task)
         case {

@@ -8,7 +8,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lecture08.lab import source
 from lecture08.lab.handed_in import File
@@ -31,13 +31,18 @@ TIMES = {
 GENERIC_NAME = re.compile(r"lab[\W\d_]{0,6}", re.I)
 HAN = "\u3400-\u9fff"  # Chinese characters, as a range for a regular expression.
 ACCENTS = "\u0300-\u036f"  # Combining accents, likewise.
+# Brightspace begins a path with ids of its own, as in "4711-900 - Ada One - Mar 2, 2026 915 AM".
+BRIGHTSPACE_IDS = re.compile(r"(^|/)\d+-\d+ - ")
+
+Site = Literal["moodle", "canvas"]
 
 
 class SiteStudent(NamedTuple):
-    """A student, as a course site names them in a path."""
+    """A student or a group, as a course site names them in a path."""
 
     name: str
     id: str
+    site: Site
 
 
 def stem(name: str) -> str:
@@ -62,7 +67,7 @@ def in_moodle(file: File) -> SiteStudent | None:
     for part in file.parts:
         match = MOODLE.fullmatch(part)
         if match:
-            return SiteStudent(match["name"], match["id"])
+            return SiteStudent(match["name"], match["id"], "moodle")
     return None
 
 
@@ -74,7 +79,7 @@ def like_canvas(file: File) -> SiteStudent | None:
     zips = [part for part in file.folder if part.lower().endswith(".zip")]
     name = zips[-1] if zips else file.name
     match = CANVAS_ANONYMOUS.fullmatch(name) or CANVAS.fullmatch(name)
-    return SiteStudent(match["name"], match["id"]) if match else None
+    return SiteStudent(match["name"], match["id"], "canvas") if match else None
 
 
 def is_late(file: File) -> bool:
@@ -92,6 +97,24 @@ def time_of(file: File) -> datetime:
     return datetime.min
 
 
+def attempt_of(file: File) -> tuple[datetime, bool]:
+    """What the course site says of when the file came. A later attempt has a larger value."""
+    return time_of(file), bool(like_canvas(file)) and is_late(file)
+
+
+def telling_part(file: File) -> str:
+    """Return the part of the path that says whose file it is.
+
+    Blackboard and Brightspace put that before the time. What follows is the student's own choice.
+    """
+    path = "/".join(bare_parts(file))
+    before_the_time, *rest = re.split("|".join(TIMES), path)
+    is_from_a_site = rest and (
+        before_the_time.endswith("_attempt_") or BRIGHTSPACE_IDS.search(path)
+    )
+    return BRIGHTSPACE_IDS.sub("/", before_the_time) if is_from_a_site else path
+
+
 def words_of(text: str) -> tuple[str, ...]:
     """Split a text into words, without times, case, accents, punctuation and leading zeros.
 
@@ -103,6 +126,11 @@ def words_of(text: str) -> tuple[str, ...]:
     text = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text)
     words = re.sub(f"([{HAN}]+)", r" \1 ", text).split()
     return tuple(re.sub(r"^0+(?=\d+$)", "", word) for word in words)
+
+
+def squeezed(text: str) -> str:
+    """Return a text without case, accents, punctuation and spaces."""
+    return "".join(words_of(text))
 
 
 def feedback_name(file: File, student: str) -> str:

@@ -2,14 +2,13 @@
 
 A *worker* runs one student's code. It reports each *step*: that a statement or a task has begun,
 has failed or has finished.
-
-This is not a sandbox: the student's code runs with the permissions of whoever started the check.
 """
 
 import os
 import queue
 import re
 import signal
+import site
 import subprocess
 import sys
 import tempfile
@@ -17,12 +16,23 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Literal, NamedTuple
+from typing import IO, Literal
 
 from lecture08.files.catalogue import python_path
-from lecture08.lab.messages import CpuTime, Job, Message, Step, TaskFinished, TaskStarted, decode
+from lecture08.lab import confinement
+from lecture08.lab.messages import (
+    OUT_OF_MEMORY,
+    CpuTime,
+    Job,
+    Message,
+    Refused,
+    Step,
+    TaskFinished,
+    TaskStarted,
+    decode,
+)
 from lecture08.lab.tasks import TASKS
 from lecture08.lab.work import Work
 
@@ -39,21 +49,30 @@ WORKER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "PYTHONUTF8": "1",
     "MPLBACKEND": "agg",  # A student's plt.show() must not open a window.
+    "PIP_NO_INDEX": "1",  # Nor may `pip install` fetch anything.
+    "USERNAME": "student",  # Some libraries ask who the user is.
 }
+# A worker inherits only these, which Python may need in order to start. Others may hold secrets.
+INHERITED = "PATH", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT"
+HOME_VARIABLES = "HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"
+TEMPORARY_VARIABLES = "TMPDIR", "TEMP", "TMP"
 ENCODING_DECLARATION = re.compile(r"(?m)^[ \t]*#.*coding[:=].*")
 
-# A worker may pass its CPU limit, pass its wall-clock limit, or end early. Each of the three names
-# is also a sentence in lab.toml.
-Failure = Literal["too_slow", "waits", "crashes"]
+# A worker may pass its CPU limit or its wall-clock limit, fill its memory, or end early for another
+# reason. Each of the names is also a sentence in lab.toml.
+Failure = Literal["too_slow", "waits", "out_of_memory", "crashes"]
+MAX_REFUSALS = 5  # Only the first few things that a lab is refused get a note.
 # Ctrl-C reaches only the main thread, which sets this to stop the threads that follow workers.
 stopping = threading.Event()
 
 
-class Run(NamedTuple):
-    """The steps that a worker reported, and why it did not finish, if it did not."""
+@dataclass
+class Run:
+    """What a worker reported, and why it did not finish, if it did not."""
 
-    steps: list[Step]
-    failure: Failure | None
+    steps: list[Step] = field(default_factory=list)
+    refusals: list[Refused] = field(default_factory=list)
+    failure: Failure | None = None
 
 
 @dataclass
@@ -111,7 +130,7 @@ def follow(worker: "subprocess.Popen[bytes]", last_task: str) -> Run:
     """Collect the worker's steps until it finishes `last_task`, ends, or runs out of time."""
     inbox: queue.Queue[Message | None] = queue.Queue()
     threading.Thread(target=read_messages, args=(worker.stdout, inbox), daemon=True).start()
-    steps: list[Step] = []
+    run = Run()
     stopwatch = Stopwatch(is_importing=True)  # The worker begins with its own imports.
     last_look = time.monotonic()
     while not stopping.is_set():
@@ -133,20 +152,27 @@ def follow(worker: "subprocess.Popen[bytes]", last_task: str) -> Run:
             stopwatch.cpu += message.seconds
             stopwatch.is_importing = message.importing
             stopwatch.add_wall_time(elapsed)
+        elif isinstance(message, Refused):
+            if message not in run.refusals and len(run.refusals) < MAX_REFUSALS:
+                run.refusals.append(message)
+            stopwatch.add_wall_time(elapsed)
         else:
-            steps.append(message)
+            run.steps.append(message)
             if isinstance(message, TaskFinished) and message.task == last_task:
-                return Run(steps, failure=None)
+                return run
             stopwatch = Stopwatch()
 
-        limit = cpu_limit(steps[-1]) if steps else IMPORT_SECONDS
-        time_out = stopwatch.time_out(limit)
-        if time_out:
-            return Run(steps, failure=time_out)
-    return Run(steps, failure="crashes")
+        limit = cpu_limit(run.steps[-1]) if run.steps else IMPORT_SECONDS
+        run.failure = stopwatch.time_out(limit)
+        if run.failure:
+            return run
+    with suppress(subprocess.TimeoutExpired):
+        worker.wait(MAX_SECONDS_PER_LOOK)
+    run.failure = "out_of_memory" if worker.returncode == OUT_OF_MEMORY else "crashes"
+    return run
 
 
-def write_helpers(folder: str, helpers: Mapping[str, str]) -> None:
+def write_helpers(folder: Path, helpers: Mapping[str, str]) -> None:
     """Save the student's helper modules as UTF-8, without any comment that names an encoding."""
     for name, code in helpers.items():
         path = Path(folder, name)
@@ -154,16 +180,33 @@ def write_helpers(folder: str, helpers: Mapping[str, str]) -> None:
         path.write_text(ENCODING_DECLARATION.sub("", code), "utf-8")
 
 
-def run(work: Work, tasks: list[str], key: str, skip: list[int]) -> Run:
-    """Check the tasks in a new worker, which leaves out the statements whose indices are `skip`."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        Job(work.cells, tasks, key, skip, scratch=folder).save()
+def environment_in(scratch: Path) -> dict[str, str]:
+    """Make a worker's own home and temporary folder, and return its environment variables."""
+    variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    for folder, names in ((".home", HOME_VARIABLES), (".tmp", TEMPORARY_VARIABLES)):
+        (scratch / folder).mkdir()
+        variables |= dict.fromkeys(names, str(scratch / folder))
+    # Libraries from `pip install --user` are in the real home, so Python must be told of that.
+    libraries = {"PYTHONPATH": python_path(), "PYTHONUSERBASE": site.getuserbase()}
+    return variables | libraries | WORKER_ENVIRONMENT
+
+
+def run(work: Work, tasks: list[str], key: str, skip: list[int], confined: bool) -> Run:
+    """Check the tasks in a new worker, which leaves out the statements whose indices are `skip`.
+
+    The worker is `confined` only where the system can do that.
+    """
+    confined = confined and confinement.landlock_version() > 0
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as own_folder:
+        folder = Path(own_folder, "scratch").resolve()  # so that ".." is the worker's own too
+        folder.mkdir()
+        Job(work.cells, tasks, key, skip, str(folder), confined).save()
         write_helpers(folder, work.helpers)
         worker = subprocess.Popen(
             # -B writes no bytecode, and -P keeps the student's modules from hiding ours.
             [sys.executable, "-B", "-P", "-m", "lecture08.lab.worker"],
             cwd=folder,
-            env=os.environ | WORKER_ENVIRONMENT | {"PYTHONPATH": python_path()},
+            env=environment_in(folder),
             stdin=subprocess.PIPE,  # The worker ends when this closes.
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -16,7 +16,7 @@ from lecture08.files.cells import escape_formula
 from lecture08.lab import paths, words
 from lecture08.lab.runner import Marked
 from lecture08.lab.submissions import Submission
-from lecture08.lab.tasks import TASKS
+from lecture08.lab.tasks import TASKS, outcome
 from lecture08.show.sentences import Text
 
 MISTAKES_IN_SUMMARY = 8
@@ -43,6 +43,8 @@ class Row(NamedTuple):
 def note_on(text: Text, row: Row) -> str:
     """Return the row's `note`: all that the lecturer may want to look at."""
     notes = row.submission.notes + row.marked.notes
+    if row.submission.group:
+        notes.append(outcome("in_a_group", group=row.submission.group))
     sentences = [text(note["id"], **note["values"]) for note in notes]
     for name, result in row.marked.outcomes.items():
         if result["id"] in TIME_OUTS:
@@ -97,7 +99,8 @@ def feedback_for(row: Row, lang: str | None, key: str) -> str:
     submission, marked = row
     cells = submission.main.cells if submission.main else []
     text = words.text_in(lang or words.language_of(cells))
-    lines = [submission.student, *words.notes_on(text, marked), *words.status_lines(text, marked)]
+    whose = submission.group or submission.student
+    lines = [whose, *words.notes_on(text, marked), *words.status_lines(text, marked)]
     for name, result in marked.outcomes.items():
         has_a_mistake = result["id"] not in ("passed", "not_started")
         if has_a_mistake or words.has_challenge_result(result):
@@ -109,7 +112,8 @@ def feedback_files(rows: Sequence[Row], lang: str | None, key: str) -> dict[str,
     """Return each student's feedback, by the path at which it is to be saved."""
     files = {}
     used: set[str] = set()
-    for row in rows:
+    by_file = {row.submission.file: row for row in rows}  # The members of a group share one.
+    for row in by_file.values():
         name = unused_name(safe_name(row.submission.feedback_name), used)
         used.add(name.casefold())
         files[f"feedback/{name}.txt"] = feedback_for(row, lang, key).encode()

@@ -1,7 +1,7 @@
 """Marking one student's file, with as many worker processes as it takes to check every task.
 
-A *worker* is a process that runs the student's code. It can fail in three ways: "too_slow" (out of
-CPU time), "waits" (out of wall-clock time) and "crashes". `key` seeds the checks.
+A *worker* is a process that runs the student's code, and `process.Failure` lists how it can fail.
+`key` seeds the checks.
 """
 
 import re
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from lecture08.errors import LessonError
 from lecture08.lab import process, source
 from lecture08.lab.messages import (
+    REFUSALS,
     StatementFailed,
     StatementStarted,
     Step,
@@ -23,6 +24,13 @@ from lecture08.lab.work import Work
 
 # If more statements than this hang or end the process, the file counts as one that does not load.
 MAX_SKIPPED = 3
+# The sentence for a statement that was skipped, by how it failed.
+SKIPPED = {
+    "too_slow": "skipped_slow",
+    "waits": "skipped_slow",
+    "out_of_memory": "skipped_memory",
+    "crashes": "skipped_crash",
+}
 MAX_ERROR_NOTES = 5  # Only the first few statements that raise an error get a note.
 # The ASCII sign that a student meant by each of these. Unicode's NFKC form converts the others.
 PUNCTUATION = {"“": '"', "”": '"', "‘": "'", "’": "'", "。": ".", "【": "[", "】": "]", "、": ","}
@@ -39,6 +47,11 @@ class Marked(NamedTuple):
     @property
     def total(self) -> float:
         return rounded(sum(result["marks"] for result in self.outcomes.values()))
+
+    @property
+    def refusals(self) -> list[Outcome]:
+        """The notes on what the code tried outside its confinement."""
+        return [note for note in self.notes if note["id"] in REFUSALS]
 
     def in_course(self, out_of: Marks) -> "Marked":
         """Return the same result, with each task worth what the course says."""
@@ -75,6 +88,7 @@ class Marking:
         self.error_notes: list[Outcome] = []  # On statements that raised an error.
         self.why_undefined: dict[str, Outcome] = {}  # For each function whose `def` failed.
         self.skip: list[int] = []  # The indices of statements that hung or ended a worker.
+        self.skips_left = MAX_SKIPPED
         self.waited_outside_a_task = False
         for statement in self.statements:
             if isinstance(statement.node, SyntaxError):
@@ -85,6 +99,10 @@ class Marking:
         return [name for name in self.tasks if name not in self.outcomes]
 
     def record(self, run: process.Run) -> None:
+        for refused in run.refusals:
+            note = outcome(refused.id, target=refused.target)
+            if note not in self.notes:
+                self.notes.append(note)
         for step in run.steps:
             if isinstance(step, TaskFinished):
                 self.outcomes[step.task] = step.outcome
@@ -111,12 +129,14 @@ class Marking:
 
         if failure == "waits":
             self.waited_outside_a_task = True
-        if isinstance(last_step, StatementStarted) and len(self.skip) < MAX_SKIPPED:
+        # Running out of memory is quick, so any number of such statements can be skipped.
+        if failure != "out_of_memory":
+            self.skips_left -= 1
+        if isinstance(last_step, StatementStarted) and self.skips_left >= 0:
             self.skip.append(last_step.index)
             statement = self.statements[last_step.index]
             where = source.place(self.work.cells, statement.cell, statement.line)
-            id = "skipped_crash" if failure == "crashes" else "skipped_slow"
-            self.notes.append(outcome(id, **where))
+            self.notes.append(outcome(SKIPPED[failure], **where))
         elif not isinstance(last_step, TaskFinished):  # Between two tasks, nothing is to blame.
             for name in self.tasks_left():
                 self.outcomes[name] = outcome("does_not_load")
@@ -138,7 +158,7 @@ class Marking:
         return Marked(outcomes, self.notes + self.error_notes, to_retry)
 
 
-def mark(work: Work, tasks: Sequence[str], key: str) -> Marked:
+def mark(work: Work, tasks: Sequence[str], key: str, confined: bool = True) -> Marked:
     """Check the given tasks in a student's work.
 
     A task that hangs or ends its worker loses only its own marks: a new worker checks the rest.
@@ -146,7 +166,7 @@ def mark(work: Work, tasks: Sequence[str], key: str) -> Marked:
     marking = Marking(work, tasks)
     while marking.tasks_left() and not process.stopping.is_set():
         try:
-            run = process.run(work, marking.tasks_left(), key, marking.skip)
+            run = process.run(work, marking.tasks_left(), key, marking.skip, confined)
         except OSError as error:
             raise LessonError(
                 f"cannot run a lab in the scratch folder: {error.strerror}; "
@@ -158,13 +178,14 @@ def mark(work: Work, tasks: Sequence[str], key: str) -> Marked:
     return marking.result()
 
 
-def second_try(work: Work, first: Marked, key: str) -> Marked:
+def second_try(work: Work, first: Marked, key: str, confined: bool = True) -> Marked:
     """Check again the tasks that ran out of time on the wall clock. The new result counts.
 
     The wall clock also runs while other programs do, so one such time-out proves nothing.
     """
     if not first.to_retry:
         return first
-    second = mark(work, first.to_retry, key)
-    notes = [*second.notes, outcome("tried_again", tasks=list(first.to_retry))]
+    second = mark(work, first.to_retry, key, confined)
+    only_in_first = [note for note in first.refusals if note not in second.notes]
+    notes = [*only_in_first, *second.notes, outcome("tried_again", tasks=list(first.to_retry))]
     return Marked(first.outcomes | second.outcomes, notes)

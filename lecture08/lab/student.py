@@ -10,10 +10,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from lecture08.errors import LessonError, printable, replacing, write_if_new, writing
-from lecture08.lab import handed_in, runner, source, words, work
+from lecture08.lab import best, handed_in, runner, source, words, work
 from lecture08.lab.handed_in import File
 from lecture08.lab.runner import Marked
-from lecture08.lab.tasks import MARKS, TASKS, Marks, Outcome, outcome
+from lecture08.lab.tasks import MARKS, TASKS, Marks, outcome
 from lecture08.lab.work import Work
 from lecture08.show.sentences import Text
 
@@ -46,7 +46,11 @@ def start(
 
 
 def for_gradescope(text: Text, marked: Marked, key: str) -> dict[str, object]:
-    """Return the marks and the feedback in the format of Gradescope's results.json."""
+    """Return the marks and the feedback in the format of Gradescope's results.json.
+
+    With a `key` the feedback quotes the secret cases, so it is hidden until marks are published.
+    """
+    visibility = "after_published" if key else "visible"
     tests = [
         {
             "name": name,
@@ -54,12 +58,15 @@ def for_gradescope(text: Text, marked: Marked, key: str) -> dict[str, object]:
             "max_score": marked.out_of[name],
             "output": "\n".join(map(printable, words.feedback(text, name, marked, key))),
             "output_format": "text",
+            "visibility": visibility,
         }
         for name, result in marked.outcomes.items()
     ]
     return {
         "score": marked.total,
         "output": "\n".join(words.notes_on(text, marked)),
+        "visibility": visibility,
+        "stdout_visibility": "hidden",
         "tests": tests,
     }
 
@@ -108,24 +115,22 @@ def modules_beside(file: Path) -> list[File]:
     return [handed_in.on_disk(path, folder) for path in others]
 
 
-def work_at(place: Path) -> tuple[Work, list[Outcome]]:
-    """Read a file, or one student's folder or zip. Also return notes on files that are left out."""
+def works_at(place: Path) -> tuple[dict[File, Work], list[File]]:
+    """Read a file, or the labs in one student's folder or zip. Also return all that it holds."""
     try:
         if place.is_dir() or place.suffix.lower() == ".zip":
-            files = handed_in.files_in(place)
-            main = work.file_to_mark(files) or files[0]
-            notes = work.notes_on(files)
+            files = importable = handed_in.files_in(place)
+            labs = work.labs_of_latest_attempt(files) or files[:1]
         else:
-            files = modules_beside(place)
-            main = handed_in.on_disk(place, place.parent)
-            notes = []
-        if not main.cells and main.problem:
-            raise LessonError(main.problem)
+            files, importable = [], modules_beside(place)
+            labs = [handed_in.on_disk(place, place.parent)]
+        if not labs[0].cells and labs[0].problem:
+            raise LessonError(labs[0].problem)
     except LessonError as error:  # Its message has no subject, as in "has no .py or .ipynb file".
         raise LessonError(f"{place} {error}") from None
     except OSError as error:
         raise LessonError(f"{place} cannot be read: {error.strerror}") from None
-    return work.work_in(main, files), notes
+    return work.distinct_works(labs, importable), files
 
 
 def tasks_to_do(marked: Marked) -> list[str]:
@@ -163,23 +168,29 @@ def check(
     """
     try:
         place, asked = find_lab(given, asked)
-        lab, notes = work_at(place)
+        works, files = works_at(place)
+        notes = []
         if marks is None:
             marks = MARKS
-            listed_in_file = source.course_marks(lab.cells)
+            listed_in_file = source.course_marks(next(iter(works)).cells)
             if listed_in_file and key:
                 notes.append(outcome("needs_the_course"))
             elif listed_in_file:
                 marks = listed_in_file
         asked = tasks_named(asked, marks)
         tasks = [name for name in marks if name in asked] if asked else list(marks)
-        first_try = runner.mark(lab, tasks, key)
-        marked = runner.second_try(lab, first_try, key).in_course(marks)
+        results = {}
+        for file in best.to_mark(works):
+            first_try = runner.mark(works[file], tasks, key)
+            results[file] = runner.second_try(works[file], first_try, key).in_course(marks)
     except LessonError as error:
         write_failure(json_file, error)
         raise
+    main, marked = best.best_of(works, results)
+    if files:
+        notes += work.notes_on(files, main)
     marked = marked._replace(notes=notes + marked.notes)
-    text = words.text_in(lang or words.language_of(lab.cells))
+    text = words.text_in(lang or words.language_of(main.cells))
     write_json(json_file, for_gradescope(text, marked, key))
     lines = report(text, marked, key, hint, explain_all=bool(asked))
     print("\n".join(map(printable, lines)))

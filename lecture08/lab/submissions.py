@@ -15,12 +15,13 @@ from typing import Literal
 
 from lecture08.lab import paths, work
 from lecture08.lab.handed_in import File
+from lecture08.lab.matching import Match
 from lecture08.lab.roster import Student
 from lecture08.lab.tasks import Outcome, outcome
 from lecture08.show.sentences import first_few
 
-# A roster, the worksheet or a course site's index page is not a student's work.
-NOT_A_SUBMISSION = re.compile(r"\.(csv|tsv|xlsx?)$|(^|/)(worksheet\.md|index\.html)$", re.I)
+# In a folder that the class shares, these are the lecturer's files or the course site's.
+NOT_A_SUBMISSION = re.compile(r"(roster|grades|gradebook)\.\w+|worksheet\.md|index\.html", re.I)
 MAX_FILES_NAMED = 3  # A note names this many files of other submissions.
 
 
@@ -30,6 +31,7 @@ class Submission:
 
     files: list[File]
     on_roster: Student | None = None  # The student's entry in the lecturer's gradebook, if found.
+    group: str = ""  # The name of the student's group, if the files are its.
     student: str = ""  # The student's name.
     id: str = ""
     found_by: Literal["roster", "moodle", "canvas", "path"] = "path"
@@ -38,8 +40,8 @@ class Submission:
 
     @cached_property
     def main(self) -> File | None:
-        """The file to mark, if any has code."""
-        return work.file_to_mark(self.files)
+        """The file whose marks count, if any has code. Before the marking, it is the fullest."""
+        return next(iter(work.labs_of_latest_attempt(self.files)), None)
 
     @property
     def file(self) -> File:
@@ -75,21 +77,27 @@ def goes_with(extra: File, lab: File, only_lab_in_folder: bool) -> bool:
 
 
 def group_by_student(
-    files: Sequence[File], owners: Mapping[File, Student]
+    files: Sequence[File], matches: Mapping[File, Match]
 ) -> tuple[list[Submission], list[File]]:
     """Group the labs and the files whose student is known. Also return the files left over."""
-    groups = defaultdict[Hashable, list[File]](list)
+    submissions: dict[Hashable, Submission] = {}
     extras = []
     for file in files:
-        student = owners.get(file) or paths.in_moodle(file)
-        if student:
-            groups[student].append(file)
-        elif may_be_a_lab(file):  # This joins lab.py and lab.ipynb in one folder.
-            groups[file.folder, paths.stem(file.name).casefold()].append(file)
-        elif not NOT_A_SUBMISSION.search(file.path):
+        match = matches.get(file, Match())
+        for student in match.students:
+            submission = submissions.setdefault(student, Submission([], on_roster=student))
+            submission.files.append(file)
+            submission.group = submission.group or match.group
+        if match.students:
+            continue
+        in_moodle = paths.in_moodle(file)
+        if in_moodle or may_be_a_lab(file):
+            # Without Moodle's id, this joins only lab.py and lab.ipynb in one folder.
+            key = in_moodle or (file.folder, paths.stem(file.name).casefold())
+            submissions.setdefault(key, Submission([])).files.append(file)
+        else:
             extras.append(file)
-    submissions = [Submission(group, owners.get(group[0])) for group in groups.values()]
-    return submissions, extras
+    return list(submissions.values()), extras
 
 
 def unclaimed_extras(extras: Sequence[File], labs: Mapping[File, Submission]) -> list[File]:
@@ -126,16 +134,17 @@ def submissions_without_a_lab(unclaimed: Sequence[File], labs: Sequence[File]) -
         if canvas_student:
             groups[canvas_student].append(file)
         elif file.folder in folders_above_a_lab:  # The folder is shared, so go by the file's name.
-            groups[paths.bare_parts(file)].append(file)
+            if not NOT_A_SUBMISSION.fullmatch(file.name):
+                groups[paths.bare_parts(file)].append(file)
         else:
             groups[file.folder].append(file)
     return [Submission(group) for group in groups.values()]
 
 
 def group_into_submissions(
-    files: Sequence[File], owners: Mapping[File, Student]
+    files: Sequence[File], matches: Mapping[File, Match]
 ) -> list[Submission]:
-    submissions, extras = group_by_student(files, owners)
+    submissions, extras = group_by_student(files, matches)
     labs = {row.file: row for row in submissions if may_be_a_lab(row.file)}
     unclaimed = unclaimed_extras(extras, labs)
     return submissions + submissions_without_a_lab(unclaimed, list(labs))
@@ -188,7 +197,8 @@ def make_names_unique(submissions: Sequence[Submission]) -> None:
 
 def note_others(submission: Submission, note_id: str, others: set[Submission]) -> None:
     """Add a note that names the files of the other submissions, if there are any."""
-    names = sorted(other.file.path for other in others - {submission})
+    # The members of a group share their file.
+    names = sorted({other.file.path for other in others if other.file is not submission.file})
     if names:
         submission.notes.append(outcome(note_id, files=first_few(names, MAX_FILES_NAMED)))
 
@@ -238,11 +248,10 @@ def note_identical(submissions: Sequence[Submission]) -> None:
             note_others(submission, "identical", identical)
 
 
-def submissions_of(files: Sequence[File], owners: Mapping[File, Student]) -> list[Submission]:
-    """Return the submissions, in order of name. `owners` has the files that a roster claimed."""
-    submissions = group_into_submissions(files, owners)
+def submissions_of(files: Sequence[File], matches: Mapping[File, Match]) -> list[Submission]:
+    """Return the submissions, in order of name. `matches` is empty without a roster."""
+    submissions = group_into_submissions(files, matches)
     give_names(submissions)
     make_names_unique(submissions)
     note_possible_duplicates(submissions)
-    note_identical(submissions)
     return sorted(submissions, key=lambda submission: (submission.student, submission.id))

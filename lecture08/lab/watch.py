@@ -12,8 +12,10 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
-from lecture08.lab.messages import CpuTime, Message, encode
+from lecture08.lab import confinement, refusals
+from lecture08.lab.messages import CpuTime, Job, Message, encode
 
 MAX_MEMORY_BYTES = 2 * 10**9
 MAX_FILE_BYTES = 10**8
@@ -41,8 +43,8 @@ def limit_resources() -> None:
                 resource.setrlimit(kind, (limit, limit))
 
 
-def end_with_the_runner(scratch: str) -> None:
-    """Fork a watchdog that removes the scratch folder and kills the worker when the runner ends.
+def end_with_the_runner(own_folder: Path) -> None:
+    """Fork a watchdog that kills the worker and removes its folder when the runner ends.
 
     Our standard input closes when the runner ends, however that happens. The watchdog is a process
     because a long computation in C would hold up any thread. Windows cannot fork, so there the
@@ -51,7 +53,7 @@ def end_with_the_runner(scratch: str) -> None:
     if sys.platform != "win32" and os.fork() == 0:  # Only the watchdog enters this block.
         os.close(STDOUT)
         os.read(STDIN, 1)  # Nothing is ever sent, so this waits until the runner ends.
-        shutil.rmtree(scratch, ignore_errors=True)
+        shutil.rmtree(own_folder, ignore_errors=True)
         os.killpg(0, signal.SIGKILL)  # Group 0 is our own, which holds the worker too.
 
 
@@ -75,13 +77,14 @@ def report_cpu_time(send: Send) -> None:
         before = now
 
 
-def start(scratch: str) -> Send:
+def start(job: Job) -> Send:
     """Prepare this process for a student's code, and return the function that sends a message.
 
     The messages use a copy of the standard output. The student's own input and output are
     connected to the null device, so a `print` cannot be taken for a message.
     """
-    end_with_the_runner(scratch)
+    own_folder = Path(job.scratch).parent
+    end_with_the_runner(own_folder)  # first, so that the student's code cannot end the watchdog
     pipe = os.fdopen(os.dup(STDOUT), "w", encoding="ascii")
     lock = threading.Lock()
     null_device = os.open(os.devnull, os.O_RDWR)
@@ -95,6 +98,8 @@ def start(scratch: str) -> Send:
         except OSError:  # The runner has ended.
             os._exit(1)
 
+    if job.confined:
+        refusals.watch(confinement.confine(own_folder), job.scratch, report=send)
     threading.Thread(target=report_cpu_time, args=(send,), daemon=True).start()
     limit_resources()
     return send

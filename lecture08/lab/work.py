@@ -1,6 +1,6 @@
-"""Which of one student's files is marked, and which helper modules go with it.
+"""Which of one student's files are marked, and which helper modules go with each.
 
-`main` is the file that is marked. A *helper* is another of the student's files, which it imports.
+`main` is a file that is marked. A *helper* is another of the student's files, which it imports.
 """
 
 import re
@@ -11,6 +11,7 @@ from lecture08.lab import paths
 from lecture08.lab.handed_in import File
 from lecture08.lab.source import Cell
 from lecture08.lab.tasks import Outcome, outcome
+from lecture08.show.sentences import first_few
 
 MAX_FILES_NAMED = 5  # If a student handed in no code, the note names this many of their files.
 
@@ -85,41 +86,31 @@ def helpers_of(main: File, files: Sequence[File]) -> dict[str, File]:
     return helpers
 
 
-def attempts_among(code: list[File]) -> list[File]:
-    """Leave out blank labs and helper modules, unless nothing else would be left."""
-    begun = [file for file in code if file.outline.begun]
-    with_a_task = [file for file in code if file.outline.defined]
-    candidates = begun or with_a_task or code
-    imported = {helper for file in candidates for helper in helpers_of(file, candidates).values()}
-    return [file for file in candidates if file not in imported] or candidates
+def labs_of_latest_attempt(files: Sequence[File]) -> list[File]:
+    """Return those of one student's files that may hold their answers, the fullest first.
 
-
-def numbers_in(file: File) -> list[int]:
-    return [int(number) for number in re.findall(r"\d{1,18}", file.path)]
-
-
-def file_to_mark(files: Sequence[File]) -> File | None:
-    """Return the file of the latest attempt that has the most tasks begun.
-
-    The time in a path says which attempt is later. Among paths that differ only in their numbers,
-    as lab.py and lab-1.py do, the higher number is later.
+    Only the course site says which attempt is later. The student's own names for the files say
+    nothing: lab_old.py may be the one that works.
     """
     code = [file for file in files if file.is_code and file.cells]
-    if not code:
-        return None
-    if len(code) == 1:
-        return code[0]
-    attempts = attempts_among(code)
-    last_time = max(paths.time_of(file) for file in attempts)
-    attempts = [file for file in attempts if paths.time_of(file) == last_time]
+    begun = [file for file in code if file.outline.begun]
+    labs = begun or [file for file in code if file.outline.defined] or code
+    if not labs:
+        return []
+    latest = max(map(paths.attempt_of, labs))
+    labs = [file for file in labs if paths.attempt_of(file) == latest]
+    labs.sort(key=lambda file: (-len(file.outline.begun), len(file.parts), len(file.path)))
+    return labs if begun else labs[:1]
 
-    latest = {}  # By the letters of the path.
-    for file in sorted(attempts, key=numbers_in):
-        letters_only = re.sub(r"LATE|[\W\d_]", "", file.path)
-        latest[letters_only] = file  # A higher number replaces a lower one.
-    return max(
-        latest.values(), key=lambda file: (len(file.outline.begun), numbers_in(file), file.path)
-    )
+
+def distinct_works(labs: Sequence[File], importable: Sequence[File]) -> dict[File, Work]:
+    """Return the work in each file. Of files that hold the same, only the first is kept."""
+    works: dict[File, Work] = {}
+    for file in labs:
+        its_work = work_in(file, importable)
+        if its_work not in works.values():
+            works[file] = its_work
+    return works
 
 
 def work_in(main: File, importable: Sequence[File]) -> Work:
@@ -128,17 +119,17 @@ def work_in(main: File, importable: Sequence[File]) -> Work:
     return Work(main.cells, code)
 
 
-def notes_on(files: Sequence[File]) -> list[Outcome]:
-    """Return notes on which of one student's files were not marked, and why."""
-    main = file_to_mark(files)
+def notes_on(files: Sequence[File], main: File | None) -> list[Outcome]:
+    """Return notes on one student's files that could not be marked. `main` is the one that was."""
     unreadable = [file for file in files if file.problem]
     notes = [outcome("unreadable", file=file.path, cause=file.problem) for file in unreadable]
     if main is None:
         first_paths = [file.path for file in files[:MAX_FILES_NAMED]]
         return notes or [outcome("no_code_file", files=first_paths)]
-    labs = [file for file in files if file.outline.defined]
-    if len(labs) > 1:
-        notes.append(outcome("several_files", n=len(labs), file=main.path))
+    labs = [file for file in files if file.outline.begun]
+    earlier = [file.path for file in labs if paths.attempt_of(file) < paths.attempt_of(main)]
+    if earlier:
+        notes.append(outcome("earlier_attempts", files=first_few(earlier, MAX_FILES_NAMED)))
     if not main.outline.defined:
         notes.append(outcome("defines_no_task", file=main.path))
     return notes

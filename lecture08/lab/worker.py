@@ -8,6 +8,7 @@ started this one. `key` is the lecturer's secret, which seeds the checks.
 import __future__
 
 import ast
+import os
 import random
 import re
 import sys
@@ -18,7 +19,14 @@ from typing import Any
 
 from lecture08.lab import challenge, choices, formulas, nested, source, watch
 from lecture08.lab.feedback import Function, Wrong
-from lecture08.lab.messages import Job, StatementFailed, StatementStarted, TaskFinished, TaskStarted
+from lecture08.lab.messages import (
+    OUT_OF_MEMORY,
+    Job,
+    StatementFailed,
+    StatementStarted,
+    TaskFinished,
+    TaskStarted,
+)
 from lecture08.lab.source import Cell
 from lecture08.lab.tasks import TASKS, Outcome, outcome
 from lecture08.search.space import seed_for
@@ -85,6 +93,8 @@ def load(cells: list[Cell], key: str, skip: Collection[int], send: watch.Send) -
                 ast.Module([node], []), filename, "exec", future_flags, dont_inherit=True
             )
             exec(code, vars(module))
+        except MemoryError:
+            os._exit(OUT_OF_MEMORY)  # The memory may stay full, so a new worker does the rest.
         except BaseException as error:
             where = source.place(cells, statement.cell, statement.line)
             send(StatementFailed(statement.name, where | error_details(error, cells)))
@@ -138,15 +148,23 @@ def check(name: str, function: Any, key: str, cells: list[Cell]) -> Outcome:
     return outcome("passed", TASKS[name].marks)
 
 
+def end_after_error(kind: type[BaseException], *_: object) -> None:
+    os._exit(OUT_OF_MEMORY if issubclass(kind, MemoryError) else 1)
+
+
 def main() -> None:
     job = Job.load()
-    send = watch.start(job.scratch)
+    send = watch.start(job)
     sys.path.append(job.scratch)  # The student's helper modules are there.
+    # If even an error's report runs out of memory, the exit status still tells the runner.
+    sys.excepthook = end_after_error
     functions = load(job.cells, job.key, job.skip, send)
     for name in job.tasks:
         send(TaskStarted(name))
         result = check(name, functions.get(name), job.key, job.cells)
         send(TaskFinished(name, result))
+        if result["id"] == "out_of_memory":  # Again, a new worker does the rest.
+            os._exit(OUT_OF_MEMORY)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 from lecture08 import cli
+from lecture08.lab import confinement
 
 import pytest
 
@@ -19,8 +20,10 @@ FIRST_TWO = (
 )
 
 
-def command(line):
+def command(line, unconfined_if_need_be=True):
     """Run `lecture08` in this process, and return its exit status and all that it printed."""
+    if line.startswith("grade") and unconfined_if_need_be and not confinement.landlock_version():
+        line += " --unconfined"
     printed = io.StringIO()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "argv", ["lecture08", *shlex.split(line)])

@@ -81,7 +81,7 @@ def test_a_class_is_graded_from_a_zip_that_is_never_unpacked(monkeypatch):
     }
     Path("class.zip").write_bytes(zipped(files))
     status, out = command("grade class.zip --key secret --out marks")
-    assert status == 0 and out.startswith("Found 9 students: 6 by the name") and "sandbox" in out
+    assert status == 0 and out.startswith("Found 9 students: 6 by the name")
     assert "3 × trials_needed: Rounded down. Go through lesson 01" in out
     assert Path("marks/grades.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     rows = grades("marks")

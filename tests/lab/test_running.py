@@ -82,6 +82,7 @@ def test_a_syntax_error_is_reported_once_and_a_full_width_sign_is_named():
         messages.StatementStarted(3),
         messages.StatementFailed("grid", {"error": "NameError"}),
         messages.TaskStarted("grid"),
+        messages.Refused("refused_read", "/a file"),
         messages.TaskFinished("grid", outcome("zips", 0, got="[]")),
     ],
 )
@@ -148,6 +149,19 @@ def test_a_task_that_misbehaves_loses_its_own_marks_only(monkeypatch):
     assert marked.total == 20
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the memory")
+@pytest.mark.parametrize("where", ["statement", "task"])
+def test_memory_that_stays_full_costs_no_other_task_its_marks(where):
+    hog = "while True: kept.append(bytes(10**7))\n"
+    hog = hog if where == "statement" else f"def grid(values):\n    {hog}"
+    work = Work([Cell(0, f"{ANSWERS}\nkept = []\n{hog}")], {})
+    marked = runner.mark(work, ["grid", "difference_interval"], "")
+    ids = [each["id"] for each in [*marked.outcomes.values(), *marked.notes]]
+    expected = {"statement": "passed passed skipped_memory", "task": "out_of_memory passed"}
+    assert ids == expected[where].split()
+
+
 def with_grid(line):
     """Return the first two answers, with `line` added at the start of `grid`."""
     return "import os, time\n" + FIRST_TWO.replace("(values):\n", f"(values):\n    {line}\n")
@@ -167,7 +181,7 @@ def test_a_time_out_is_tried_again_alone_and_noted(monkeypatch):
     mark = str(Path("was here").absolute())
     once = f"os.path.exists({mark!r}) or (os.mkdir({mark!r}), time.sleep(600))"
     put({"ann.py": with_grid(once), "bo.py": with_grid("time.sleep(600)")})
-    out = command("grade class")[1]
+    out = command("grade class --unconfined")[1]
     ann, bo = grades().values()
     assert (ann["total"], bo["total"]) == ("20", "10") and "Show lesson" not in out
     assert "tried again alone" in ann["note"] and "grid: No answer in time" in bo["note"]
@@ -186,7 +200,8 @@ def start_on(line, limits=""):
     """Start `check`, and wait until `grid` runs `line`. Also return the worker's process id."""
     mark = Path("pid").absolute()
     put({"lab.py": with_grid(f"open({str(mark)!r}, 'w').write(str(os.getpid())); {line}")}, ".")
-    program = f"from lecture08 import cli; from lecture08.lab import process; {limits}cli.main()"
+    program = "from lecture08 import cli; from lecture08.lab import confinement, process; "
+    program += f"confinement.landlock_version = lambda: 0; {limits}cli.main()"
     checker = subprocess.Popen(
         [sys.executable, "-c", program, "check", "grid"], env=ENV, stdout=subprocess.PIPE
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lab_helpers import FIRST_TWO, notebook, put, zipped
 from lecture08.errors import LessonError
-from lecture08.lab import handed_in, submissions, words
+from lecture08.lab import handed_in, matching, submissions, words
 from lecture08.lab.roster import Roster
 
 import openpyxl
@@ -32,9 +32,8 @@ def submissions_in(files, roster=None):
     matches = {}
     if roster:
         put({"roster.csv": roster}, ".")
-        matches = Roster(Path("roster.csv"), None).matches(listed)
-    owners = {file: students[0] for file, students in matches.items() if len(students) == 1}
-    return submissions.submissions_of(listed, owners)
+        matches = matching.matches(Roster(Path("roster.csv"), None), listed)
+    return submissions.submissions_of(listed, matches)
 
 
 @pytest.mark.parametrize(
@@ -149,7 +148,7 @@ def test_two_people_in_moodle_stay_two_though_the_roster_has_one_name():
 def test_a_gradebook_changes_only_in_the_marks(layout, encoding):
     put({"roster.csv": layout.format("").encode(encoding)}, ".")
     roster = Roster(Path("roster.csv"), "lab")
-    assert roster.with_marks({roster.students[0]: 90}) == layout.format(90).encode(encoding)
+    assert roster.with_marks({roster.students[0]: 90}, 100) == layout.format(90).encode(encoding)
 
 
 def test_a_short_row_is_filled_and_a_workbook_becomes_csv():
@@ -162,7 +161,7 @@ def test_a_short_row_is_filled_and_a_workbook_becomes_csv():
     put({"book.xlsx": raw.getvalue()}, ".")
     for name, second in ("short.csv", "Bo,2,3,4"), ("book.xlsx", "'@Bo,2,-3,-"):
         roster = Roster(Path(name), "Lab")
-        lines = roster.with_marks({roster.students[0]: 90}).decode().splitlines()
+        lines = roster.with_marks({roster.students[0]: 90}, 100).decode().splitlines()
         assert lines[1:3] == ["Ada,1,,90", second]
 
 
