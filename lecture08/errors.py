@@ -42,9 +42,9 @@ def spelled_out(character: str) -> str:
     return character
 
 
-def refuse(message: str) -> NoReturn:
+def refuse(message: str, *examples: str) -> NoReturn:
     """Print the one-line error, and exit with status 2."""
-    print(f"error: {printable(message)}", file=sys.stderr)
+    print(f"error: {printable(message)}", *examples, sep="\n", file=sys.stderr)
     raise SystemExit(2) from None
 
 
@@ -111,13 +111,28 @@ def output_to_any_pipe() -> Iterator[None]:
 
 
 @contextmanager
+def any_character() -> Iterator[None]:
+    """Print ? for what the output's encoding lacks. This is for output that is not ours alone."""
+    stream = sys.stdout
+    if not isinstance(stream, io.TextIOWrapper):
+        yield
+        return
+    errors = stream.errors
+    stream.reconfigure(errors="replace")
+    try:
+        yield
+    finally:
+        stream.reconfigure(errors=errors)
+
+
+@contextmanager
 def command_line() -> Iterator[None]:
     """Run a command: UTF-8 output, one-line errors, and a quiet Ctrl-C."""
     try:
         with output_to_any_pipe():
             yield
     except LessonError as error:
-        refuse(str(error))
+        refuse(str(error), *getattr(error, "__notes__", ()))
     except ModuleNotFoundError as error:
         if error.name != "torch":
             raise

@@ -13,7 +13,7 @@ from typing import Any
 from lecture08.audit.knobs import AuditKnobs
 from lecture08.audit.report import report
 from lecture08.audit.results import Results, analyse
-from lecture08.errors import prepare
+from lecture08.errors import any_character, prepare
 from lecture08.files.log_sources import plain
 from lecture08.files.search_log import as_arguments
 from lecture08.show.plotting import Figures
@@ -84,7 +84,7 @@ def present(results: Results, knobs: AuditKnobs, save: bool) -> str:
     terminal = Terminal(text)
     *blocks, takeaway_block = report(results)
     takeaway = render(takeaway_block, text)["text"]
-    with Figures("09", knobs, text) as figures:
+    with any_character(), Figures("09", knobs, text) as figures:
         # The figures quote these texts from the log.
         figures.allow_for(
             results["hyperparameters"], results["score"], results["top"], results["_titles"]

@@ -1,13 +1,12 @@
 """The report's first two answers: is the winner real, and how much of its score is luck?
 
 *Luck* is the part of the winner's score that would not come back on new data. A trial is *tied* if
-a test cannot tell it from the winner. `say` and `note` name a sentence in audit.toml.
+a test cannot rule it out. `say` and `note` name a sentence in audit.toml.
 """
 
 from typing import Literal
 
 from lecture08.audit import figures, reasons, words
-from lecture08.audit.reading import misused_split
 from lecture08.audit.results import Results
 from lecture08.audit.standing import could_be_shares
 from lecture08.audit.verdicts import winners_settings
@@ -16,8 +15,6 @@ from lecture08.show.report import Block, Report, details, joined, note, say, tab
 
 import numpy as np
 
-# Times are noisy too, so a cheaper trial must take under this share of the winner's time.
-CHEAPER_SHARE = 0.9
 MAX_TABLE_ROWS = 30
 MAX_TABLE_KNOBS = 6
 MAX_CELL_LENGTH = 30  # A value in the table is cut to this many characters.
@@ -68,7 +65,7 @@ def describe_winner(results: Results) -> Report:
 
 
 def describe_ties(results: Results) -> Report:
-    """The trials that cannot be told from the winner, and the cheapest of them."""
+    """The trials that cannot be ruled out, and any that is as good and much cheaper."""
     log, tied_rows = results["_log"], results["_tied_rivals"]
     if not tied_rows:
         if not results["better"]:
@@ -79,10 +76,11 @@ def describe_ties(results: Results) -> Report:
     spans = words.spans([configs[row] for row in tied_rows], knobs[:MAX_SPANS])
     other_trials = results["used"] - results["best"]["runs"]
     key = "tied" if spans else "tied_rows"
-    yield say(key, **words.rows_fields(log, tied_rows, most=5), of=other_trials, spans=spans)
+    rows = words.rows_fields(log, tied_rows, most=5)
+    yield say(key, **rows, of=other_trials, spans=spans, worst=results["weakest_tied"])
 
     cheapest = results["cheapest"]
-    if cheapest and cheapest["time"] < CHEAPER_SHARE * cheapest["winners_time"]:
+    if cheapest and cheapest["row"] != results["best"]["row"]:
         fields = {**cheapest, **words.row_fields(log, cheapest["row"])}
         yield say("cheapest", **fields, values=words.settings(configs[cheapest["row"]]))
     elif cheapest:
@@ -118,6 +116,21 @@ def describe_method(results: Results) -> Report:
         yield note("give_folds", option=results["_options"].spell(cv_folds=alternatives[0]))
 
 
+def best_trials(results: Results) -> Block:
+    """A table of the best trials, with the test of each against the winner."""
+    lines = []
+    for trial in results["top"]:
+        row = trial["row"]
+        if results["tied"] is None or row in (results["best"]["row"], *results["own_repeats"]):
+            verdict = None
+        elif row in results["better"]:
+            verdict = "better_on_average"
+        else:
+            verdict = "is_tied" if row in results["tied"] else "ruled_out"
+        lines.append({**trial, "row": words.label(results["_log"], row), "verdict": verdict})
+    return table("top", lines)
+
+
 def is_winner_real(results: Results) -> Report:
     """The answer to "Is the winner really better than the other trials?"."""
     log, evidence = results["_log"], results["evidence"]
@@ -138,14 +151,13 @@ def is_winner_real(results: Results) -> Report:
     if results["own_repeats"]:
         yield from details(say("own_repeats", n=len(results["own_repeats"])))
     yield from describe_method(results)
-    top = [{**trial, "row": words.label(log, trial["row"])} for trial in results["top"]]
-    yield from details(table("top", top))
+    yield from details(best_trials(results))
 
 
 def luck_of(results: Results) -> float:
     """By how much the winner's score is better than the estimate for new data, or else 0."""
     best, corrected = results["best"]["mean"], results["corrected"]
-    if corrected is None:
+    if corrected is None or not results["corrected_interval"]:
         return 0
     luck = results["_log"].sign * (best - corrected)
     return luck if luck > 1e-9 * abs(best) else 0  # Anything smaller is rounding error.
@@ -154,7 +166,7 @@ def luck_of(results: Results) -> float:
 def unused_test_column(results: Results) -> str | None:
     """A column that looks like a test score, if the user has named none."""
     log = results["_log"]
-    if results["_options"].test_score:
+    if results["_options"].test_score or log.misused_split == "test":
         return None
     for name, values in log.source.columns.items():
         if name != log.score and split_of(name) == "test" and is_score(name, values):
@@ -166,7 +178,7 @@ def estimated_luck(results: Results) -> Block:
     """What the log itself says to expect on new data, or why it cannot say."""
     if why_uncontested(results) == "one_trial":
         return say("no_choice")
-    if misused_split(results) == "train":
+    if results["_log"].misused_split == "train":
         return say("luck_train")
     if results["_log"].first_rung:
         return say("luck_halving")
@@ -187,7 +199,7 @@ def estimated_luck(results: Results) -> Block:
 
 def leak_caveat(results: Results) -> Report:
     """Wherever the audit says what to expect, it adds that this assumes no leak."""
-    if results["corrected_interval"] and misused_split(results) != "train":
+    if results["corrected_interval"] and results["_log"].misused_split != "train":
         yield say("if_no_leak")
 
 
@@ -196,7 +208,7 @@ def how_lucky(results: Results) -> Report:
     log, evidence = results["_log"], results["evidence"]
     test = results["test_score"]
     best = results["best"]["mean"]
-    if log.test_score:
+    if log.test_score and log.is_held_out(log.test_score):
         key = "not_tested" if test is None else "tested"
         yield say(key, column=log.test_score, test=test, best=best)
     elif log.given_test_score is not None:
@@ -204,7 +216,7 @@ def how_lucky(results: Results) -> Report:
 
     if test is None:
         yield estimated_luck(results)
-        if not why_uncontested(results) and misused_split(results) != "train":
+        if not why_uncontested(results) and results["_log"].misused_split != "train":
             yield from reasons.of_luck(results, shows_luck=luck_of(results) > 0)
         yield from leak_caveat(results)
     else:  # A real test score makes the estimate a detail.

@@ -35,6 +35,9 @@ def crowds_near_zero(axis: Linear, numbers: list[float]) -> bool:
 def axis_of(trials: Trials, name: str, declared: Axis | None) -> Axis:
     """A knob's axis: the scale that the search declared, or else one inferred from its values."""
     values = [config.get(name) for config in trials.configs]
+    if len(set(filter(is_number, values))) > MAX_GRID_VALUES:
+        # A word among so many numbers, such as "auto", does not turn them into choices.
+        values = [value if is_number(value) else None for value in values]
     axis: Axis
     if isinstance(declared, Scale) and all(value is None or is_number(value) for value in values):
         axis = declared

@@ -67,4 +67,5 @@ def effects_of(log: SearchLog, axes: Mapping[str, Axis], seed: int) -> Effects:
     for name in matters:
         if landscape and name in landscape.names:
             edges[name] = landscape.edge(name)
+        edges[name] = edges.get(name) or next_search.crowded_end(configs, scores, name, axes[name])
     return Effects(trials._replace(scores=scores), influence, together, edges, landscape)

@@ -6,8 +6,8 @@ A *finished model* is one configuration that ran with several seeds, with no sea
 from functools import partial
 
 from lecture08.audit import figures
-from lecture08.audit.reading import misused_split
 from lecture08.audit.results import Results
+from lecture08.audit.rivals import variance_from_examples
 from lecture08.audit.standing import in_units
 from lecture08.audit.verdicts import fields_of, outcome_of, winners_side
 from lecture08.search import stats
@@ -18,7 +18,9 @@ def mean_scores(results: Results) -> Report:
     """Each model's mean score. A model on its own also gets an interval."""
     log = results["_log"]
     if not results["comparison"]:
-        interval = in_units(log, stats.mean_interval(log.sign * log.trials.scores))
+        # That function gives the variance of a gap, which is twice that of one score.
+        from_examples = variance_from_examples(log, results["_sizes"].dev_size) / 2
+        interval = in_units(log, stats.mean_interval(log.sign * log.trials.scores, from_examples))
         yield say("one_model", column=log.score, n=results["used"], **interval)
         return
     for name, side in results["_sides"].items():
@@ -35,7 +37,7 @@ def verdict(results: Results) -> Report:
 
 def split_warning(results: Results) -> Report:
     """Warn of a training score, or of an epoch that was chosen on the test set."""
-    split = misused_split(results)
+    split = results["_log"].misused_split
     if split == "train":
         yield say("takeaway_chosen_on_train", column=results["score"])
     elif split == "test":
@@ -44,8 +46,7 @@ def split_warning(results: Results) -> Report:
 
 def what_the_interval_covers(results: Results) -> Report:
     """Say whether the interval allows for the choice of examples, or only for the seeds."""
-    counts_examples = results["comparison"] and results["evidence"]["kind"] == "dev_size"
-    yield say("seeds_and_examples" if counts_examples else "seeds_only")
+    yield say("seeds_and_examples" if results["_sizes"].dev_size else "seeds_only")
 
 
 def best_models_test_score(results: Results) -> Report:

@@ -9,6 +9,7 @@ from lecture08.audit.sides import check_scales_of_groups, factor_for, is_path
 from lecture08.audit.standing import could_be_shares
 from lecture08.errors import LessonError
 from lecture08.files.log_objects import source_of
+from lecture08.files.log_sources import TABLE_TO_SAVE, NotATable
 from lecture08.files.search_log import Options, SearchLog, quoted, understand
 
 
@@ -39,6 +40,10 @@ def read(search: Any, name: str, options: Options, data: Sequence[Any] = ()) -> 
     """Read one search. An error message begins with its `name`."""
     try:
         return understand(source_of(search, data), options)
+    except NotATable as error:
+        refusal = LessonError(f"{name} is not a table of trials: {error}")
+        refusal.add_note(TABLE_TO_SAVE)
+        raise refusal from None
     except LessonError as error:
         raise LessonError(f"{name} {error}") from None
 

@@ -2,7 +2,7 @@
 
 from lecture08.audit import words
 from lecture08.audit.design import equal_trials
-from lecture08.audit.reading import counts_of_halving, misused_split, rows_of_trials
+from lecture08.audit.reading import counts_of_halving, rows_of_trials
 from lecture08.audit.results import Results
 from lecture08.audit.verdicts import first_title, verdict_on_rivals, winners_settings
 from lecture08.files.log_columns import short_name
@@ -88,13 +88,15 @@ def describe_evidence(results: Results) -> Report:
     if "other_epoch" in results["left_out"]:
         yield say("paper_epochs")
     if tied_rows := results["_tied_rivals"]:
-        yield say("paper_tied", n=len(tied_rows) // rows_per_trial(results))
+        tied = len(tied_rows) // rows_per_trial(results)
+        yield say("paper_tied", n=tied, worst=results["weakest_tied"])
+        yield say(f"paper_by_{evidence['kind']}", **evidence)
 
 
 def what_to_expect(results: Results) -> Report:
     """The winner's test score if it has one, and otherwise the estimate for new data."""
     log = results["_log"]
-    split = misused_split(results)  # "train" or "test", if that set chose the winner
+    split = log.misused_split  # "train" or "test", if that set chose the winner
     if split == "train":
         yield say("paper_train")
     elif split == "test":

@@ -1,11 +1,13 @@
 """What an audit says of how it read the log."""
 
-from typing import Literal
+from collections import Counter
 
 from lecture08.audit import words
+from lecture08.audit.design import MAX_GRID_VALUES
 from lecture08.audit.results import Results
 from lecture08.files import log_columns
 from lecture08.files.log_columns import short_name
+from lecture08.files.log_values import is_spreadsheet_error
 from lecture08.files.search_log import SearchLog
 from lecture08.search.space import is_number, label_of
 from lecture08.show.report import Report, details, say
@@ -13,21 +15,6 @@ from lecture08.show.report import Report, details, say
 # Rows that are left out for these reasons belong to a trial that is used, so nothing is lost.
 PARTS_OF_TRIALS = ("other_epoch", "other_metric")
 MAX_OFFERED_GROUPS = 12  # A column with more values than this is not offered for --group.
-
-
-def misused_split(results: Results) -> Literal["train", "test"] | None:
-    """Return "train" or "test" if the score's name says that this set chose the winner."""
-    log = results["_log"]
-    if log.score == "test_score" and log.folds.scores is not None:
-        return None  # scikit-learn's cross_validate gives this name to a validation score.
-    split = log_columns.split_of(log.score)
-    if split == "train":
-        return "train"
-    chose_a_trial = not log.finished and (results["used"] > 1 or log.first_rung is not None)
-    chose_an_epoch = "other_epoch" in log.left_out
-    if split == "test" and (chose_a_trial or chose_an_epoch):
-        return "test"
-    return None
 
 
 def rows_of_trials(log: SearchLog) -> list[int]:
@@ -98,6 +85,51 @@ def unknown_states(log: SearchLog) -> Report:
         yield say("odd_states", column=column, values=words.some(unknown, most=4))
 
 
+def stray_cells(log: SearchLog) -> Report:
+    """Point out a spreadsheet's errors, and any word that stands alone among a knob's numbers."""
+    for name in log.hyperparameters:
+        column = log.column(name)
+        counts = Counter(column)
+        is_range = len(set(filter(is_number, column))) > MAX_GRID_VALUES
+        stray = {
+            row: value
+            for row, value in zip(log.trials.rows, column, strict=True)
+            if is_spreadsheet_error(value)
+            or (is_range and isinstance(value, str) and counts[value] == 1)
+        }
+        if stray:
+            values = words.some(list(dict.fromkeys(stray.values())), most=3)
+            rows = words.rows_fields(log, list(stray), most=5)
+            yield say("stray_cells", name=short_name(name), values=values, **rows)
+
+
+def evidence_on_direction(log: SearchLog) -> Report:
+    """Name any column that turned the direction round, or that the given direction overrules."""
+    for clue in log.clues:
+        if clue.column == log.score:
+            continue
+        if clue.direction != log.direction:
+            yield say("direction_disputed", column=clue.column)
+            return
+        if clue.direction != log_columns.direction_of(log.score):
+            yield say("direction_shown", column=clue.column)
+            return
+
+
+def unused_options(results: Results) -> Report:
+    """Say which of the user's options had nothing to act on, and why."""
+    log, options, sizes = results["_log"], results["_options"], results["_sizes"]
+    has_folds = results["evidence"]["kind"] == "folds"
+    if sizes.dev_size and has_folds:
+        yield say("unused_dev_size", option=options.spell(dev_size=sizes.dev_size))
+    if sizes.cv_folds and not has_folds:
+        yield say("unused_cv_folds", option=options.spell(cv_folds=sizes.cv_folds))
+    if log.test_score and not log.is_held_out(log.test_score):
+        yield say("unused_test_score", option=options.spell(test_score=log.test_score))
+    if log.groups and not results["comparison"]:
+        yield say("unused_group", option=options.spell(group=options.group))
+
+
 def doubts_about_scores(results: Results) -> Report:
     """Warn of mixed units, of fold scores that do not fit, and of a choice on the wrong split."""
     log = results["_log"]
@@ -107,7 +139,7 @@ def doubts_about_scores(results: Results) -> Report:
         yield say("mixed_units", column=log.score, low=low, high=high)
     if log.folds.problem:
         yield say(f"folds_{log.folds.problem}", column=log.folds.column)
-    if split := misused_split(results):
+    if split := log.misused_split:
         yield say(f"chosen_on_{split}")
 
 
@@ -154,10 +186,13 @@ def how_it_was_read(results: Results) -> Report:
     """The opening of the report."""
     log = results["_log"]
     yield from trials_and_score(results)
+    yield from evidence_on_direction(log)
     yield from columns(results)
     yield from rows_left_out(log)
     yield from unknown_states(log)
+    yield from stray_cells(log)
     yield from doubts_about_scores(results)
     yield from unequal_lengths(log)
     yield from possible_groups(results)
+    yield from unused_options(results)
     yield from how_other_was_read(results)

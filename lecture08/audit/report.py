@@ -8,8 +8,10 @@ from functools import partial
 
 from lecture08.audit import figures, finished, reasons, words
 from lecture08.audit.about_winner import how_lucky, is_winner_real, luck_of, why_uncontested
+from lecture08.audit.design import equal_trials
 from lecture08.audit.paragraph import paragraph
-from lecture08.audit.reading import how_it_was_read, misused_split
+from lecture08.audit.proposal import LEARNING_RATE
+from lecture08.audit.reading import how_it_was_read
 from lecture08.audit.results import Results
 from lecture08.audit.verdicts import (
     verdict_on_rivals,
@@ -19,6 +21,7 @@ from lecture08.audit.verdicts import (
 )
 from lecture08.files.log_columns import short_name
 from lecture08.search import next_search
+from lecture08.search.space import is_number
 from lecture08.show.report import (
     Block,
     Report,
@@ -32,6 +35,11 @@ from lecture08.show.report import (
     takeaway,
 )
 from lecture08.show.scatter import short
+
+# A learning rate is idle if it explains at most this share, over this range, in this many trials.
+MAX_IDLE_SHARE = 0.02
+MIN_IDLE_RANGE = 100
+MIN_TRIALS_FOR_IDLE = 12
 
 
 def report(results: Results) -> Report:
@@ -80,7 +88,9 @@ def finding_on_top(results: Results) -> Block | None:
     if noise_is_unknown or why_uncontested(results) or winner_is_beaten:
         return None
     tied_count = len(results["_tied_rivals"])
-    return say("found_tied", n=tied_count) if tied_count else say("found_clear")
+    if not tied_count:
+        return say("found_clear")
+    return say("found_tied", n=tied_count, worst=results["weakest_tied"])
 
 
 def finding_on_hyperparameters(results: Results) -> Block:
@@ -95,6 +105,21 @@ def finding_on_budget(results: Results) -> Block | None:
     if one_random_search and results["budget_verdict"] in ("flat", "rising"):
         return say(f"found_budget_{results['budget_verdict']}")
     return None
+
+
+def idle_rate_range(results: Results, name: str) -> float | None:
+    """How many times the highest learning rate is the lowest, if that made no difference at all.
+
+    A learning rate always matters over a wide range, so this one may never have reached the model.
+    """
+    if not LEARNING_RATE.fullmatch(short_name(name)):
+        return None
+    values = words.values_of(equal_trials(results["_log"]).configs, name)
+    rates = [value for value in values if is_number(value) and value > 0]
+    if len(rates) < MIN_TRIALS_FOR_IDLE or results["importance"][name] > MAX_IDLE_SHARE:
+        return None
+    factor = max(rates) / min(rates)
+    return factor if factor >= MIN_IDLE_RANGE else None
 
 
 def knobs_that_matter(results: Results) -> Report:
@@ -119,6 +144,9 @@ def knobs_that_matter(results: Results) -> Report:
         else:
             yield unclear
     yield from reasons.of_importance(results)
+    for name in others:
+        if factor := idle_rate_range(results, name):
+            yield say("idle_rate", name=short_name(name), factor=factor)
     rows = [
         {
             "name": short_name(name),
@@ -195,7 +223,7 @@ def takeaway_on_winner(results: Results) -> Block:
     best = results["best"]
     status = winners_status(results)
     fields = words.row_fields(results["_log"], best["row"])
-    fields.update(best=best["mean"], n=len(results["_tied_rivals"]))
+    fields.update(best=best["mean"], n=len(results["_tied_rivals"]), worst=results["weakest_tied"])
     if not results["mean_interval"]:
         return say(f"takeaway_{status}", **fields)
     best_run_misleads = status == "clear" and results["_luckiest"]["score"] != best["score"]
@@ -205,7 +233,7 @@ def takeaway_on_winner(results: Results) -> Block:
 
 def takeaway_on_score(results: Results) -> Report:
     """Which score to report, and whether the one that chose the winner can be trusted."""
-    split = misused_split(results)  # "train" or "test", if that set chose the winner
+    split = results["_log"].misused_split  # "train" or "test", if that set chose the winner
     interval = results["corrected_interval"]
     if split:
         yield say(f"takeaway_chosen_on_{split}", column=results["score"])

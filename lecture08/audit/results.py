@@ -55,6 +55,7 @@ class Results(Influence, Standing, Rivals, Reading):
     _axes: dict[str, Axis]
     _landscape: Landscape | None  # a smooth model of the scores, if one fits well
     _options: Options
+    _sizes: Sizes
 
 
 def chosen_row(log: SearchLog, knobs: AuditKnobs) -> int | None:
@@ -128,7 +129,8 @@ def analyse(
     axes = design.axes_of(log)
     kind = design.kind_of(log, axes)
 
-    standing = standing_of(log, Sizes(knobs.dev_size, knobs.cv_folds), chosen_row(log, knobs))
+    sizes = Sizes(knobs.dev_size, knobs.cv_folds)
+    standing = standing_of(log, sizes, chosen_row(log, knobs))
     effects = effects_of(log, axes, knobs.seed)
     budget_verdict = budget_verdict_of(log, standing, effects)
     proposals = propose(log, effects, axes, winner=standing["best"]["config"])
@@ -154,4 +156,5 @@ def analyse(
         _axes=axes,
         _landscape=effects.landscape,
         _options=options,
+        _sizes=sizes,
     )

@@ -1,7 +1,8 @@
-"""Who wins a search, who cannot be told from the winner, and what to expect on fresh data.
+"""Who wins a search, who cannot be ruled out, and what to expect on fresh data.
 
-A trial is *tied* if a test cannot tell it from the winner. A *rival* is a tied trial that is not a
-repeat of the winner's configuration. `best` is the winner's index among the trials, from 0.
+A trial is *tied* if a test cannot show that it is worse than the winner, which does not make it as
+good. A *rival* is a tied trial that is not a repeat of the winner's configuration. `best` is the
+winner's index among the trials, from 0.
 """
 
 import math
@@ -11,6 +12,7 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 from lecture08.files import log_columns
 from lecture08.files.log_folds import times_of
 from lecture08.files.search_log import SearchLog
+from lecture08.knobs import Range
 from lecture08.search import stats, winner
 from lecture08.search.space import Config, identity, is_number
 from lecture08.search.stats import Estimate
@@ -20,6 +22,9 @@ import numpy as np
 
 TOP_TRIALS = 15  # The results list this many of the best trials.
 ENOUGH_FOLDS = 5  # With fewer folds, a test that separates almost nothing is called too weak.
+CLOSE = 0.01  # A cheaper trial is named only if it trails the winner by at most this share.
+CHEAPER_SHARE = 0.75  # It must also take at most this share of the winner's time,
+MIN_SECONDS_SAVED = 1  # and save this much.
 
 # A score whose name has one of these words is no accuracy or error rate.
 NOT_SHARES = "loss logloss mse rmse mae squared absolute nll perplexity r2"
@@ -38,6 +43,7 @@ class Ranked(TypedDict):
     config: Config
     t: float | None  # against the winner
     p: float | None  # one-sided
+    corrected_p: float | None  # allows for the winner's having been picked; tied from 0.05 up
     margin: float | None  # how far the trial may trail and still be tied
 
 
@@ -50,13 +56,15 @@ class Evidence(TypedDict):
     assumed: NotRequired[bool]  # whether that is a guess
     test_to_train: NotRequired[float]
     overlap: NotRequired[bool]  # whether the test sets of one repeat share rows
+    comparisons: NotRequired[int]  # that share the 5% of false alarms
     too_few: NotRequired[bool]  # whether the folds are too few to tell the trials apart
 
 
 class Cheapest(TypedDict):
-    """The trial that took the least time."""
+    """The trial to take if time matters."""
 
     row: int
+    score: float
     column: str  # that holds the times
     time: float
     winners_time: float
@@ -66,10 +74,11 @@ class Standing(TypedDict):
     best: Ranked
     top: list[Ranked]
     evidence: Evidence
-    tied: list[int] | None  # the rows that cannot be told from the winner, if the log can say
+    tied: list[int] | None  # the rows that cannot be ruled out, if the log can say
     own_repeats: list[int]  # the other rows that have the winner's configuration
     better: list[int]  # rows that are clearly better than one that the search's own rule chose
-    cheapest: Cheapest | None  # of the winner and those tied with it
+    weakest_tied: float | None  # the worst score of the winner's rivals
+    cheapest: Cheapest | None
     corrected: float | None  # the winner's score without the luck of being chosen
     corrected_interval: Estimate | None
     mean_interval: Estimate | None  # of the winning configuration, over its repeats
@@ -221,21 +230,29 @@ def noise_of(log: SearchLog, table: Table, best: int, sizes: Sizes) -> Noise:
     return repeats
 
 
+def limits_of(log: SearchLog) -> Range:
+    """The lowest and highest value that the score can take, going by its name and its values."""
+    scores = log.trials.scores
+    floor, ceiling = -math.inf, math.inf
+    if scores.min() >= 0 and (log.sign < 0 or log_columns.has_word(log.score, NEVER_NEGATIVE)):
+        floor = 0
+    if log.sign > 0:
+        # A negated error ends at 0, a share or an R² at 1, and a share in per cents at 100.
+        ceilings = [0, 1, 100] if log_columns.has_word(log.score, log_columns.SHARES) else [0, 1]
+        ceiling = min((value for value in ceilings if scores.max() <= value), default=math.inf)
+    return floor, ceiling
+
+
 def in_units(log: SearchLog, estimate: Estimate) -> Estimate:
     """Turn an estimate in which higher is better back into the score's own units.
 
     Its interval is cut to the values that the score can take.
     """
-    scores = log.trials.scores
+    floor, ceiling = limits_of(log)
     low, high = sorted([log.sign * estimate["low"], log.sign * estimate["high"]])
-    if scores.min() >= 0 and log_columns.has_word(log.score, NEVER_NEGATIVE):
-        low = max(low, 0)
-    # A column with a name such as "value" may be anything, and so may go above 1.
-    is_known_score = log.source.splits or log_columns.direction_of(log.score)
-    is_fraction = could_be_shares(log) and scores.max() <= 1
-    if is_known_score and log.sign > 0 and is_fraction:
-        high = min(high, 1)
-    return Estimate(value=log.sign * estimate["value"], low=low, high=high)
+    return Estimate(
+        value=log.sign * estimate["value"], low=max(low, floor), high=min(high, ceiling)
+    )
 
 
 def corrected_score(table: Table, best: int, noise: Noise) -> float | None:
@@ -273,8 +290,21 @@ def mean_interval_of(
     return in_units(log, stats.mean_interval(scores))
 
 
+def close_gap(log: SearchLog, winners_score: float) -> float:
+    """How far a trial may trail and still be close: one point of a share, or else 1%."""
+    is_share = could_be_shares(log) and (
+        log_columns.has_word(log.score, log_columns.SHARES)
+        or (log.sign > 0 and accuracy_scale(log) == 1)
+    )
+    return CLOSE * (accuracy_scale(log) if is_share else abs(winners_score))
+
+
 def cheapest_of(log: SearchLog, table: Table, best: int, rivals: list[int]) -> Cheapest | None:
-    """The quickest of the winner and its tied rivals. None without rivals or a column of times."""
+    """The quickest rival that scores close to the winner and saves enough, or else the winner.
+
+    That a rival is tied is not enough, since the test is weak and the quickest are often the worst.
+    None without rivals or a column of times.
+    """
     if not rivals:
         return None
     timing = times_of(log.source, log.trials.rows, log.hyperparameters + log.constant)
@@ -282,15 +312,26 @@ def cheapest_of(log: SearchLog, table: Table, best: int, rivals: list[int]) -> C
         return None
     column, times = timing
     times = winner.means_over_repeats(times, table.ids)
-    quickest = min([best, *rivals], key=lambda trial: times[trial])
+    lowest_score = table.means[best] - close_gap(log, table.means[best]) - winner.TOLERANCE
+    longest_time = min(CHEAPER_SHARE * times[best], times[best] - MIN_SECONDS_SAVED)
+    cheaper = [
+        trial
+        for trial in rivals
+        if table.means[trial] >= lowest_score and times[trial] <= longest_time
+    ]
+    quickest = min(cheaper, key=lambda trial: times[trial], default=best)
     return Cheapest(
-        row=log.trials.rows[quickest], column=column, time=times[quickest], winners_time=times[best]
+        row=log.trials.rows[quickest],
+        score=log.sign * table.means[quickest],
+        column=column,
+        time=times[quickest],
+        winners_time=times[best],
     )
 
 
 def winners_test_score(log: SearchLog, runs: list[int]) -> float | None:
     """The mean test score of the winner's `runs`, or else the number that the user gave."""
-    if log.test_score:
+    if log.test_score and log.is_held_out(log.test_score):
         column = log.column(log.test_score)
         scores = [column[run] for run in runs if is_number(column[run])]
         if scores:
@@ -300,12 +341,13 @@ def winners_test_score(log: SearchLog, runs: list[int]) -> float | None:
 
 def ranked(log: SearchLog, table: Table, trial: int, comparison: Comparison | None) -> Ranked:
     """One trial's entry in the results. Without a `comparison`, it has no test statistics."""
-    t = p = margin = None
+    t = p = corrected_p = margin = None
     if comparison:
         t = comparison.t[trial]
         p = comparison.p[trial]
         is_far_behind = np.broadcast_to(comparison.far, len(table.scores))[trial]
         if not is_far_behind:
+            corrected_p = comparison.corrected_p[trial]
             margin = comparison.margin[trial]
     row = log.trials.rows[trial]
     return Ranked(
@@ -317,6 +359,7 @@ def ranked(log: SearchLog, table: Table, trial: int, comparison: Comparison | No
         config=log.trials.configs[trial],
         t=t,
         p=p,
+        corrected_p=corrected_p,
         margin=margin,
     )
 
@@ -337,6 +380,7 @@ def standing_of(log: SearchLog, sizes: Sizes, chosen: int | None) -> Standing:
     better: list[int] = []
     noise_std = None
     if comparison:
+        evidence["comparisons"] = comparison.comparisons
         is_tied, is_better = comparison.tied, comparison.better
         tied = [trial for trial in order[1:] if is_tied[trial]]
         better = [trial for trial in order if is_better[trial]]
@@ -366,6 +410,7 @@ def standing_of(log: SearchLog, sizes: Sizes, chosen: int | None) -> Standing:
         tied=rows_of(tied) if can_tell else None,
         own_repeats=rows_of(winners_runs[1:]),
         better=rows_of(better),
+        weakest_tied=log.sign * table.means[rivals].min() if rivals and can_tell else None,
         cheapest=cheapest_of(log, table, best, rivals) if can_tell else None,
         corrected=None if corrected is None else log.sign * corrected,
         corrected_interval=fresh_data_interval(

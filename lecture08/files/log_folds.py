@@ -9,7 +9,7 @@ from collections.abc import Hashable, Sequence
 from typing import Literal, NamedTuple
 
 from lecture08.files import log_columns
-from lecture08.files.log_rows import HUGE
+from lecture08.files.log_rows import is_usable
 from lecture08.files.log_sources import Source
 from lecture08.search.space import is_number
 
@@ -70,6 +70,7 @@ class Folds(NamedTuple):
     column: str = ""  # the first of the columns, or the one that says which fold a row is
     problem: Literal["", "converted", "unrelated", "incomplete"] = ""
     by_row: bool = False  # whether the log has a row for each fold
+    upside_down: bool = False  # whether the columns are better the other way than the score
 
 
 def rounding_error(numbers: np.ndarray) -> float:
@@ -100,7 +101,7 @@ def table_of_numbers(source: Source, rows: Sequence[int], names: list[str]) -> n
     table = []
     for row in rows:
         values = [source.columns[name][row - 1] for name in names]
-        if not all(is_number(value) and abs(value) < HUGE for value in values):
+        if not all(map(is_usable, values)):
             return None
         table.append(values)
     return np.array(table, dtype=float)
@@ -122,7 +123,9 @@ def folds_from_columns(source: Source, rows: Sequence[int], scores: np.ndarray) 
             folds = conversion.factor * raw_folds + conversion.offset
             miss = median_miss(folds, scores, abs(conversion.factor) * fold_rounding)
             if miss < best_miss:
-                best = Folds(folds, names[0], "" if conversion == UNCHANGED else "converted")
+                best = Folds(folds, names[0], upside_down=conversion.factor < 0)
+                if conversion != UNCHANGED:
+                    best = best._replace(problem="converted")
                 best_miss = miss
     return best or failure
 

@@ -355,15 +355,16 @@ def where_it_applies(source: Source, name: str, knobs: Sequence[str]) -> list[bo
     """Return, for each row, whether the knob applies to that trial.
 
     An empty cell is usually the value None, as in max_depth=None. It means "does not apply" if the
-    knob is conditional, or if its other values are continuous.
+    knob is conditional, or if its other values are continuous. A spreadsheet's error is no value.
     """
     if name in source.has_key:
         return source.has_key[name]
     column = source.columns[name]
+    is_known = [not log_values.is_spreadsheet_error(value) for value in column]
     is_discrete = looks_chosen(column) or log_values.is_whole(column)
     if is_discrete and not is_conditional(source, name, knobs):
-        return [True] * len(column)
-    return [value is not None for value in column]
+        return is_known
+    return [known and value is not None for known, value in zip(is_known, column, strict=True)]
 
 
 def with_original_types(source: Source, name: str) -> list[Any]:

@@ -5,6 +5,7 @@ Rows are given by their indices, from 0. A *rung* is one round of successive hal
 
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from lecture08.files import log_columns
@@ -26,6 +27,10 @@ SUMMARY_ROWS = 3
 CONSTRAINT_VALUE = re.compile(r"(?<![\w.])-?(?:\d[\d.]*(?:e[-+]?\d+)?|inf)")
 # In a log with a row for each epoch, at least this share of the trials start at the first epoch.
 MIN_SHARE_FROM_FIRST_EPOCH = 0.9
+
+
+def is_usable(score: object) -> bool:
+    return is_number(score) and abs(score) < HUGE
 
 
 def kept(reasons: Reasons) -> list[int]:
@@ -63,7 +68,7 @@ def reasons_to_leave_out(source: Source, score: str) -> Reasons:
             reasons.append("other_split")
         elif i in states:
             reasons.append(states[i])
-        elif not is_number(value) or abs(value) >= HUGE:
+        elif not is_usable(value):
             reasons.append("no_score")
         elif has_constraints and breaks_a_constraint(source, i):
             reasons.append("infeasible")
@@ -205,6 +210,43 @@ def leave_out_other_epochs(
         for i in run:
             if i != best_row:
                 reasons[i] = "other_epoch"
+
+
+# Exact repeats
+
+
+def leave_out_exact_repeats(
+    reasons: Reasons, source: Source, knobs: Sequence[str], score: str
+) -> None:
+    """Mark the rows in `reasons` that only repeat an earlier one, and so are no new evidence.
+
+    If no configuration ever scores differently, training is deterministic, and every repeat is
+    exact. Otherwise two runs may agree by chance, so a row is a copy only if all of its cells are
+    the same, with a seed or an id among them.
+    """
+    rows = kept(reasons)
+
+    def cells(row: int, names: Sequence[str]) -> tuple[str, ...]:
+        return tuple(repr(source.columns[name][row]) for name in names)  # 1 is not 1.0.
+
+    scores_by_configuration = defaultdict(set)
+    for row in rows:
+        scores_by_configuration[cells(row, knobs)].add(source.columns[score][row])
+    is_deterministic = all(len(scores) == 1 for scores in scores_by_configuration.values())
+    if len(scores_by_configuration) == len(rows):
+        return
+    if is_deterministic and len(scores_by_configuration) > 1:
+        same_in = knobs
+    elif source.find(log_columns.REPEAT) or source.find(log_columns.IDENTIFIER):
+        same_in = list(source.columns)
+    else:
+        return
+
+    seen = set()
+    for row in rows:
+        if cells(row, same_in) in seen:
+            reasons[row] = "repeated"
+        seen.add(cells(row, same_in))
 
 
 # Successive halving

@@ -32,7 +32,26 @@ def likeliest_scores(source: Source, test_score: str) -> list[str]:
         if log_columns.direction_of(name)
         or not log_values.has_several_choices(source.columns[name])
     ]
-    return convincing or scores
+    scores = convincing or scores
+    return [name for name in scores if is_varying(source, name)] or scores
+
+
+def is_varying(source: Source, name: str) -> bool:
+    return log_values.varies(log_values.filled(source.columns[name]))
+
+
+def varying_results(source: Source, score: str, test_score: str) -> list[str]:
+    """If the `score` is the same in every row, return the results that are not."""
+    if is_varying(source, score):
+        return []
+    named = named_scores(source, list(source.columns), test_score)
+    measured = [
+        name
+        for name in plausible_scores(source, test_score)
+        if not log_columns.is_usual_knob(name) and not log_values.looks_chosen(source.columns[name])
+    ]
+    results = dict.fromkeys([*named, *measured])
+    return [name for name in results if name != test_score and is_varying(source, name)]
 
 
 def named_scores(source: Source, available: Sequence[str], test_score: str) -> list[str]:

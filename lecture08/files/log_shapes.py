@@ -15,12 +15,14 @@ from typing import Any
 
 from lecture08.errors import LessonError
 from lecture08.files import log_columns, tables
-from lecture08.files.log_sources import MetricRows, Source, check_size
+from lecture08.files.log_sources import MetricRows, NotATable, Source, check_size
 
 # In a column with such a name, the keys of the dicts are hyperparameters.
 SETTINGS_COLUMN = re.compile(
     r"(\w+ )?(params?|parameters|config|cfg|hparams|hyper\w+|settings|args)"
 )
+# A column with such a name may hold the names of hyperparameters.
+NAMES_COLUMN = re.compile(r"(hyper ?|h)?param(eter)?s?( name| key)?|name|key|variable|setting")
 # JSON and NumPy write these constants as words that Python takes for variables.
 CONSTANTS = {"true": True, "false": False, "null": None, "nan": None}
 # Only this many characters of a cell are parsed.
@@ -37,7 +39,22 @@ def tidied(source: Source) -> Source:
     """Give each setting and each metric its own column. This changes the source, and returns it."""
     expand_dicts(source)
     expand_metrics(source)
+    check_row_for_each_trial(source)
     return source
+
+
+def check_row_for_each_trial(source: Source) -> None:
+    """Refuse a log with a row for each hyperparameter: its name in one column, and its value."""
+    if not source.find(r"(\w+ )?value"):
+        return
+    for column in source.find_all(NAMES_COLUMN):
+        cells = source.columns[column]
+        names = {cell for cell in cells if isinstance(cell, str)}
+        recur = 1 < len(names) <= len(cells) / 2
+        says_so = "param" in column.casefold() and source.find(r"\w*param\w* value")
+        are_usual = any(len(name) > 1 and log_columns.is_usual_knob(name) for name in names)
+        if recur and (says_so or are_usual):
+            raise NotATable(f"it has a row for each hyperparameter, named in {column[:60]!r}")
 
 
 def parsed(text: str) -> ast.expr | None:

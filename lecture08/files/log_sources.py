@@ -45,6 +45,21 @@ WRAPPED_NUMBER = re.compile(
 MISSING = {"", "nan", "n/a", "#n/a", "na", "null", "none", "<na>", "-", "--"}
 
 
+TABLE_TO_SAVE = """\
+Save a table such as this one, with a row for each trial:
+    lr,hidden,val_acc
+    0.003,64,0.91
+    0.1,32,0.72
+If `trials` is a list with a dict for each trial, then after `import csv` this writes one:
+    with open("trials.csv", "w", newline="", encoding="utf-8") as file:
+        rows = [trial.values() for trial in trials]
+        csv.writer(file).writerows([trials[0].keys(), *rows])"""
+
+
+class NotATable(LessonError):
+    """A log that is not a table of trials. The user is shown the TABLE_TO_SAVE."""
+
+
 class Splits(NamedTuple):
     """What a search's splitter says of its cross-validation."""
 
@@ -213,7 +228,7 @@ def read_table(path: Path) -> tuple[list[str], list[Row]]:
     except LessonError as error:
         raise LessonError(gained_column_message(path) or str(error)) from None
     if not any(header):
-        raise LessonError("has no header; its first row must name the columns, as in: lr,val_acc")
+        raise NotATable("it has no header, which is a first row that names the columns")
     return header, rows
 
 

@@ -21,6 +21,10 @@ PATH = r"(\.{0,2}/|~|[a-z]:\\|\w+://).+|.+\.(pth?|ckpt|h5|keras|pkl|joblib|onnx|
 # Four words or more. The first three have no bracket or =, which a printed estimator would have.
 PROSE = r"([^\s(\[{=]+\s+){3}.+"
 REMARK = re.compile(f"{DATE}|{PATH}|{PROSE}", re.I | re.S)
+RELATIVE_PATH = re.compile(r"[^\W\d][^\s/\\]*[/\\]\S+")  # such as runs/3, but not 1/2
+PATH_WORDS = "path dir directory folder file checkpoint ckpt"
+# What a spreadsheet writes for a formula that failed, such as #VALUE! or #NAME?.
+SPREADSHEET_ERROR = re.compile(r"#[^\W\d][\w/]+[!?]|Err:\d{3}|#{3,}")
 # Remarks are recognised from this many cells at the top, and this many characters of each.
 SAMPLE_CELLS = 200
 SAMPLE_CHARACTERS = 300
@@ -60,8 +64,17 @@ def is_remark(name: str, column: Column) -> bool:
         return False
     if log_columns.NOTE.fullmatch(log_columns.spelled(name)):
         return True
+    if all(map(RELATIVE_PATH.fullmatch, texts)):
+        # The name of a pretrained model has a slash too, but it recurs, or its column says "model".
+        is_one_for_each_trial = len(set(texts)) == len(texts) and not log_columns.part_of(name)
+        if is_one_for_each_trial or log_columns.has_word(name, PATH_WORDS):
+            return True
     remarks = sum(1 for text in texts if REMARK.fullmatch(text))
     return remarks > len(texts) / 2
+
+
+def is_spreadsheet_error(value: object) -> bool:
+    return isinstance(value, str) and bool(SPREADSHEET_ERROR.fullmatch(value))
 
 
 def is_unique_text(column: Column) -> bool:

@@ -12,13 +12,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lecture08.errors import LessonError
 from lecture08.files import log_columns, log_roles, log_rows, log_scores
+from lecture08.files.log_direction import Clue, clues_of
 from lecture08.files.log_folds import Folds, folds_from_columns, folds_from_rows
 from lecture08.files.log_roles import Roles
-from lecture08.files.log_sources import Source, value_of
+from lecture08.files.log_sources import NotATable, Source, value_of
 from lecture08.knobs import as_flag, at_most, flag, shell
 from lecture08.search.space import Config, identity, is_number, label_of
 
@@ -85,6 +86,7 @@ class SearchLog:
     rows: int  # how many, with those that are left out
     score: str  # the column that chooses the winner
     direction: str  # "minimize" or "maximize"
+    clues: list[Clue]  # what the log itself says of that
     hyperparameters: list[str]  # those that vary
     constant: list[str]  # hyperparameters with one value
     set_aside: list[str]  # columns that may be hyperparameters, or results
@@ -102,6 +104,32 @@ class SearchLog:
     def sign(self) -> int:
         """1 or -1. Scores times this are better when they are higher."""
         return 1 if self.direction == "maximize" else -1
+
+    @property
+    def split(self) -> str:
+        """What the score was measured on, by its name: "validation", "test", "train" or ""."""
+        if self.score == "test_score" and self.folds.scores is not None:
+            return "validation"  # This is the name that scikit-learn's cross_validate gives it.
+        return log_columns.split_of(self.score)
+
+    @property
+    def misused_split(self) -> Literal["train", "test"] | None:
+        """Return "train" or "test" if the score's name says that this set chose the winner."""
+        if self.split == "train":
+            return "train"
+        had_a_choice = len(self.trials.rows) > 1 or self.first_rung is not None
+        chose_a_trial = had_a_choice and not self.finished
+        chose_an_epoch = "other_epoch" in self.left_out
+        if self.split == "test" and (chose_a_trial or chose_an_epoch):
+            return "test"
+        return None
+
+    def is_held_out(self, name: str) -> bool:
+        """Whether a column's data, going by its name, neither trained the models nor chose one."""
+        split = log_columns.split_of(name)
+        if split == "test":
+            return self.misused_split != "test"
+        return not split or split not in ("train", self.split)
 
     def column(self, name: str) -> list[Any]:
         """Return a column's value for each trial."""
@@ -196,6 +224,9 @@ def choose_score(source: Source, options: Options, test_score: str) -> str:
     scores = log_scores.likeliest_scores(source, test_score)
     if len(scores) != 1:
         raise LessonError(unclear_score_message(source, options, scores, test_score))
+    if varying := log_scores.varying_results(source, scores[0], test_score):
+        choices = score_choices(source, options, [*varying, scores[0]])
+        raise LessonError(f"has the same {quoted(scores[0])} in every row; {choices}")
     return scores[0]
 
 
@@ -206,7 +237,7 @@ def unclear_score_message(
     plausible = log_scores.plausible_scores(source, test_score)
     if not scores:
         if not plausible:
-            return "has no column of numbers that could be the score"
+            raise NotATable("it has no column of numbers that could be the score")
         return (
             f"has no column that is clearly the score; {score_choices(source, options, plausible)}"
         )
@@ -230,30 +261,37 @@ def score_choices(source: Source, options: Options, scores: Sequence[str]) -> st
         if known_direction:
             choices.append(options.spell(score=name))
         else:
+            choices.append(options.spell(score=name, maximize=True))
             choices.append(options.spell(score=name, minimize=True))
-            hint = f" (or {options.spell(maximize=True)}, if higher is better)"
+            hint = f" ({options.spell(maximize=True)} is for a score that is better if higher)"
     return f"add one of: {' | '.join(choices)}{hint}"
 
 
-def choose_direction(source: Source, score: str, options: Options) -> str:
-    """Return "minimize" or "maximize". If that is unclear, ask the user in an error."""
-    name = score
+def metric_in(source: Source, score: str) -> str:
+    """What the column measures. For one such as "mean", that is the one metric that it holds."""
     if source.metric_rows and score in source.pooled_columns:
-        # A name such as "mean" says nothing, so go by the one metric that the column holds.
         metrics = source.metric_rows.names
-        name = metrics[-1] if metrics else source.metric_rows.value_column
-    direction = (
-        options.direction
-        or source.directions.get(score)
-        or log_columns.direction_of(name)
-        or options.default_direction
+        return metrics[-1] if metrics else source.metric_rows.value_column
+    return score
+
+
+def choose_direction(source: Source, score: str, options: Options, clues: list[Clue]) -> str:
+    """Return "minimize" or "maximize". If that is unclear, ask the user in an error."""
+    if given := options.direction or source.directions.get(score):
+        return given
+    directions = {clue.direction for clue in clues}
+    if len(directions) == 1:
+        return clues[0].direction
+    if not clues and options.default_direction:
+        return options.default_direction
+    problem = f"does not say which way {quoted(score)} is better"
+    if clues:
+        columns = " and ".join(quoted(clue.column) for clue in clues)
+        problem = f"has columns that disagree on which way its score is better: {columns}"
+    raise LessonError(
+        f"{problem}; add {options.spell(minimize=True)} if lower is better, "
+        f"or {options.spell(maximize=True)} if higher is"
     )
-    if not direction:
-        raise LessonError(
-            f"does not say which way {quoted(score)} is better; add {options.spell(minimize=True)} "
-            f"if lower is better, or {options.spell(maximize=True)} if higher is"
-        )
-    return direction
 
 
 def choose_knobs(source: Source, named: NamedColumns, options: Options) -> Roles:
@@ -307,6 +345,8 @@ def select_trials(
         log_rows.leave_out_other_epochs(reasons, runs, source.columns[named.score], direction)
         if not options.hyperparameters:
             roles = log_roles.without_changing_columns(source, roles, runs)
+        settings = with_group(roles.knobs, named.group)
+        log_rows.leave_out_exact_repeats(reasons, source, settings, named.score)
         first_rung = log_rows.kept(reasons)
     return Selection(roles, log_rows.kept(reasons), first_rung, log_rows.rows_by_reason(reasons))
 
@@ -381,10 +421,11 @@ def understand(source: Source, options: Options) -> SearchLog:
     This changes the source: it fills in `applies`, and restores the types of the knobs' numbers.
     """
     if not any(source.columns.values()):
-        raise LessonError("has no trials")
+        raise NotATable("it has no trials under a header")
     test_score, given_test_score = choose_test_score(source, options.test_score)
     score = choose_score(source, options, test_score)
-    direction = choose_direction(source, score, options)
+    clues = clues_of(source, score, metric_in(source, score))
+    direction = choose_direction(source, score, options, clues)
     group = column_called(source, options.group, "the group") if options.group else ""
     named = NamedColumns(score, group, test_score)
 
@@ -404,6 +445,7 @@ def understand(source: Source, options: Options) -> SearchLog:
         rows=len(source.columns[score]),
         score=score,
         direction=direction,
+        clues=clues,
         hyperparameters=knobs,
         constant=constant,
         set_aside=roles.set_aside,

@@ -17,6 +17,7 @@ ZOOM = 0.25  # A finer search reaches this share of the old range to each side o
 BINS = 5  # To see a knob's trend, the trials are cut into this many bins along it.
 STILL_RISING = 0.15  # The score still rises if the last bin gains this share of the whole rise.
 MIN_IMPORTANCE = 0.2  # From this on, a knob's own trend stands out from the others' noise.
+BEST_FEW = 5  # This many best trials at one end show an edge, even if the trend is noisy.
 NO_LIMITS = (-math.inf, math.inf)
 
 # A range of learning rates that covers these cannot be blamed if a search learned nothing.
@@ -61,6 +62,20 @@ def climbing(configs: Sequence[Config], scores: ArrayLike, name: str, axis: Axis
     if medians[-1] == medians.max() and medians[-1] - medians[-2] > clear_rise:
         return "high"
     return None
+
+
+def crowded_end(configs: Sequence[Config], scores: ArrayLike, name: str, axis: Axis) -> End | None:
+    """The end of a grid's range at whose very last value all of the best few trials lie."""
+    if isinstance(axis, Listed):
+        return None
+    x = positions([config.get(name) for config in configs], axis)
+    y = np.asarray(scores, dtype=float)
+    if len(y) <= BEST_FEW or np.isnan(x).all():
+        return None
+    of_the_best = x[y >= np.sort(y)[-BEST_FEW]]
+    if np.all(of_the_best == np.nanmin(x)):
+        return "low"
+    return "high" if np.all(of_the_best == np.nanmax(x)) else None
 
 
 def still_climbing(

@@ -43,11 +43,17 @@ def t_interval(value: float, variance: float, degrees: float) -> Estimate:
     return {"value": float(value), "low": float(value - margin), "high": float(value + margin)}
 
 
-def mean_interval(samples: ArrayLike) -> Estimate:
-    """The mean of independent samples, and its t interval."""
+def mean_interval(samples: ArrayLike, extra_variance: float = 0) -> Estimate:
+    """The mean of independent samples, and its t interval.
+
+    `extra_variance` is that of any noise which all the samples share, and which is known exactly.
+    """
     values = np.asarray(samples, dtype=float)
-    n = len(values)
-    return t_interval(values.mean(), values.var() / max(n - 1, 1), n - 1)
+    degrees: float = len(values) - 1
+    variance = values.var() / max(degrees, 1)
+    if extra_variance and degrees:  # This is the Welch-Satterthwaite equation.
+        degrees = degrees * (1 + extra_variance / variance) ** 2 if variance else math.inf
+    return t_interval(values.mean(), variance + extra_variance, degrees)
 
 
 def difference_interval(a: ArrayLike, b: ArrayLike, extra_variance: float = 0) -> Estimate:

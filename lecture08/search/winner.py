@@ -40,18 +40,26 @@ class Comparison(NamedTuple):
         return scipy.special.stdtr(self.degrees, -self.t)  # stdtr is Student's t distribution.
 
     @property
-    def margin(self) -> np.ndarray:
-        """The gap from which a trial is worse.
+    def comparisons(self) -> int:
+        """Among how many comparisons the 5% is shared (Bonferroni's correction).
 
-        The winner was picked from all its rivals, so each gets its share of the 5% (Bonferroni).
-        Even of two trials either could have won, so it is shared by two at least.
+        The winner was picked from all its rivals. Even of two trials either could have won.
         """
-        level = (1 - stats.CONFIDENCE) / max(self.rivals, 2)
+        return max(self.rivals, 2)
+
+    @property
+    def corrected_p(self) -> np.ndarray:
+        return np.minimum(self.comparisons * self.p, 1)
+
+    @property
+    def margin(self) -> np.ndarray:
+        """The gap from which a trial is worse. There the corrected p falls below 5%."""
+        level = (1 - stats.CONFIDENCE) / self.comparisons
         return scipy.special.stdtrit(self.degrees, 1 - level) * self.error
 
     @property
     def tied(self) -> np.ndarray:
-        """Which trials cannot be told from the winner."""
+        """Which trials cannot be ruled out."""
         return (np.abs(self.gap) <= self.margin + TOLERANCE) & np.logical_not(self.far)
 
     @property

@@ -57,6 +57,8 @@ class Terminal:
         if kind == "why":
             words = self.text("why_line", reason=words)
         prefix = PREFIXES.get(kind, "")
+        if self.console.options.ascii_only:  # as in a file that Windows writes in its own code page
+            prefix = prefix.replace("•", "*")
         # Breaking at spaces suits neither Chinese nor something to paste.
         if not self.console.is_terminal or self.text.lang != "en" or kind in ("command", "code"):
             return prefix + words

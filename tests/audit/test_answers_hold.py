@@ -17,7 +17,10 @@ import numpy as np
 import pytest
 import scipy
 from pytest import approx
+from sklearn.datasets import load_digits
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.model_selection import RandomizedSearchCV
 
 MORE = int(os.environ.get("MORE", "1"))
 
@@ -155,3 +158,39 @@ def test_doubling_gains_more_after_still_improving_than_after_enough():
         gains[budget.outlook(scores[:trials], noise)].append(scores.max() - scores[:trials].max())
     print({verdict: (len(each), float(np.mean(each))) for verdict, each in gains.items()})
     assert len(gains["flat"]) > 10 and np.mean(gains["rising"]) > 2 * np.mean(gains["flat"])
+
+
+@pytest.mark.slow
+def test_taking_the_cheaper_trial_costs_under_a_point():
+    """Real searches of a random forest on 200 digits. A tree is said to take one second."""
+    x, y = load_digits(return_X_y=True)
+    costs, costs_of_quickest_tie = [], []
+    for seed in range(2 * MORE):
+        searched, held_out = np.split(np.random.default_rng(seed).permutation(len(y)), [200])
+        forest = RandomForestClassifier(random_state=seed)
+        space = {"max_depth": range(1, 11), "n_estimators": range(1, 31)}
+        search = RandomizedSearchCV(forest, space, n_iter=15, random_state=seed)
+        table = search.fit(x[searched], y[searched]).cv_results_
+        table["mean_fit_time"] = trees = np.array(table["param_n_estimators"], float)
+        found = standing(table)
+        quickest_tie = min([found["best"]["row"], *found["tied"]], key=lambda row: trees[row - 1])
+        advised = (found["cheapest"] or found["best"])["row"]
+        winner, cheaper, quickest = (
+            forest.set_params(**table["params"][row - 1])
+            .fit(x[searched], y[searched])
+            .score(x[held_out], y[held_out])
+            for row in (found["best"]["row"], advised, quickest_tie)
+        )
+        costs.append(winner - cheaper)
+        costs_of_quickest_tie.append(winner - quickest)
+    print(f"\nadvised: {np.mean(costs):.4f}, at worst {max(costs):.4f}", np.count_nonzero(costs))
+    print(f"the quickest tie: {np.mean(costs_of_quickest_tie):.4f}", end="")
+    assert np.mean(costs) < 0.01 < np.mean(costs_of_quickest_tie)
+
+
+@pytest.mark.slow
+def test_a_narrower_range_keeps_the_best_value():
+    found = searches(lambda x: -((x[0] - 0.3) ** 2) - (x[1] - 0.7) ** 2, 10, 0.05, 30, 3)
+    ranges = [[each["values"] for each in r["next_ranges"].values()] for r in found]
+    kept = [a[0] <= 0.3 <= a[1] and b[0] <= 0.7 <= b[1] for a, b, _ in ranges]
+    assert share("kept", kept) >= 0.9

@@ -1,4 +1,6 @@
-"""What a student takes from an audit: the cheapest tie, a test score, a comparison, a paragraph."""
+"""What a student takes from an audit: a cheaper trial, a test score, a comparison, a paragraph."""
+
+import re
 
 from helpers import ids, said
 from lecture08.audit import audit
@@ -19,14 +21,39 @@ def log(name, seed=0, lead=0.0, n=20):
     return table
 
 
-def test_the_cheapest_tied_trial_is_named_with_its_settings(lesson, no_figures):
-    table = log("a.csv")
+def test_a_cheaper_trial_is_named_with_its_score_and_settings(lesson, no_figures):
+    table = log("a.csv", seed=2)
     found = lesson("09", "--log a.csv")
-    row = max(found["results"]["tied"])
-    assert found["results"]["cheapest"]["row"] == row < 20
-    assert f"lr = {table.lr[row - 1]:.4g}" in said(found, "cheapest")
-    tied = table.lr[np.array(found["results"]["tied"]) - 1]
-    assert f"lr {tied.min():.4g}–{tied.max():.4g}" in said(found, "tied")
+    tied = table.iloc[np.array(found["results"]["tied"]) - 1]
+    cheapest = tied[tied.val_acc >= table.val_acc.max() - 0.01].index.max()  # the last is quickest
+    assert found["results"]["cheapest"]["row"] == cheapest + 1 < tied.index.max()
+    assert f"lr = {table.lr[cheapest]:.4g}" in said(found, "cheapest")
+    assert f"{table.val_acc[cheapest]:.4g}" in said(found, "cheapest")
+    assert f"lr {tied.lr.min():.4g}–{tied.lr.max():.4g}" in said(found, "tied")
+    [top] = [block for block in found["report"] if block["kind"] == "figure"][:1]
+    for text in said(found, "tied"), said(found, "paragraph"), found["takeaway"], top["finding"]:
+        assert re.search(rf"weakest score[sd] {tied.val_acc.min():.4g}", text)
+
+
+@pytest.mark.parametrize(
+    ("score", "level", "gap", "times", "named"),
+    [
+        ("val_acc", 0.9, 0.009, (60, 6), True),
+        ("val_acc", 0.9, 0.03, (60, 6), False),
+        ("val_acc", 0.9, 0.009, (60, 55), False),
+        ("val_acc", 0.9, 0.009, (0.06, 0.006), False),
+        ("val_acc", 90, 0.9, (60, 6), True),
+        ("val_loss", 0.2, -0.001, (60, 6), True),
+        ("val_loss", 0.2, -0.009, (60, 6), False),
+    ],
+)
+def test_a_cheaper_trial_must_be_close_and_save_much(capsys, score, level, gap, times, named):
+    noise = level * np.array([[0.05, -0.05, 0, 0.05, -0.05], [-0.05, 0.05, 0, -0.05, 0.05]])
+    folds = noise + np.array([[level], [level - gap]])
+    table = {"depth": [8, 2], score: folds.mean(axis=1), "seconds": times}
+    found = audit(table | {f"fold{i}": folds[:, i] for i in range(5)}, show=False)
+    assert found["tied"] == [2] and found["cheapest"]["row"] == 1 + named
+    assert ("much cheaper" in capsys.readouterr().out) == named
 
 
 def test_a_test_score_judges_and_never_chooses(lesson, refused, no_figures):

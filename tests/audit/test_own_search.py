@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from helpers import ENV, ROOT, ids, numbers, record, said
+from helpers import ENV, ROOT, everything, ids, numbers, record, said
 from lecture08.audit import audit
 from lecture08.audit.knobs import AuditKnobs
 from lecture08.audit.results import analyse
@@ -322,3 +322,9 @@ def test_the_recipes_in_the_docs(index, capsys, monkeypatch):
     assert results["used"] == 30 and results["best"]["score"] > 0.85 and results["matters"]
     assert 0 < len(results["tied"]) < 29 and (results["corrected"] is None) == (index == 2)
     assert results["takeaway"] in capsys.readouterr().out
+
+
+def test_an_estimate_that_was_not_given_is_not_checked(lesson, no_figures):
+    found = lesson("09", "--seed 8")  # Here the folds of the best trials all agree.
+    assert found["results"]["corrected_interval"] is None and "held_out_alone" in ids(found)
+    assert "the audit's" not in everything(found) and "audit expects" not in found["takeaway"]

@@ -1,5 +1,9 @@
 """What a student finally reads in an audit, and may paste into a report."""
 
+import csv
+import re
+import textwrap
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from helpers import ids, said
@@ -260,3 +264,179 @@ def test_many_runs_with_seeds_of_their_own_are_a_search(read):
 def test_a_range_with_equal_ends_holds_a_hyperparameter_fixed(lesson, flags):
     found = lesson("09", f"--quick {flags}")
     assert "svc__C" in said(found, "knobs_constant")
+
+
+def negated_errors():
+    """scikit-learn's table for a regression, after the user has turned its score into an error."""
+    errors = np.array([6, 5, 4.4, 4.8, 5.6, 7])
+    folds = -(errors[:, None] + np.array([-0.1, 0.1, 0, 0.2, -0.2]))
+    table = pd.DataFrame(folds, columns=[f"split{i}_test_score" for i in range(5)])
+    ranks = scipy.stats.rankdata(errors).astype(int)
+    return table.assign(param_k=3 ** np.arange(6), mean_test_score=errors, rank_test_score=ranks)
+
+
+@pytest.mark.parametrize("without", ["nothing", "rank", "split"])
+@pytest.mark.parametrize("scale", [1, 0.1])
+def test_ranks_or_folds_show_that_a_score_was_negated(read, without, scale):
+    table = negated_errors()
+    table[[name for name in table if "test" in name and "rank" not in name]] *= scale
+    table = table[[name for name in table if without not in name]]
+    found = read(table)
+    assert (found["direction"], found["best"]["row"]) == ("minimize", 3)
+    assert "shows which way is better" in found["text"]
+    overruled = read(table, maximize=True)
+    assert overruled["best"]["row"] == 6 and "better the other way" in overruled["text"]
+
+
+@pytest.mark.parametrize("name", ["mean_test_score", "mean_test_neg_mse", "mean_test_rmse"])
+def test_a_score_that_scikit_learn_would_not_write_is_asked_about(read, name):
+    with pytest.raises(ValueError, match="does not say which way"):
+        read({"param_k": [1, 2, 3], name: [5.9, 4.4, 7.1]})
+    assert read({"param_k": [1, 2, 3], name: [-5.9, -4.4, -7.1]})["best"]["row"] == 2
+
+
+def test_evidence_that_conflicts_is_asked_about(read):
+    with pytest.raises(ValueError, match="disagree.*'rank_test_score' and 'split0_test_score'"):
+        read(negated_errors().assign(rank_test_score=[2, 4, 6, 5, 3, 1]))
+    with pytest.raises(ValueError, match="disagree.*'val_acc' and 'rank'"):
+        read({"lr": [1, 2, 3], "val_acc": [0.7, 0.9, 0.8], "rank": [1, 3, 2]})
+    assert read({"rank": [1, 2, 3], "val_acc": [0.7, 0.8, 0.9]})["best"]["row"] == 3
+
+
+@pytest.mark.parametrize(
+    ("score", "other"),
+    [("test_acc", "test_loss"), ("val_acc", "val_loss"), ("val_acc", "train_acc")],
+)
+def test_data_that_chose_or_trained_gives_no_test_score(read, score, other):
+    table = search(score).assign(**{other: np.linspace(0.2, 0.4, 30)})
+    assert "test_score=" not in read(table, score=score)["text"]
+    found = read(table, score=score, test_score=other)
+    assert found["test_score"] is None and f"did not use test_score='{other}'" in found["text"]
+    assert "chose nothing, the" not in found["text"] and "Report its test" not in found["text"]
+
+
+def test_an_exact_repeat_is_no_new_evidence(read):
+    grid = [{"m": m, "k": k} for m in (1, 2, 3) for k in (5, 10, 20)]
+    scores = np.random.default_rng(0).normal(0.7, 0.01, 9)
+    trials = [config | {"acc": score} for config, score in zip(grid, scores, strict=True)]
+    once = read(trials)
+    found = read(trials + [trials[scores.argmax()]] * 15)
+    assert (found["used"], found["matters"], found["importance"]) == (9, [], once["importance"])
+    assert "15 exact repeats" in found["text"] and "exactly its score" not in found["text"]
+
+
+def test_noisy_runs_that_agree_are_kept_unless_they_are_copies(read):
+    runs = pd.DataFrame({"lr": [1, 1, 1, 2, 2, 2], "acc": [0.9, 0.9, 0.8, 0.7, 0.6, 0.6]})
+    assert read(runs)["used"] == 6
+    runs["seed"] = [0, 1, 2] * 2
+    assert read(pd.concat([runs, runs]))["top"] == read(runs)["top"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,value,param_name,param_value\n0,.7,foo,1\n0,.7,bar,8\n1,.8,foo,2\n1,.8,bar,4\n",
+        "run,key,value,val_acc\na,lr,1,.7\na,depth,8,.7\nb,lr,2,.8\nb,depth,4,.8\n",
+        "{'depth': 1, 'acc': 0.3}\n{'depth': 2, 'acc': 0.4}\n{'depth': 3, 'acc': 0.5}\n",
+        "Run 1\n  lr: 0.1\n  val_rmse: 3.1\n---\nRun 2\n  lr: 0.01\n  val_rmse: 2.4\n",
+        "lr=0.1 acc=0.7\nlr=0.01 acc=0.9\nlr=0.001 acc=0.8\n",
+        "lr: 0.1, acc: 0.7\nlr: 0.01, acc: 0.9\nlr: 0.001, acc: 0.8\n",
+    ],
+)
+def test_what_is_no_table_is_refused_with_one_to_save(lesson, read, capsys, text):
+    with pytest.raises(SystemExit, match="2"):
+        lesson("09", f"--log {written(text)} --maximize")
+    error, *lines = capsys.readouterr().err.splitlines()
+    assert "is not a table of trials" in error
+    table, code = lines[1:4], lines[-3:]
+    trials = pd.read_csv(written("\n".join(table)), skipinitialspace=True).to_dict("records")
+    exec(textwrap.dedent("\n".join(code)), {"csv": csv, "trials": trials})
+    assert read("trials.csv")["best"]["config"] == {"lr": 0.003, "hidden": 64}
+
+
+def test_a_constant_is_not_the_score_while_a_result_varies(read):
+    table = {"alpha": [1, 2, 4, 8], "games_eval": [500] * 4, "wins": [0.61, 0.64, 0.72, 0.7]}
+    with pytest.raises(ValueError, match="the same 'games_eval' in every row.*score='wins'"):
+        read(table)
+    assert read(table | {"val_acc": [0.5, 0.6, 0.7, 0.4]})["score"] == "val_acc"
+    assert "same score" in read({"lr": [1, 2, 4], "val_acc": [0.5] * 3})["text"]
+
+
+@pytest.mark.parametrize(("effect", "warned"), [(0, True), (0.05, False)])
+def test_a_learning_rate_that_does_nothing_is_suspect(read, effect, warned):
+    rates, widths = np.tile([1e-5, 1e-4, 1e-3, 1e-2], 6), np.repeat([8, 32, 128], 8)
+    noise = np.repeat(np.random.default_rng(0).normal(0, 0.01, 6), 4)
+    loss = 1 / np.log(widths) - effect * np.log10(rates) + noise
+    text = read({"lr": rates, "width": widths, "val_loss": loss})["text"]
+    assert ("lr shows no effect over a 1,000-fold range" in text) == warned
+
+
+def test_the_best_trials_at_a_grids_end_show_an_edge_through_the_noise(read):
+    rates = np.repeat([1e-4, 5e-4, 1e-3, 5e-3], 32)
+    scores = np.repeat([0.76, 0.77, 0.79, 0.82], 32) + np.tile(np.linspace(-0.1, 0.1, 32), 4)
+    found = read({"lr": rates, "val_acc": scores})
+    assert found["importance"]["lr"] < 0.2 and found["next_ranges"]["lr"]["edge"] == "high"
+    assert found["next_ranges"]["lr"]["values"][1] > 5e-3
+
+
+@pytest.mark.parametrize(
+    ("name", "is_knob"), [("path_to_noise_model", False), ("out", False), ("model", True)]
+)
+def test_a_path_is_no_hyperparameter_but_a_models_name_is(read, name, is_knob):
+    table = {"noise": [1, 3, 5], name: ["m/a", "m/b", "m/c"], "val_acc": [0.8, 0.83, 0.79]}
+    assert (name in read(table)["hyperparameters"]) == is_knob
+
+
+def test_the_paragraph_names_the_correction_that_the_table_shows(read):
+    scores = np.linspace(0.975, 0.7, 30).round(4)
+    found = read({"lr": np.geomspace(1e-4, 1, 30), "val_acc": scores}, dev_size=400)
+    assert "Bonferroni's correction for 29 comparisons" in found["paragraph"]
+    for trial in found["top"][1:]:
+        right = np.array([scores[0], trial["score"]]) * 400
+        p = scipy.stats.chi2_contingency([right, 400 - right], correction=False).pvalue / 2
+        verdict = "not ruled out" if 29 * p >= 0.05 else "ruled out"
+        assert f"{p:.3f} {min(29 * p, 1):.3f} {verdict}" in found["text"]
+        assert (trial["row"] in found["tied"]) == (29 * p >= 0.05)
+
+
+def test_one_finished_model_allows_for_its_examples(read):
+    runs = {"seed": range(5), "test_acc": [0.9, 0.901, 0.899, 0.9, 0.9]}
+    margin = 1.96 * (0.9 * 0.1 / 400) ** 0.5
+    low, high = re.search(r"interval (\S+) to ([\d.]+)", read(runs, dev_size=400)["text"]).groups()
+    assert (float(low), float(high)) == approx((0.9 - margin, 0.9 + margin), abs=2e-4)
+
+
+def test_no_option_is_dropped_without_a_word(read):
+    assert "did not use dev_size=400" in read(search(folds=True), dev_size=400)["text"]
+    assert "did not use cv_folds=5" in read(search(), cv_folds=5)["text"]
+    assert "only one group" in read(search().assign(model="a"), group="model")["text"]
+    assert "did not use" not in read(search(), dev_size=400)["text"]
+
+
+@pytest.mark.parametrize(("name", "top"), [("value", 1), ("val_acc", 100), ("neg_error", 0)])
+def test_an_interval_ends_where_the_score_does(read, name, top):
+    folds = top - max(top, 1) * np.array([[0, 0, 0.05, 0, 0], [0.1, 0, 0.05, 0.1, 0.1]])
+    table = {"C": [1, 2], name: folds.mean(axis=1)} | {f"fold{i}": folds[:, i] for i in range(5)}
+    assert read(table, maximize=True)["corrected_interval"]["high"] == top
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "cp1252"])
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_output_to_a_file_in_a_local_code_page(encoding, lang):
+    with open("report.txt", "w", encoding=encoding) as file, redirect_stdout(file):
+        audit(search("val_r²_score", folds=True), details=True, show=False, lang=lang)
+        assert (file.encoding, file.errors) == (encoding, "strict")
+    text = Path("report.txt").read_text(encoding)
+    assert "\n* " in text and ("超参数" in text) == ((encoding, lang) == ("gbk", "zh"))
+
+
+@pytest.mark.parametrize("cell", ["#VALUE!", "#DIV/0!", "0.0o1"])
+def test_one_damaged_cell_hides_no_effect(read, cell):
+    table = search()
+    table["val_acc"] += 0.1 * np.log10(table.lr)
+    table["lr"] = table.lr.astype(object)
+    table.loc[table.val_acc.argsort()[15], "lr"] = cell
+    table.to_csv("log.csv", index=False)
+    found = read("log.csv")
+    assert found["importance"]["lr"] > 0.9 and f"lr holds {cell} where" in found["text"]
+    assert cell not in "".join(found["code"])

@@ -161,7 +161,7 @@ def test_09(lesson):
     r = lesson("09")["results"]
     top = lines_of(lesson.figures["top"].axes[0])
     assert top["winner"] == [([1], [r["best"]["score"]])]
-    [(_, scores)], [(_, tied)] = top["a trial"], top["cannot be told from the winner"]
+    [(_, scores)], [(_, tied)] = top["a trial"], top["not ruled out"]
     assert scores[:15] == column(r["top"], "score") and len(scores) == 60
     assert len(tied) == len(r["tied"])
     assert lesson.figures["luck"].axes[0].lines[-1].get_xdata() == [r["corrected"]]

@@ -80,7 +80,9 @@ def test_a_column_that_is_set_aside_is_named_with_a_flag_that_takes_it_back(less
 def test_only_plausible_scores_are_offered():
     table, score, rng = search()
     table = table.assign(seed=range(30), hops=[1, 2] * 15, meteor=score, seconds=rng.random(30))
-    with pytest.raises(LessonError, match=r"one of: --score meteor --minimize \("):
+    with pytest.raises(
+        LessonError, match=r"one of: --score meteor --maximize \| --score meteor --minimize \("
+    ):
         read(table.assign(meteor_std=rng.random(30)))
 
 

@@ -149,10 +149,14 @@ def check_of_audit(results: Results, held_out: HeldOut) -> Report:
     yield ask("checked", n=held_out["rows"])
     test_score = held_out["winner"]  # its value, and its interval from low to high
     best = results["best"]["score"]
-    corrected = results["corrected"] or 0
+    corrected = results["corrected"] if results["corrected_interval"] else None
     key = "held_out" if held_out["metric"] == "accuracy" else "held_out_r2"
-    sides = dict(own=side_of(best, test_score), audit=side_of(corrected, test_score))
-    yield say(key, **test_score, best=best, corrected=corrected, **sides)
+    own = side_of(best, test_score)
+    if corrected is None:  # The audit gave no estimate, so there is none to check.
+        yield say(f"{key}_alone", **test_score, best=best, own=own)
+    else:
+        audit = side_of(corrected, test_score)
+        yield say(key, **test_score, best=best, corrected=corrected, own=own, audit=audit)
     yield why("because_never_seen")
     if held_out["tied"] and held_out["others"]:
         yield say(f"{key}_tied", tied=np.mean(held_out["tied"]), others=np.mean(held_out["others"]))
