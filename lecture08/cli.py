@@ -130,8 +130,8 @@ def list_lessons(course: Course, lang: str) -> None:
         print(f"{number}  {printable(path.name):31} {texts[number]('title')}")
 
 
-def run(name: str, flags: list[str], copies: str | None) -> int:
-    """Run a lesson, and return its exit status. --from may also stand among its own flags."""
+def run(name: str, flags: list[str], copies: str | None) -> None:
+    """Run a lesson. --from may also stand among its own flags."""
     from_parser = Parser(add_help=False, allow_abbrev=False)
     from_parser.add_argument("--from", dest="copies", default=copies)
     known, flags = from_parser.parse_known_args(flags)
@@ -140,7 +140,7 @@ def run(name: str, flags: list[str], copies: str | None) -> int:
     words = ["lecture08", "run", path.name[:2]]
     if known.copies is not None:
         words += as_flag("from", known.copies)
-    return catalogue.launch(path.absolute(), flags, shell(words))
+    catalogue.launch(path.absolute(), flags, shell(words))
 
 
 def find_sentences(args: argparse.Namespace) -> None:
@@ -219,10 +219,10 @@ def main() -> None:
         elif args.command == "sentences":
             find_sentences(args)
         elif args.command == "run":
-            sys.exit(run(args.lesson, args.flags, args.copies))
+            run(args.lesson, args.flags, args.copies)
         elif args.command == "audit":
             flags = [f"--log={args.file}", *args.flags]
-            sys.exit(catalogue.launch(catalogue.script("09"), flags, "lecture08 run 09"))
+            catalogue.launch(catalogue.script("09"), flags, "lecture08 run 09")
         elif args.command == "copy":
             copy(Path(args.folder))
         elif args.command in ("lab", "check", "grade"):

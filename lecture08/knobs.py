@@ -113,6 +113,8 @@ class TrainingKnobs(BaseKnobs):
     engine: Literal["auto", "stacked", "plain"] = "auto"  # many trials at once, or one by one
 
     LIMITS: ClassVar[dict[str, Range]] = {"jobs": (1, 256)}
+    # Whether a hyperparameter that training never reads stops the run, or only brings a warning.
+    EVERY_KEY_COUNTS: ClassVar[bool] = False
 
     def planned(self) -> list[Planned]:
         """Roughly what the run will train. It only serves to tell the time left."""

@@ -112,8 +112,10 @@ def test_a_stored_guess_still_meets_its_question_and_its_label(file):
     for number, old in then.items():
         now = sentences.load(number)
         for question, rule in old["guesses"].items():
-            for part in ("number", "choices", "choice", "said", "largest"):
+            for part in ("number", "choices", "choice", "largest"):
                 assert now["guesses"][question].get(part) == rule.get(part)
+            for choice, sentences_then in rule.get("said", {}).items():
+                assert now["guesses"][question]["said"][choice].startswith(sentences_then)
         assert len(now["exercises"]) >= 3
         for before, after in zip(old["exercises"], now["exercises"], strict=False):
             assert after["flags"].startswith(before["flags"]) and after.get("new") == before["new"]

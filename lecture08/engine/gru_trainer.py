@@ -172,6 +172,9 @@ class GRUTrainer(Trainer[GRUTrial]):
         settable = gru_plain.settable_arguments(self.classifiers.GRUClassifier)
         settable |= gru_plain.settable_arguments(self.classifiers.train_classifier)
         ignored = [name for name in extra if name not in settable]
+        if ignored and self.k.EVERY_KEY_COUNTS:
+            allowed = ", ".join(sorted(settable - {"lr"}))
+            raise LessonError(f"the model never reads {ignored[0]!r}; it reads: {allowed}")
         if ignored:
             self.notice("keys_ignored", names=ignored)
         return {name: value for name, value in extra.items() if name in settable}

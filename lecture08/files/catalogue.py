@@ -1,12 +1,11 @@
 """Where the lesson scripts are, in a checkout or an installed package, and how to launch one."""
 
 import os
-import signal
-import subprocess
+import runpy
 import sys
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from lecture08.errors import LessonError
 
@@ -74,19 +73,21 @@ def python_path() -> str:
     return os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
 
 
-def launch(path: Path, flags: Sequence[str], command: str, **options: Any) -> int:
-    """Run a lesson in a process of its own, where it finds `classifiers` beside it.
+def launch(path: Path, flags: Sequence[str], command: str) -> None:
+    """Run a lesson as `python` would, but in this process, so that killing it stops the lesson.
 
     `command` is how the lesson should spell its own command line.
     """
-    environment = os.environ | {"LECTURE08_COMMAND": command}
-    with subprocess.Popen([sys.executable, path, *flags], env=environment, **options) as lesson:
-        try:
-            return lesson.wait()
-        except KeyboardInterrupt:  # The lesson gets Ctrl-C too, so give it a second to stop.
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
-            try:
-                lesson.wait(timeout=1)
-            except subprocess.TimeoutExpired:
-                lesson.terminate()
-            return 130  # the usual exit status after Ctrl-C
+    os.environ["LECTURE08_COMMAND"] = command
+    sys.argv = [str(path), *flags]
+    sys.path.insert(0, str(path.parent))  # where it finds `classifiers`
+    try:
+        runpy.run_path(str(path), run_name="__main__")
+    except Exception as error:
+        if isinstance(error, LessonError | ModuleNotFoundError):
+            raise
+        trace = error.__traceback__  # The user's traceback begins at their script.
+        while trace and trace.tb_frame.f_code.co_filename != str(path):
+            trace = trace.tb_next
+        traceback.print_exception(type(error), error, trace)
+        raise SystemExit(1) from None

@@ -16,7 +16,8 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-MIN_TRIALS = 5  # With fewer trials, no knob is said to matter.
+SPARE_TRIALS = 4  # No knob is said to matter unless the trials are this many more than the knobs.
+MAX_KNOBS_COUNTED = 8  # That rule counts at most this many knobs.
 MAX_TRIALS_FOR_PARABOLA = 100  # With more trials, a knob's curve is a polynomial of degree 4.
 MAX_TRIALS_TO_SHUFFLE = 1000  # With more trials, the F test replaces the permutation test.
 MAX_CHOICES = 20  # Beyond this many choices of a knob, the rarer ones count as one.
@@ -139,7 +140,7 @@ def influence(
         importance_p=dict.fromkeys(axes, 1.0),
         matters=[],
     )
-    if len(y) < MIN_TRIALS or np.ptp(y) == 0 or not axes:
+    if len(y) < min(len(axes), MAX_KNOBS_COUNTED) + SPARE_TRIALS or np.ptp(y) == 0 or not axes:
         return result
 
     level = (1 - stats.CONFIDENCE) / len(axes)  # Bonferroni's correction for testing every knob

@@ -238,7 +238,7 @@ def test_the_shipped_interval_passes_its_own_check():
 
 
 @pytest.mark.slow
-def test_layers_are_trained_as_a_plain_loop_would_and_an_unknown_key_is_named(edited, capsys):
+def test_layers_are_trained_as_a_plain_loop_would(edited, capsys):
     knobs = script("10")["Knobs"](train_size=64, dev_size=50, test_size=50, device="cpu")
     trainer = GRUTrainer(knobs, "classifiers", data := reviews.load(knobs, toy_reviews))
     [one], [two] = (trainer.train([dict(hidden=8, layers=n, batch_size=8)], 2) for n in (1, 2))
@@ -253,9 +253,18 @@ def test_layers_are_trained_as_a_plain_loop_would_and_an_unknown_key_is_named(ed
     )
     assert not trainer.stacked and trainer.train([dict(layers=1)], 1) and trainer.stacked
 
-    edited("10", SMALL, ('{"hidden": knobs.hidden[1]}', 'a | {"layers": 2, "depth": 3}'))
+    edited("10", SMALL, ('{"hidden": knobs.hidden[1]}', 'a | {"layers": 2}'))
     out = capsys.readouterr().out
-    assert "ignores depth" in out and "cannot follow layers" in out and "has been edited" not in out
+    assert "cannot follow layers" in out and "has been edited" not in out
+
+
+@pytest.mark.parametrize(("key", "value"), [("lr", 0.03), ("optimizer", "sgd"), ("epochs", 3)])
+def test_a_key_that_would_make_no_difference_stops_the_run(edited, capsys, key, value):
+    with pytest.raises(SystemExit, match="2"):
+        edited("10", SMALL, ('{"hidden": knobs.hidden[1]}', f"a | { {key: value} }"))
+    printed = capsys.readouterr()
+    assert f"'{key}'" in printed.err and printed.err.count("\n") == 1
+    assert "Takeaway" not in printed.out
 
 
 def test_a_file_of_reviews(lesson):

@@ -173,14 +173,32 @@ def test_09(lesson):
     assert scales == {"svc__C": "log", "svc__gamma": "log", "svc__class_weight": "linear"}
 
 
-@pytest.mark.slow
 def test_10(lesson):
-    shared = lesson("10", "--quick")["results"]["shared"]
+    results = lesson("10", "--quick")["results"]
+    shared = results["shared"]
     runs = lines_of(lesson.figures["seeds"].axes[0])
     for side in "ab":
         assert runs[side.upper()][0][0] == shared["runs"][side][1:]
-    ends = lesson.figures["gap"].axes[0].lines[-1].get_xdata()
-    assert list(ends) == approx([100 * shared["gap"]["low"], 100 * shared["gap"]["high"]])
+    for ax, stages in (
+        (lesson.figures["shared_gap"].axes[0], [shared]),
+        (lesson.figures["gap"].axes[1], [shared, results["tuned"]]),
+    ):
+        drawn = [line.get_xdata() for line in ax.lines if line.get_marker() == "|"]
+        ends = [[100 * stage["gap"]["low"], 100 * stage["gap"]["high"]] for stage in stages]
+        assert np.array(drawn) == approx(np.array(ends))
+
+
+def test_01_draws_the_surface_when_both_hyperparameters_matter(edited, lesson):
+    found = edited("01", "--repeats 10", ("(x - peak)", "(x - y - 0.2)"))
+    grid_panel = lesson.figures["points"].axes[0]
+    image = grid_panel.images[0].get_array()  # [y, x], in steps of 0.005
+    [points] = grid_panel.lines
+    under_points = [image[round(200 * y), round(200 * x)] for x, y in points.get_xydata()]
+    assert max(under_points) == approx(found["results"]["budgets"][0]["grid_best"])
+    assert image[40, 80] > 0.89 > 0.62 > image[80, 40]
+    by_budget, profile = lesson.figures["budget"].axes
+    marks = [max(line.get_ydata()) for line in profile.lines[1:]]
+    assert marks == approx([line.get_ydata()[0] for line in by_budget.lines[2:]])
 
 
 def shows_something(ax):

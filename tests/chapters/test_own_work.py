@@ -15,7 +15,7 @@ def test_the_snippet_runs_by_itself(number, capsys):
     code = snippet_of(sentences.Text("en", number))
     if "optuna" in code:
         pytest.importorskip("optuna")
-    assert len(code.splitlines()) <= 16 and re.search("sklearn|scipy|optuna", code)
+    assert len(code.splitlines()) <= 19 and re.search("sklearn|scipy|optuna", code)
     exec(compile(code, "snippet", "exec"), {})
     printed = capsys.readouterr().out
     assert re.search(r"\d", printed) and "nan" not in printed

@@ -106,7 +106,7 @@ def test_only_winners_see_the_test_set(lesson):
 @pytest.mark.slow
 def test_the_suggested_finer_search_runs_with_the_same_other_knobs(lesson, monkeypatch):
     monkeypatch.setattr(baseline, "has_learned", lambda *_: True)
-    monkeypatch.setattr("lecture08.search.next_search.climbing", lambda *_: None)
+    monkeypatch.setattr("lecture08.chapters.real_search.results.climbing_ends", lambda *_: {})
     first = lesson("03", "--quick --seed 3")
     [line] = [block["text"] for block in first["report"] if block["kind"] == "command"]
     second = lesson("03", shlex.join(shlex.split(line)[2:]))["knobs"]

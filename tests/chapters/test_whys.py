@@ -90,7 +90,7 @@ CASES = [
     (
         "00",
         "--train-size 200 --degrees 1 5 --validation-size 1",
-        "validation_misled",
+        "validation_misled few_points_misled choice_was_poor",
         lambda r: r["by_validation"]["degree"] == 1 and r["ratio"] < 0.7,
     ),
     (
@@ -189,9 +189,9 @@ CASES = [
     (
         "06",
         "",
-        "sees_more stops_early overtaking others_as_good",
+        "gap_is_noise sees_more stops_early good_ones_go_on",
         lambda r: (
-            r["replay"]["halving"] > r["replay"]["random"] and r["replay"]["cost_of_cut"] < 0.02
+            r["replay"]["halving"] > r["replay"]["random"] and r["replay"]["loss"]["high"] < 0.02
         ),
     ),
     (
@@ -294,8 +294,8 @@ def lead_of_b(a, b, margin=0.01):
 
 
 LITTLE_OPTIMISM = {"why.real": interval(0.02, 0.001)}
-OFTEN_CUT = {"replay.best_cut_rate": 0.7}
-SELDOM_CUT = {"replay.best_cut_rate": 0.3}
+OFTEN_CUT = {"replay.best_cut_rate": 0.7, "replay.loss": interval(0.01, 0.005)}
+NO_CLEAR_LOSS = {"replay.loss": interval(0.01, 0.02)}
 LUCKY_CELL = {"retrained.random.ratio": interval(2, 0.1), "winners.random.val_mse": 1}
 
 # Whys that real training gives only with luck, or at full size. A case has the lesson, its flags,
@@ -313,9 +313,9 @@ DOCTORED = [
     (
         "06",
         "",
-        "gain_and_loss",
+        "gain_and_loss overtaking others_as_good",
         OFTEN_CUT | {"replay.verdict": "tie", "replay.random_good": 0.5},
-        SELDOM_CUT,
+        NO_CLEAR_LOSS,
     ),
     (
         "10",
@@ -405,6 +405,7 @@ def test_every_why_has_a_test(number):
     ("number", "flags", "untrue"),
     [
         ("00", "--train-size 200", "overfits training_rewards_noise test_is_new"),
+        ("00", "--validation-size 3 --seed 5", "overfits training_rewards_noise test_is_new"),
         ("00", "--noise 0", "overfits training_rewards_noise"),
         ("01", "--repeats 10 --peak 0.9", "few_values more_values grid_missed"),
         ("02", "--good 0.1 1", "uniform_is_large log_uniform"),

@@ -175,3 +175,25 @@ def test_no_helper_outlives_its_lesson(ending):
         errors = run.communicate(timeout=60)[1]
     time.sleep(0.1)
     assert not is_alive(helper) and "Traceback" not in errors
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+def test_killing_the_command_stops_its_lesson():
+    Path("21_slow.py").write_text(
+        "import os, time\nprint(os.getpid(), flush=True)\ntime.sleep(600)"
+    )
+    words = [sys.executable, "-m", "lecture08", "run", "21", "--from", "."]
+    with subprocess.Popen(words, env=ENV, stdout=subprocess.PIPE, encoding="utf-8") as run:
+        lesson = run.stdout.readline().strip()
+        run.kill()
+    assert not is_alive(lesson)
+
+
+def test_a_lesson_whose_reader_has_gone_saves_its_files():
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = [sys.executable, "-m", "lecture08", "run", "02"]
+    run = subprocess.run(words, stdout=writer, stderr=subprocess.PIPE, env=ENV, text=True)
+    os.close(writer)
+    assert (run.returncode, run.stderr) == (0, "")
+    assert Path("out/02.json").exists() and list(Path("out").glob("02_*.png"))

@@ -175,6 +175,7 @@ def right_answers(records):
     r = results["06"]
     answers["06"] = dict(
         keeps_best=yes_if(r["winners"]["halving"]["dev"] >= r["hindsight"]["dev"]),
+        stopping_cost=100 * (r["replay"]["finishing_all"] - r["replay"]["halving"]),
         many_runs=side(r["replay"]["gap"], "halving", "random"),
         fails=100 * r["replay"]["best_cut"]["value"],
         one_run=larger({name: each["test"] for name, each in r["winners"].items()}, "level"),

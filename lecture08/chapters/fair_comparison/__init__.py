@@ -6,7 +6,14 @@ from typing import TypeVar
 from lecture08.chapters.fair_comparison import faults
 from lecture08.chapters.fair_comparison.knobs import Knobs
 from lecture08.chapters.fair_comparison.report import report
-from lecture08.chapters.fair_comparison.results import Comparison, Experiment, analyse, sides_of
+from lecture08.chapters.fair_comparison.results import (
+    Comparison,
+    Experiment,
+    analyse,
+    refuse_overridden_rates,
+    sides_of,
+)
+from lecture08.chapters.reviews import overlap
 from lecture08.lesson import Lesson, run_chapter
 
 __all__ = ["Comparison", "Experiment", "Knobs", "present"]
@@ -19,7 +26,9 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
     def main(lesson: Lesson[K]) -> None:
         run = experiment(lesson.knobs)
         sides = sides_of(run, lesson.knobs)
+        refuse_overridden_rates(run, sides)
         lesson.faults = faults.find(lesson.running, run, sides)
+        lesson.faults += overlap.faults_of(run.trainer.data)
         results = analyse(run, sides)
         lesson.report(results, report(results, has_no_fault=not lesson.faults))
 

@@ -17,6 +17,7 @@ class Knobs(FileKnobs):
     test_size: int
 
     LIMITS = dict(shared_lr=RATES, seeds=(2, 100), budget=(2, 200))
+    EVERY_KEY_COUNTS = True  # or two equal networks would be compared as if they differed
     QUICK = dict(
         hidden=(8, 16), seeds=3, budget=3, epochs=2, train_size=128, dev_size=100, test_size=200
     )

@@ -135,8 +135,8 @@ def several_seeds(results: Results) -> Report:
     shared = results["shared"]
     yield setting("the_interval")
     yield ask("several_seeds", n=distinct(len(runs) for runs in shared["runs"].values()))
-    draw = partial(figures.draw_gap, shared)
-    yield figure("gap", draw, finding=say(f"found_gap_{shared['verdict']}"))
+    draw = partial(figures.draw_shared_gap, shared)
+    yield figure("shared_gap", draw, finding=say(f"found_gap_{shared['verdict']}"))
     yield from verdict_on(shared, "shared")
     if shared["verdict"] == "tie":
         yield why("because_gap_is_small")
@@ -180,7 +180,7 @@ def each_tuned(results: Results, has_no_fault: bool) -> Report:
     yield ask("each_tuned")
     verdict = "mistuned" if results["mistuned"] else results["tuned"]["verdict"]
     finding = say(f"found_tuned_{verdict}")
-    yield figure("rates", partial(figures.draw_tuning, results), finding=finding)
+    yield figure("gap", partial(figures.draw_gaps, results), finding=finding)
     yield from verdict_on(results["tuned"], "tuned")
     reason = why_after_tuning(results)
     if reason:
@@ -208,6 +208,7 @@ def which_rates(results: Results) -> Report:
     """The rate that tuning chose for each side, what it gained, and what it cost."""
     gains = gains_of(results["shared"], results["tuned"])
     yield ask("which_rates")
+    yield figure("rates", partial(figures.draw_tuning, results))
     for name, curve in results["tuning"].items():
         side = name.upper()
         best_rate = results["best_lr"][name]

@@ -10,6 +10,7 @@ from lecture08.chapters.fair_comparison.knobs import Knobs
 from lecture08.chapters.fair_comparison.sides import Side, rate_of, sort_trials
 from lecture08.engine.gru_trainer import GRUTrainer, Trial
 from lecture08.engine.trials import Training
+from lecture08.errors import LessonError
 from lecture08.files.review_file import Facts
 from lecture08.search import stats
 from lecture08.search.space import Config
@@ -93,6 +94,16 @@ def sides_of(run: Experiment, knobs: Knobs) -> dict[str, Side]:
     shared_scores = {"a": run.shared.runs_a, "b": run.shared.runs_b}
     tuned_scores = {"a": run.tuned.runs_a, "b": run.tuned.runs_b}
     return sort_trials(run.trainer, contenders, shared_scores, tuned_scores, knobs.shared_lr)
+
+
+def refuse_overridden_rates(run: Experiment, sides: dict[str, Side]) -> None:
+    """Stop if a contender sets a learning rate that the experiment then replaced."""
+    for (name, side), config in zip(sides.items(), run.contenders, strict=True):
+        if config.get("lr", side.shared_rate) != side.shared_rate:
+            raise LessonError(
+                f"contender {name.upper()} sets 'lr', but the experiment gives both --shared-lr "
+                "and then tunes it; compare another hyperparameter"
+            )
 
 
 def stage_of(comparison: Comparison) -> Stage:

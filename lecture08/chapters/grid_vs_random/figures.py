@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lecture08.chapters.grid_vs_random.knobs import Knobs
 from lecture08.chapters.grid_vs_random.results import (
@@ -116,14 +116,28 @@ def draw_search(ax: Axes, search: str, points: np.ndarray, surface: Surface, tex
         ax.text(1, PROFILE_LABEL_Y, label, ha="right", gid=ANSWER)
 
 
+def draw_on_surface(
+    ax: Axes, search: str, points: np.ndarray, surface: Surface, text: Text
+) -> None:
+    """Draw a search's points on a map of the score, for when x and y both change it."""
+    style: dict[str, Any] = dict(origin="lower", extent=(0, 1, 0, 1), aspect="auto", cmap="Greys")
+    darkest = surface.table.max() + np.ptp(surface.table) / 2  # Black would hide the points.
+    ax.imshow(surface.table.T, vmax=darkest, gid=ANSWER, **style)
+    ax.plot(*points, ls="", mec="white", ms=12, **METHODS[search])
+    ax.text(0, 1.05, text("on_surface", best=best_score(surface, points)), gid=ANSWER)
+    ax.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.16), yticks=[0, 0.5, 1])
+    ax.set(title=text(f"{search}_panel"), xlabel="x", ylabel="y")
+
+
 def draw_both_searches(
     axes: Sequence[Axes], knobs: Knobs, method: Method, surface: Surface, side: int, text: Text
 ) -> None:
     grid_ax, random_ax = axes
     grid_points = points_tried(method.grid_search, surface, side, *knobs.grid_range)
     random_points = typical_run(method, surface, side**2, knobs.seed)
-    draw_search(grid_ax, "grid", grid_points, surface, text)
-    draw_search(random_ax, "random", random_points, surface, text)
+    draw = draw_search if surface.fits_one_curve() else draw_on_surface
+    draw(grid_ax, "grid", grid_points, surface, text)
+    draw(random_ax, "random", random_points, surface, text)
 
 
 def draw_points_tried(knobs: Knobs, method: Method, surface: Surface, figures: Figures) -> None:
@@ -135,18 +149,21 @@ def draw_points_tried(knobs: Knobs, method: Method, surface: Surface, figures: F
 def draw_grids_on_profile(
     ax: Axes, knobs: Knobs, method: Method, surface: Surface, grids: Sequence[Budget], text: Text
 ) -> None:
-    """Draw the profile, and mark where the values of each of the `grids` fall on it."""
+    """Draw the profile, and the best score that each of the `grids` gets at each of its values."""
     profile = profile_of(surface)
     ax.plot(AXIS_VALUES, profile.scores, color=BLACK)
     for grid, (color, marker) in zip(grids, GRID_STYLES, strict=False):
         side = math.isqrt(grid["n"])
         x, y = points_tried(method.grid_search, surface, side, *knobs.grid_range)
-        values = np.unique(x if profile.name == "x" else y)
-        heights = np.interp(values, AXIS_VALUES, profile.scores)
+        across = x if profile.name == "x" else y
+        values = np.unique(across)
+        heights = [surface(x, y)[across == value].max() for value in values]
         label = text("count_of_trials", n=grid["n"])
         ax.plot(values, heights, marker, color=color, ms=12, label=label, gid=ANSWER)
     if grids:
-        ax.legend(title=text("grid_values"), loc="upper left").set_gid(ANSWER)
+        ax.legend(title=text("grid_values"), loc="best").set_gid(ANSWER)
+    if not surface.fits_one_curve():
+        ax.set_title(text("best_at_each", name=profile.name))
     ax.set(xlabel=profile.name, ylabel=text("score"))
 
 

@@ -18,6 +18,7 @@ Matters = Literal["x", "y", "both", "neither"]
 
 TIE = 0.001  # Two scores closer than this are too close to call.
 MINOR = 0.1  # A hyperparameter hardly matters if it has a part in less than this of the variance.
+FLAT = 0.2  # A figure ignores one that never moves the score by this share of its range.
 LATTICE_RANK = 26  # This lattice has 121,393 even points, which give shares without sampling noise.
 AXIS_VALUES = np.linspace(0, 1, 201)  # A scan along x or y tries these values.
 
@@ -93,6 +94,11 @@ class Surface:
         if y_matters:
             return "y"
         return "neither"
+
+    def fits_one_curve(self) -> bool:
+        """Whether the score depends so little on x, or on y, that one curve can show it."""
+        largest_changes = [np.ptp(self.table, axis=axis).max() for axis in (0, 1)]
+        return bool(min(largest_changes) <= FLAT * np.ptp(self.table))
 
     def shape(self) -> Shape:
         best_x, best_y = stats.lattice(LATTICE_RANK)[:, self.lattice_scores.argmax()]

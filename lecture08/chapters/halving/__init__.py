@@ -8,6 +8,7 @@ from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import Search
 from lecture08.chapters.halving.report import report, report_schedule
 from lecture08.chapters.halving.results import Brackets, Experiment, Schedule, Train, analyse
+from lecture08.chapters.reviews import overlap
 from lecture08.lesson import Lesson, run_chapter
 
 __all__ = ["Experiment", "Knobs", "Schedule", "Train", "present"]
@@ -36,6 +37,7 @@ def present(
             return
         run = experiment(knobs)
         lesson.faults = faults.find(lesson.running, knobs, run)
+        lesson.faults += overlap.faults_of(run.trainer.data)
         results = analyse(knobs, run, brackets, successive_halving)
         lesson.report(results, report(knobs, results, has_no_fault=not lesson.faults))
 

@@ -5,6 +5,8 @@ A *starter* is a configuration that halving begins with. A *cut* stops the worse
 
 from __future__ import annotations
 
+from typing import Any
+
 from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import CLOSE, Recording, Replay
 from lecture08.chapters.halving.results import Results
@@ -13,6 +15,7 @@ from lecture08.show.plotting import (
     ANSWER,
     BLACK,
     BLUE,
+    GREEN,
     GREY,
     METHODS,
     ORANGE,
@@ -49,14 +52,18 @@ def draw_learning_curves(knobs: Knobs, results: Results, figures: Figures) -> No
         if reached < knobs.max_epochs:
             cut = reached, y[reached - 1]
             ax.plot(*cut, "x", color=ORANGE, mew=3, zorder=3, label=text("cut"), gid=ANSWER)
-    winner = results["winners"]["halving"]
+    winner, best = results["winners"]["halving"], results["hindsight"]
+    if winner and best and best["dev"] > winner["dev"]:
+        y = stats.best_so_far(best["curve"])[: knobs.max_epochs]
+        style: dict[str, Any] = dict(color=GREEN, lw=4, label=text("ends_highest"), gid=ANSWER)
+        ax.plot(np.arange(1, len(y) + 1), y, "--", **style)
     if winner:
         end = knobs.max_epochs, winner["dev"]
         ax.plot(*end, "*", color=BLACK, ms=20, zorder=3, label=text("winner_label"), gid=ANSWER)
     ax.set(xlabel=text("epoch"), ylabel=text("best_dev"))
     percent_y(ax)
     whole_numbers(ax.xaxis)
-    legend_below(ax)
+    legend_below(ax, columns=5)
 
 
 def draw_accuracy_by_budget(results: Results, replay: Replay, figures: Figures) -> None:

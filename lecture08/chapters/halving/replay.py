@@ -37,6 +37,8 @@ class Replay(TypedDict):
     random_good: float
     matching_epochs: int | None  # what random search needs to match halving; None if it never does
     speedup: float | None  # matching_epochs, divided by halving's epochs
+    finishing_all: float  # the winner's mean test accuracy, if halving stopped none of its starters
+    loss: Estimate  # finishing_all - halving: what stopping costs
     best_cut_rate: float  # the share of searches in which halving stops its best starter
     best_cut: Estimate  # the same, with the uncertainty of having only these curves
     cost_of_cut: float  # the validation accuracy that is lost when it does, on average
@@ -48,6 +50,7 @@ class Outcomes(NamedTuple):
 
     halving_winners: np.ndarray
     random_winners: np.ndarray
+    best_starters: np.ndarray  # who would win, if all of halving's starters were finished
     regret: np.ndarray  # how far halving's winner ends below its best starter, on validation
 
 
@@ -129,8 +132,9 @@ class Contest(NamedTuple):
         final = self.recording.final
         halving_winners = self.recording.halving_winners(self.search, self.plan, draws)
         random_winners = self.recording.random_winners(draws[:, : self.random_trials])
-        regret = final[draws].max(axis=1) - final[halving_winners]
-        return Outcomes(halving_winners, random_winners, regret)
+        best_starters = self.recording.random_winners(draws)
+        regret = final[best_starters] - final[halving_winners]
+        return Outcomes(halving_winners, random_winners, best_starters, regret)
 
 
 def without_replay_noise(values: np.ndarray) -> np.ndarray:
@@ -146,13 +150,15 @@ def without_replay_noise(values: np.ndarray) -> np.ndarray:
     return means.mean() + shrinkage * (means - means.mean())
 
 
-def bootstrap(contest: Contest, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def bootstrap(contest: Contest, rng: np.random.Generator) -> list[np.ndarray]:
     """Resample both the recorded trials and the test reviews, and replay on each resample.
 
-    Returns halving's lead in test accuracy, and how often it stops its best starter, in each.
+    Returns, for each: halving's lead over random search, what it loses against finishing all its
+    starters, and how often it stops the best of them.
     """
     count = len(contest.recording.curves)
     gaps = np.zeros((RESAMPLES, REPLAYS_EACH))
+    losses = np.zeros((RESAMPLES, REPLAYS_EACH))
     best_was_cut = np.zeros((RESAMPLES, REPLAYS_EACH))
     for resample in range(RESAMPLES):
         test = contest.recording.resampled_test(rng)
@@ -160,8 +166,9 @@ def bootstrap(contest: Contest, rng: np.random.Generator) -> tuple[np.ndarray, n
         draws = rng.choice(resampled_trials, size=(REPLAYS_EACH, contest.starters))
         outcomes = contest.replay(draws)
         gaps[resample] = test[outcomes.halving_winners] - test[outcomes.random_winners]
+        losses[resample] = test[outcomes.best_starters] - test[outcomes.halving_winners]
         best_was_cut[resample] = outcomes.regret > 0
-    return without_replay_noise(gaps), without_replay_noise(best_was_cut).clip(0, 1)
+    return [without_replay_noise(values) for values in (gaps, losses, best_was_cut)]
 
 
 def trials_to_match(contest: Contest, outcomes: Outcomes) -> int | None:
@@ -223,11 +230,12 @@ def judge(
         return None
     contest = Contest(recording, search, plans["halving"], random_trials)
     rng = np.random.default_rng(seed)
-    resampled_gaps, resampled_cut_rates = bootstrap(contest, rng)
+    resampled_gaps, resampled_losses, resampled_cut_rates = bootstrap(contest, rng)
     outcomes = contest.replay(recording.draw(replays, contest.starters, rng))
 
     halving_mean = recording.test[outcomes.halving_winners].mean()
     random_mean = recording.test[outcomes.random_winners].mean()
+    finishing_all = recording.test[outcomes.best_starters].mean()
     gap = stats.percentile_interval(halving_mean - random_mean, resampled_gaps)
     is_good = recording.test >= recording.test.max() - CLOSE
     best_was_cut = outcomes.regret > 0
@@ -257,8 +265,10 @@ def judge(
         random_good=is_good[outcomes.random_winners].mean(),
         matching_epochs=matching_epochs,
         speedup=speedup,
+        finishing_all=finishing_all,
+        loss=stats.percentile_interval(finishing_all - halving_mean, resampled_losses),
         best_cut_rate=best_cut_rate,
-        best_cut=stats.percentile_interval(best_cut_rate, resampled_cut_rates),
+        best_cut=stats.percentile_interval(best_cut_rate, resampled_cut_rates.clip(0, 1)),
         cost_of_cut=outcomes.regret[best_was_cut].mean() if best_was_cut.any() else 0.0,
         by_budget={"halving": halving_curve, "random": random_curve},
     )

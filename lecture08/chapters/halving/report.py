@@ -5,13 +5,15 @@ is a configuration on the first rung. A *replay* is a search on recorded learnin
 A *bracket* is one of Hyperband's schedules.
 """
 
+import math
 from functools import partial
 
 from lecture08.chapters.halving import figures
 from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import CLOSE, PATIENCE, Replay
-from lecture08.chapters.halving.results import Brackets, Results
+from lecture08.chapters.halving.results import Brackets, Results, is_clearly_better
 from lecture08.chapters.reviews import baseline, more_data
+from lecture08.search import stats
 from lecture08.show.report import (
     Block,
     Report,
@@ -32,7 +34,6 @@ POOR_GUIDE = 0.7  # Early scores are a poor guide if their rank correlation is b
 OFTEN = 0.5  # Something happens often if it does in more than this share of the replays.
 NEARLY_ALWAYS = 0.9  # It happens nearly always if it does in more than this share.
 SMALL_LOSS = 0.02  # Losing less accuracy than this counts as a small cost.
-WIDE_INTERVAL = 0.2  # A share whose interval is wider than this is called rough.
 
 
 def has_cuts(results: Results) -> bool:
@@ -71,7 +72,10 @@ def fate_of_best_starter(results: Results) -> Block | None:
         return say("kept_best", best=best, found=winner)
     finalists = results["survivors"][-1]
     finalists_scores = [results["trials"][number]["dev"] for number in finalists]
-    key = "passed_over" if best["dev"] in finalists_scores else "cut_best"
+    if best["dev"] in finalists_scores:
+        key = "passed_over"
+    else:
+        key = "cut_best" if is_clearly_better(best, winner) else "kept_equal"
     return say(key, best=best, found=winner)
 
 
@@ -98,6 +102,8 @@ def keeps_best(knobs: Knobs, results: Results) -> Report:
             yield why("because_ahead_early")
         elif answer.id == "cut_best":
             yield why("because_slow_starter")
+        elif answer.id == "kept_equal":
+            yield why("because_gap_is_noise", **results["data"])
 
     if any(results["winners"].values()):
         yield from baseline.report_if_unbeaten(results)
@@ -107,6 +113,11 @@ def keeps_best(knobs: Knobs, results: Results) -> Report:
     yield from details(table("rungs", rungs), cost_sentence(results))
 
 
+def stopping_costs(replay: Replay) -> bool:
+    """Whether finishing all of halving's starters would find clearly better networks."""
+    return stats.verdict(replay["loss"], above="costs", below="gains") == "costs"
+
+
 def reason_for_verdict(results: Results, replay: Replay) -> Report:
     """The reason for the replays' verdict, if the numbers show one."""
     starters, _ = results["schedule"][0]
@@ -114,11 +125,11 @@ def reason_for_verdict(results: Results, replay: Replay) -> Report:
     verdict = replay["verdict"]
     if verdict == "halving":
         yield why("because_sees_more", many=starters, few=random_trials)
-    elif verdict == "random" and replay["best_cut_rate"] > OFTEN:
+    elif verdict == "random" and stopping_costs(replay):
         yield why("because_early_scores_mislead")
     elif verdict == "tie" and replay["random_good"] > NEARLY_ALWAYS:
         yield why("because_few_are_enough", many=starters, few=random_trials)
-    elif verdict == "tie" and replay["best_cut_rate"] > OFTEN:
+    elif verdict == "tie" and replay["best_cut_rate"] > OFTEN and stopping_costs(replay):
         yield why("because_gain_and_loss")
 
 
@@ -145,27 +156,39 @@ def many_runs(results: Results, replay: Replay, has_no_fault: bool) -> Report:
     )
 
 
-def how_often_best_is_cut(knobs: Knobs, results: Results, replay: Replay) -> Report:
-    """The third question: how often does halving stop the best configuration?"""
-    yield ask("fails")
+def cost_of_stopping(knobs: Knobs, results: Results, replay: Replay) -> Report:
+    """The third question: what does halving lose, against finishing all its starters?"""
+    starters, _ = results["schedule"][0]
+    spent = results["epochs"]["halving"]
+    yield setting("finishing_all", n=starters, full=starters * knobs.max_epochs, spent=spent)
+    yield ask("stopping_cost")
     rank_correlation = results["early_agreement"]  # of the first rung's scores with the final ones
-    is_good_guide = rank_correlation >= POOR_GUIDE
-    finding = say("found_good_guide" if is_good_guide else "found_poor_guide")
+    finding = None
+    if math.isfinite(rank_correlation):  # There is none if all the early scores are equal.
+        finding = say("found_good_guide" if rank_correlation >= POOR_GUIDE else "found_poor_guide")
     draw = partial(figures.draw_early_against_final, knobs, results)
     yield figure("early", draw, finding=finding)
-    if replay["best_cut_rate"]:
-        yield say("often_cut", **replay)
-        is_cheap = replay["cost_of_cut"] < SMALL_LOSS
+    if stopping_costs(replay):
+        yield say("stopping_costs", **replay)
+        is_cheap = replay["loss"]["value"] < SMALL_LOSS
         cost = why("because_others_as_good" if is_cheap else "because_others_are_worse")
         yield joined("because_of_overtaking", why("because_overtaking"), cost)
-    else:
-        yield say("never_cut")
+        return
+    yield say("stopping_is_free", **replay)
+    if not replay["best_cut_rate"]:
         yield why("because_always_ahead")
-    interval_width = replay["best_cut"]["high"] - replay["best_cut"]["low"]
-    if interval_width > WIDE_INTERVAL:
-        yield say("cut_rough")
-    if interval_width > 0:
-        yield from details(say("cut_uncertain", **replay["best_cut"], n=len(results["trials"])))
+    elif replay["loss"]["high"] < SMALL_LOSS:
+        yield why("because_good_ones_go_on")
+    else:
+        yield say("loss_is_rough", **replay["loss"])
+
+
+def how_often_best_is_cut(results: Results, replay: Replay) -> Report:
+    """For --details: how often halving stops the top scorer, however slight its lead."""
+    yield ask("fails")
+    yield say("often_cut" if replay["best_cut_rate"] else "never_cut", **replay)
+    if replay["best_cut"]["high"] > replay["best_cut"]["low"]:
+        yield say("cut_uncertain", **replay["best_cut"], n=len(results["trials"]))
 
 
 def one_run(results: Results) -> Report:
@@ -215,7 +238,7 @@ def conclude(results: Results) -> Block:
     sentences = [say(f"takeaway_{verdict}", **replay, spent=results["epochs"]["halving"])]
     if verdict == "halving":
         sentences.append(why("because_stops_early"))
-    elif verdict == "loses" and replay["best_cut_rate"] > OFTEN:
+    elif verdict == "loses" and stopping_costs(replay):
         sentences.append(why("because_stops_the_best"))
     if results["more_data"]:
         sentences.append(say("takeaway_more_data", **results["data"]))
@@ -242,6 +265,7 @@ def report(knobs: Knobs, results: Results, has_no_fault: bool = True) -> Report:
         yield say("nothing_to_replay")
     elif has_cuts(results):
         yield from many_runs(results, results["replay"], has_no_fault)
-        yield from how_often_best_is_cut(knobs, results, results["replay"])
+        yield from cost_of_stopping(knobs, results, results["replay"])
+        yield from details(*how_often_best_is_cut(results, results["replay"]))
     yield from details(*one_run(results), *hyperband(results))
     yield conclude(results)

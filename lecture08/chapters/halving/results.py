@@ -88,12 +88,17 @@ def add_test_scores(trainer: GRUTrainer, trials: list[Trial]) -> None:
 
 
 def early_agreement(curves: np.ndarray, schedule: Schedule) -> float:
-    """The rank correlation of the scores on the first rung with the final scores."""
-    order = np.nan_to_num(curves).argsort(axis=0)
-    ranks = order.argsort(axis=0)  # [configuration, epoch]
+    """Spearman's rank correlation of the scores on the first rung with the final scores."""
+    scores = np.nan_to_num(curves)  # [configuration, epoch]
     _, first_epochs = schedule[0]
     first_rung = min(first_epochs, curves.shape[1]) - 1
-    return stats.correlation(ranks[:, first_rung], ranks[:, -1])
+    return stats.correlation(stats.ranks(scores[:, first_rung]), stats.ranks(scores[:, -1]))
+
+
+def is_clearly_better(trial: Trial, other: Trial) -> bool:
+    """Whether a trial leads by more than the validation set's noise, each at its best epoch."""
+    first, second = (each["_correct"][each["curve"].argmax()] for each in (trial, other))
+    return stats.mean_interval(first.astype(int) - second)["low"] > 0
 
 
 def analyse(knobs: Knobs, experiment: Experiment, brackets: Brackets, search: Search) -> Results:

@@ -9,7 +9,7 @@ from lecture08.engine.mlp_trainer import Cell
 from lecture08.search import next_search
 from lecture08.search.next_search import End
 from lecture08.search.space import Linear, Log, is_number
-from lecture08.show.report import Report, command, details, say
+from lecture08.show.report import Report, command, say
 
 # The knob that gives each axis of the grid its values.
 KNOB_OF_AXIS = {
@@ -90,7 +90,7 @@ def advise_on_edges(knobs: Knobs, results: Results, best: Cell) -> Report:
             ends_to_widen[axis] = [end]
             yield say("edge_climbs", axis=axis, value=value)
         elif len(values) > 2:
-            yield from details(say("edge", axis=axis, value=value))
+            yield say("edge", axis=axis, value=value)
 
     learned = has_learned(results, best)
     if not learned:

@@ -184,9 +184,9 @@ def report(
         yield from fine_print.divergence(results, "random")
         yield takeaway(say("takeaway_no_cell"))
         return
+    yield from same_winner_each_seed(knobs, results, noise, best)
     if has_no_fault:  # A faulty script's winner may not be the best cell, so it is no guide.
         yield from advise_on_edges(knobs, results, best)
-    yield from same_winner_each_seed(knobs, results, noise, best)
     yield from against_lines(results, best, has_no_fault)
 
     yield from details(ask("which_cell"), *fine_print.winners_table(results, ["grid"], "winners"))

@@ -7,6 +7,7 @@ from lecture08.chapters.real_search import faults
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.report import report
 from lecture08.chapters.real_search.results import Experiment, RandomConfig, Search, analyse
+from lecture08.chapters.reviews import overlap
 from lecture08.engine.gru_plain import TrainOne
 from lecture08.lesson import Lesson, run_chapter
 
@@ -28,9 +29,11 @@ def present(
 
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
-        results = analyse(knobs, experiment(knobs), random_config, train_one)
+        run = experiment(knobs)
+        results = analyse(knobs, run, random_config, train_one)
         example_config = results["trials"][-1]["config"]
         lesson.faults = faults.find(lesson.running, example_config)
+        lesson.faults += overlap.faults_of(run.trainer.data)
         lesson.report(results, report(knobs, results))
 
     run_chapter("03", script_knobs, main)

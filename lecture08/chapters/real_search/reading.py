@@ -1,7 +1,7 @@
 """Judge lesson 03's searches: were they fair, what mattered, and where should the next one look?
 
 `results["matters"]` lists the hyperparameters with a clear effect, the most important first.
-`results["climbing"]` gives the end of each range, if any, at which the score still rises.
+`results["climbing"]` gives the end of each range, if any, that the best values reach.
 """
 
 import math
@@ -12,7 +12,7 @@ from lecture08.chapters.real_search.results import Results
 from lecture08.chapters.real_search.space import Space
 from lecture08.knobs import BaseKnobs, Range
 from lecture08.search.diagnosis import Influence
-from lecture08.search.next_search import End, edge, next_range, suspect_ends
+from lecture08.search.next_search import HIGHEST_USUAL_RATE, End, edge, next_range, suspect_ends
 from lecture08.search.space import Axis, Listed, Scale, is_number
 from lecture08.show.report import Block, Report, Row, command, details, note, say, table
 
@@ -92,6 +92,15 @@ def what_matters(results: Influence) -> Report:
         yield say("knobs_unclear", knobs=unclear)
 
 
+def advise_widening(knobs: BaseKnobs, results: Results) -> Report:
+    """Say so if the best values of the most important hyperparameter reach an end of its range."""
+    name = results["matters"][0] if results["matters"] else ""
+    axis = results["_space"].scales().get(name)
+    end = results["climbing"].get(name)
+    if axis and end and next_range(axis, [end], limits=limits_of(knobs, name, axis)):
+        yield say(f"widen_{end}", knob=name)
+
+
 def where_next(knobs: BaseKnobs, space: Space, results: Results, learned: bool) -> Report:
     """Widen a range that may have missed the good values. Only otherwise search more finely.
 
@@ -113,7 +122,10 @@ def where_next(knobs: BaseKnobs, space: Space, results: Results, learned: bool) 
 def limits_of(knobs: BaseKnobs, name: str, axis: Scale) -> Range:
     """How far a range may reach. With no limits among the knobs, it may not turn negative."""
     lowest = 0 if axis.low >= 0 else -math.inf
-    return knobs.limits().get(f"{name}_range", (lowest, math.inf))
+    floor, ceiling = knobs.limits().get(f"{name}_range", (lowest, math.inf))
+    if name == "lr":  # A higher rate than is usual would only waste trials.
+        ceiling = min(ceiling, max(axis.high, HIGHEST_USUAL_RATE))
+    return floor, ceiling
 
 
 def random_winner_at_edge(knobs: BaseKnobs, space: Space, results: Results) -> Report:

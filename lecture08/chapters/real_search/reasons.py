@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from lecture08.chapters.real_search.fair import Sweep, placement_matters
-from lecture08.chapters.real_search.results import Results, finished, trials_of
+from lecture08.chapters.real_search.results import Results, finished, poor_ends, trials_of
 from lecture08.chapters.reviews import baseline
 from lecture08.search.space import is_number
-from lecture08.show.report import Report, Row, why
+from lecture08.show.report import Report, why
 from lecture08.show.sentences import percent_decimals
-
-import numpy as np
 
 FAR = 3  # A value is out of a search's reach if it is this factor beyond all that it tried.
 POOR = 0.05  # Trials whose accuracy is this much below the best ones' have learned less.
@@ -48,15 +46,6 @@ def of_winners(results: Results, verdict: str | None) -> Report:
         yield why("because_out_of_reach", names=missed, loser=loser)
 
 
-def poor_ends(trials: Sequence[Row], name: str) -> tuple[bool, bool]:
-    """Whether the lowest third of a hyperparameter's values does poorly, and the highest third."""
-    ordered = sorted(trials, key=lambda trial: trial["config"][name])
-    thirds = np.array_split([trial["dev"] for trial in ordered], 3)
-    low, middle, high = (third.mean() for third in thirds)
-    good_enough = max(low, middle, high) - POOR
-    return low < good_enough, high < good_enough
-
-
 def of_importance(results: Results) -> Report:
     """Explain why the most important hyperparameter matters, or why none clearly does."""
     trials = finished(trials_of(results, "random"))
@@ -69,7 +58,7 @@ def of_importance(results: Results) -> Report:
     values = [trial["config"].get(name) for trial in trials]
     if name not in EXPLAINED or not all(map(is_number, values)):
         return
-    low_is_poor, high_is_poor = poor_ends(trials, name)
+    low_is_poor, high_is_poor = poor_ends(trials, name, POOR)
     if name == "hidden":
         if low_is_poor and not high_is_poor:
             yield why("because_too_few_units")

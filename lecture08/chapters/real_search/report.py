@@ -10,7 +10,7 @@ from functools import partial
 from lecture08.chapters.real_search import figures, reading, reasons
 from lecture08.chapters.real_search.fair import CLOSE, PLACEMENT_GAP, Sweep, placement_matters
 from lecture08.chapters.real_search.knobs import Knobs
-from lecture08.chapters.real_search.results import Results, retrained_runs, trials_of
+from lecture08.chapters.real_search.results import Results, finished, retrained_runs, trials_of
 from lecture08.chapters.reviews import baseline, more_data
 from lecture08.search import stats
 from lecture08.search.space import Scale, is_number
@@ -30,6 +30,8 @@ from lecture08.show.report import (
     why,
 )
 from lecture08.show.sentences import percent_decimals
+
+TRIALS_FOR_A_SHARE = 12  # Fewer trials cannot say how much a hyperparameter explains.
 
 
 def winners_verdict(results: Results) -> str | None:
@@ -121,13 +123,15 @@ def search_details(knobs: Knobs, results: Results) -> Report:
         yield say("one_search")
 
 
-def which_hyperparameter(results: Results) -> Report:
+def which_hyperparameter(knobs: Knobs, results: Results) -> Report:
     """The second question: which hyperparameter matters most?"""
     yield ask("which_knob")
     if results["matters"]:  # It lists those with a clear effect, the most important first.
         name = results["matters"][0]
         finding = say("found_clearest", knob=name)
-        result = say("clearest", knob=name, share=results["importance"][name])
+        is_rough = len(finished(trials_of(results, "random"))) < TRIALS_FOR_A_SHARE
+        share = min(results["importance"][name], 0.99)  # Some of any score is noise.
+        result = say("clearest_roughly" if is_rough else "clearest", knob=name, share=share)
     else:
         finding = say("found_no_effect")
         result = say("no_clear_effect")
@@ -135,6 +139,7 @@ def which_hyperparameter(results: Results) -> Report:
     yield figure("knobs", draw, about=say("about_knobs"), finding=finding)
     yield result
     yield from reasons.of_importance(results)
+    yield from reading.advise_widening(knobs, results)
     by_rate = sorted(trials_of(results, "random"), key=lambda trial: trial["config"].get("lr", 0))
     yield from details(*reading.what_matters(results))
     yield from details(table("random_trials", by_rate, list(results["_space"].axes)))
@@ -214,7 +219,7 @@ def report(knobs: Knobs, results: Results) -> Report:
         yield say("held", knob=name, value=value)
 
     yield from which_search(knobs, results)
-    yield from which_hyperparameter(results)
+    yield from which_hyperparameter(knobs, results)
     sweep = results["fair"]
     if sweep:
         yield from with_wide_range(knobs, sweep)

@@ -14,7 +14,7 @@ from lecture08.engine.gru_trainer import GRUTrainer, Trial
 from lecture08.search import diagnosis, next_search, stats
 from lecture08.search.diagnosis import Influence
 from lecture08.search.next_search import End
-from lecture08.search.space import Axis, Config, Linear, Log, native
+from lecture08.search.space import Axis, Config, Linear, Log, is_number, native
 from lecture08.search.stats import Estimate
 
 import numpy as np
@@ -22,6 +22,7 @@ import numpy as np
 RandomConfig = Callable[[Any, np.random.Generator], Config]
 
 SAMPLED_CONFIGS = 2000  # random_config is called this often, to learn its ranges and scales.
+LEVEL = 0.005  # Accuracies that are closer than this are level.
 NARROW_FACTOR = 3  # Within this factor, uniform and log-uniform draws look alike.
 
 
@@ -55,7 +56,7 @@ class Results(Tuned, Influence):
     retrained: Retrained | None  # both winners, trained again on fresh seeds
     repeats: Repeats
     fair: Sweep | None  # both searches, replayed on a wide sweep of learning rates
-    climbing: dict[str, End]  # the end of each random range at which the score still rises
+    climbing: dict[str, End]  # the end of each random range that the best values reach
     unused: list[str]  # hyperparameters that are searched, but that train_one never reads
     held: Config  # those that train_one reads but a search leaves out, with their defaults
     more_data: MoreData | None  # a proposal to train on more of the user's file
@@ -129,11 +130,32 @@ def influence(space: Space, trials: Sequence[Trial], seed: int) -> Influence:
     return diagnosis.influence(rows, [row["dev"] for row in rows], space.varied(), seed)
 
 
+def poor_ends(trials: Sequence[Trial], name: str, margin: float) -> tuple[bool, bool]:
+    """Whether the lowest third of a hyperparameter's values does poorly, and the highest third.
+
+    A third does poorly if its mean accuracy is more than `margin` below that of the best third.
+    """
+    ordered = sorted(trials, key=lambda trial: trial["config"][name])
+    thirds = np.array_split([trial["dev"] for trial in ordered], 3)
+    low, middle, high = (third.mean() for third in thirds)
+    good_enough = max(low, middle, high) - margin
+    return low < good_enough, high < good_enough
+
+
 def climbing_ends(space: Space, trials: Sequence[Trial], effects: Influence) -> dict[str, End]:
-    """The important hyperparameters whose score still rises at an end of their range."""
+    """The ends of the important ranges at which the score still rises, or is as good as anywhere.
+
+    The second holds only for the most important hyperparameter, since its effect hides the others'.
+    """
     configs = [trial["config"] for trial in finished(trials)]
     scores = [trial["dev"] for trial in finished(trials)]
-    return next_search.still_climbing(configs, scores, space.varied(), effects)
+    ends = next_search.still_climbing(configs, scores, space.varied(), effects)
+    for name in effects["matters"][:1]:
+        if name in space.scales() and all(is_number(config.get(name)) for config in configs):
+            low_is_poor, high_is_poor = poor_ends(finished(trials), name, LEVEL)
+            if low_is_poor != high_is_poor:
+                ends.setdefault(name, "high" if low_is_poor else "low")
+    return ends
 
 
 def looks_log_uniform(rates: Axis) -> bool:

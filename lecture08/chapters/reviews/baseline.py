@@ -133,7 +133,8 @@ def compare(results: Tuned) -> Report:
     yield say(key, baseline=results["baseline_test"], **facts)
     for method, lead in results["lead_over_baseline"].items():
         verdict = baseline_verdict(lead)
-        sentence = say(f"baseline_{verdict}", method=method, lead=lead)
+        test = results["baseline_test"] + lead["value"]
+        sentence = say(f"baseline_{verdict}", method=method, lead=lead, test=test)
         if verdict == "beaten":
             yield from details(sentence)
         else:

@@ -44,7 +44,10 @@ def which_curve(knobs: Knobs, results: Results) -> Report:
         finding = say("found_no_best_curve")
     yield figure("fits", partial(figures.draw_fits, results), finding=finding)
     yield result
-    yield from why_curves_fit_badly(knobs, results)
+    if results["_misled_among_shown"]:
+        yield why("because_few_points_misled")
+    else:
+        yield from why_curves_fit_badly(knobs, results)
 
 
 def why_curves_fit_badly(knobs: Knobs, results: Results) -> Report:
@@ -73,7 +76,10 @@ def best_degree(knobs: Knobs, results: Results) -> Report:
     finding = say("found_same_degree" if agree else "found_other_degree", **degrees)
     yield figure("errors", partial(figures.draw_errors, results), finding=finding)
     yield say("degrees_agree" if agree else "degrees_differ", **degrees)
-    yield from why_these_degrees(knobs, results)
+    if results["misled"]:
+        yield why("because_validation_misled")
+    else:
+        yield from why_these_degrees(knobs, results)
     yield from details(table("errors", results["curve"]))
 
 
@@ -108,17 +114,20 @@ def on_the_test_set(results: Results) -> Report:
     yield figure("test", draw, finding=say(f"found_{verdict}", **fields))
     yield say(f"tested_{verdict}", **fields)
     training_error_misled = by_training["train"] < by_training["test"] / 2
-    if verdict == "validation" and training_error_misled:
+    if results["misled"] or verdict == "training":
+        yield why("because_choice_was_poor")
+    elif verdict == "validation" and training_error_misled:
         yield why("because_test_is_new")
     elif verdict == "tie":
         yield why("because_models_alike")
-    elif verdict == "training":
-        yield why("because_validation_misled")
 
 
 def conclude(results: Results) -> Block:
     outcome = say(f"takeaway_{results['verdict']}", ratio=results["ratio"])
-    return takeaway(say("takeaway_hyperparameter"), outcome)
+    sentences = [say("takeaway_hyperparameter"), outcome]
+    if results["misled"]:
+        sentences.append(say("takeaway_misled"))
+    return takeaway(*sentences)
 
 
 def report(knobs: Knobs, results: Results) -> Report:

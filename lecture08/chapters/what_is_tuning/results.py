@@ -70,6 +70,8 @@ class Results(TypedDict):
     by_validation: Chosen  # the model with the lowest validation error
     ratio: float  # the test error of by_training, divided by that of by_validation
     verdict: Verdict  # whose choice tests better, or "same" if they chose the same degree
+    misled: bool  # whether the validation set chose a clearly poor degree
+    _misled_among_shown: bool
     _train: Points
     _truth: np.ndarray | None  # the script's true_curve at each of CURVE_X, if it still has one
 
@@ -85,17 +87,35 @@ def errors_of(trial: Trial) -> Errors:
     )
 
 
-def fit_of(trial: Trial, best: Trial) -> Fit:
-    """A poor model overfits if it misses only new points, and underfits if it misses them all."""
-    if not is_worse(trial.validation_error, best.validation_error):
+def true_error(trial: Trial, test: Points) -> float:
+    """The model's error on the many test points. A reason rests on this, as it has little noise."""
+    return float(np.sqrt(np.mean((trial.model(test.x) - test.y) ** 2)))
+
+
+def fit_of(trial: Trial, trials: Sequence[Trial], test: Points) -> Fit:
+    """A poor model overfits if it misses only new points, and underfits if it misses them all.
+
+    It counts as poor only if the validation set and the test set both show it.
+    """
+    best = min(trials, key=lambda other: true_error(other, test))
+    on_new_points = true_error(trial, test)
+    if not is_worse(on_new_points, true_error(best, test)):
+        return "neither"
+    if not is_worse(trial.validation_error, min(other.validation_error for other in trials)):
         return "neither"
     fits_training_points = trial.training_error <= best.training_error + NO_ERROR
     if trial.degree > best.degree and fits_training_points:
         return "overfits"
-    misses_training_points_too = trial.training_error > trial.validation_error / 2
+    misses_training_points_too = trial.training_error > on_new_points / 2
     if trial.degree < best.degree and misses_training_points_too:
         return "underfits"
     return "neither"
+
+
+def misleads(trials: Sequence[Trial], test: Points) -> bool:
+    """Whether the validation set's choice among the trials is clearly worse than it could be."""
+    chosen = min(trials, key=lambda trial: trial.validation_error)
+    return is_worse(true_error(chosen, test), min(true_error(trial, test) for trial in trials))
 
 
 def trials_to_show(trials: Sequence[Trial]) -> list[Trial]:
@@ -157,11 +177,14 @@ def analyse(run: Experiment, script: Script) -> Results:
     """Turn what the script's experiment returned into the lesson's results."""
     trials = sorted(run.trials, key=lambda trial: trial.degree)
     require_finite_errors(trials)
-    best = min(trials, key=lambda trial: trial.validation_error)
     shown = [
-        Shown(**errors_of(trial), fit=fit_of(trial, best), _curve=trial.model(CURVE_X))
+        Shown(**errors_of(trial), fit=fit_of(trial, trials, run.test), _curve=trial.model(CURVE_X))
         for trial in trials_to_show(trials)
     ]
+    misled_among_shown = misleads(trials_to_show(trials), run.test)
+    if misled_among_shown:  # Then the validation errors are no evidence of either.
+        for model in shown:
+            model["fit"] = "neither"
     best_shown = clear_best(shown)
     by_training = Chosen(**errors_of(run.by_training.trial), test=run.by_training.test_error)
     by_validation = Chosen(**errors_of(run.by_validation.trial), test=run.by_validation.test_error)
@@ -174,6 +197,8 @@ def analyse(run: Experiment, script: Script) -> Results:
         by_validation=by_validation,
         ratio=max(by_training["test"], NO_ERROR) / max(by_validation["test"], NO_ERROR),
         verdict=verdict_on(by_training, by_validation),
+        misled=misleads(trials, run.test),
+        _misled_among_shown=misled_among_shown,
         _train=run.train,
         _truth=script.probe("true_curve(x)", true_values),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar, cast
 
+from lecture08.chapters.reviews import overlap
 from lecture08.chapters.winners_curse import faults, figures
 from lecture08.chapters.winners_curse.knobs import Knobs
 from lecture08.chapters.winners_curse.models import train_models
@@ -31,8 +32,11 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
             figures.live(knobs, curse_sentence, lesson.figures).show()
             return
 
+        run = experiment(knobs)
+        if run.models and not knobs.data:
+            lesson.faults += overlap.faults_of(run.models.trainer.data, pool=run.models.pool)
         # With no trained models, some keys of Results are missing. The report checks for that.
-        results = cast(Results, analyse(knobs, experiment(knobs)))
+        results = cast(Results, analyse(knobs, run))
         faulty_functions = [fault.function for fault in lesson.faults]
         lesson.report(results, report(knobs, results, faulty_functions))
 

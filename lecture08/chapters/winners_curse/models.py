@@ -16,6 +16,7 @@ class Models(NamedTuple):
     trials: list[Trial]
     finished: list[Trial]  # those that did not diverge
     correct: np.ndarray  # [review of the pool, finished trial]: 1 or 0
+    pool: reviews.Reviews
 
 
 def train_models(knobs: Knobs, toy_reviews: ModuleType) -> Models:
@@ -30,4 +31,4 @@ def train_models(knobs: Knobs, toy_reviews: ModuleType) -> Models:
         pool = toy_reviews.make_dataset(knobs.pool, seed_for(knobs.seed, "pool"))
     # The script takes and sums whole rows many times, which is fastest on contiguous floats.
     correct = np.ascontiguousarray(trainer.score(finished, pool).T, np.float32)
-    return Models(trainer, trials, finished, correct)
+    return Models(trainer, trials, finished, correct, pool)
