@@ -25,7 +25,7 @@ def lesson_06(results: dict[str, Any]) -> str:
     replay = results["replay"]
     return (
         f"{replay['verdict']}: halving {replay['halving']:.3f}, random {replay['random']:.3f}, "
-        f"speedup {replay['speedup'] or float('inf'):.1f}, best cut {replay['best_cut']}"
+        f"speedup {replay['speedup'] or float('inf'):.1f}, loss {replay['loss']}"
     )
 
 
