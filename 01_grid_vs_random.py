@@ -31,7 +31,7 @@ class Knobs(chapter.Knobs):
     width: float = 0.005  # a larger number makes the peak broader
     grid_range: tuple[float, float] = (0.1, 0.9)  # the grid's first and last value on each axis
     sides: tuple[int, ...] = (3, 4, 5)  # 3 means 3 * 3 trials; the later ones are for --details
-    repeats: int = 1000  # random searches for each budget
+    repeats: int = 300  # random searches for each budget
     top: float = 0.05  # the report asks how many trials reach this best share of configurations
     chance: float = 0.95  # and how sure of that we want to be
     live: bool = False  # open a window with sliders

@@ -11,6 +11,7 @@ The winner is then scored once on a test set, which had no part in the choice.
     python 03_hyperparameter_search.py
     python 03_hyperparameter_search.py --repeats 20      # which method wins more often?
     python 03_hyperparameter_search.py --data mine.csv   # your own reviews, with their labels
+    python 03_hyperparameter_search.py --model digits.py # another model, on its own data
 
 To search one more hyperparameter, add a line to grid_configs and a line to random_config, and use
 it in train_one: GRUClassifier also takes layers=, and train_classifier takes batch_size=. The grid
@@ -25,9 +26,9 @@ from math import log10
 
 import toy_reviews
 from lecture08.chapters import real_search as chapter
-from lecture08.chapters.real_search import Experiment, Search
+from lecture08.chapters.real_search import Experiment, Search, trainer_for
 from lecture08.engine.gru_plain import Trained
-from lecture08.engine.gru_trainer import GRUTrainer
+from lecture08.engine.protocol import Trainer
 from lecture08.files import reviews
 from lecture08.search.space import Config, rounded, seed_for
 from lecture08.show.progress import track
@@ -49,13 +50,14 @@ class Knobs(chapter.Knobs):
     dropout_range: tuple[float, float] = (0.0, 0.5)  # its dropouts
     weight_decay_range: tuple[float, float] = (1e-5, 1e-1)  # its weight decays
     epochs: int = 10  # passes through the training set; a trial keeps its best
-    train_size: int = 500  # training reviews
-    dev_size: int = 1000  # validation reviews, which choose
-    test_size: int = 2000  # test reviews, which judge
+    train_size: int = 500  # training examples
+    dev_size: int = 1000  # validation examples, which choose
+    test_size: int = 2000  # test examples, which judge
     retrains: int = 4  # afterwards, the report retrains each winner this often to show the noise
     repeats: int = 1  # how often to run both searches
     sweep: int = 16  # learning rates in the second, fairer comparison; 0 leaves it out
     sweep_range: tuple[float, float] = (1e-5, 1.0)  # all that both searches know of the rate there
+    model: str = ""  # a model file, such as digits.py, to tune in place of the GRU
 
 
 def grid_configs(knobs: Knobs) -> list[Config]:
@@ -93,7 +95,10 @@ def random_config(knobs: Knobs, rng: np.random.Generator) -> Config:
 
 
 def train_one(config: Config, data: reviews.Splits, epochs: int, seed: int, device: str) -> Trained:
-    """Build a new model and train it. It ends with the weights of its best epoch on data.dev."""
+    """Build a new model and train it. It ends with the weights of its best epoch on data.dev.
+
+    This is the GRU. With --model, that file's `train` takes its place.
+    """
     import classifiers  # not at the top: it loads torch, which takes seconds
 
     classifiers.set_seed(seed)  # for the first weights
@@ -115,7 +120,7 @@ def train_one(config: Config, data: reviews.Splits, epochs: int, seed: int, devi
     return Trained(model, history)  # the history holds each epoch's validation score
 
 
-def search(configs: list[Config], trainer: GRUTrainer, epochs: int, repeat: int) -> Search:
+def search(configs: list[Config], trainer: Trainer, epochs: int, repeat: int) -> Search:
     """Grid search and random search are this one function, given different configs."""
     # trainer.map does what this loop would, but many at once, and it remembers finished trials:
     #     for config in configs:
@@ -131,8 +136,7 @@ def search(configs: list[Config], trainer: GRUTrainer, epochs: int, repeat: int)
 
 
 def experiment(knobs: Knobs) -> Experiment:
-    data = reviews.load(knobs, toy_reviews)  # data.train, data.dev and data.test
-    trainer = GRUTrainer(knobs, "classifiers", data)  # it watches classifiers.py for edits
+    trainer = trainer_for(knobs, toy_reviews)  # trainer.data has .train, .dev and .test
     grid_searches, random_searches = [], []
     for repeat in track(range(knobs.repeats), knobs.lang):  # track shows a progress bar
         rng = np.random.default_rng(seed_for(knobs.seed, "random", repeat))

@@ -8,6 +8,7 @@ average it is zero.
     python 04_winners_curse.py
     python 04_winners_curse.py --theory-only --dev-sizes 20 5000
     python 04_winners_curse.py --live
+    python 04_winners_curse.py --model digits.py
 
 "dev" is short for the validation set. The trained models are lesson 03's, which tell good reviews
 from bad ones. Its flags work here too.
@@ -36,6 +37,7 @@ class Knobs(chapter.Knobs):
     pool: int = 10_000  # fresh reviews that stand in for the truth
     theory_only: bool = False  # train nothing
     live: bool = False  # open a window with sliders
+    model: str = ""  # a model file, such as digits.py, to tune in place of the GRU
 
 
 def optimism(dev_scores: np.ndarray, truth: np.ndarray) -> float:
@@ -63,16 +65,16 @@ def equal_models(knobs: Knobs, size: int, rng: np.random.Generator) -> Optimisms
 
 
 def sample_scores(correct: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """Each model's accuracy on the same `size` reviews, drawn at random from the pool."""
-    reviews = rng.integers(len(correct), size=size)
-    right_answers = correct.take(reviews, axis=0).sum(axis=0)  # take picks those rows
+    """Each model's accuracy on the same `size` examples, drawn at random from the pool."""
+    examples = rng.integers(len(correct), size=size)
+    right_answers = correct.take(examples, axis=0).sum(axis=0)  # take picks those rows
     return right_answers / size
 
 
 def trained_models(
     knobs: Knobs, correct: np.ndarray, size: int, rng: np.random.Generator
 ) -> Optimisms:
-    """In practice. correct[review, model] is 1 where a model gets a review of the pool right."""
+    """In practice. correct[example, model] is 1 where a model gets an example of the pool right."""
     truth = correct.mean(axis=0)  # the accuracy on the whole pool
     # Each K that we have enough models for, and then all of them.
     counts = [count for count in knobs.candidates if count < len(truth)] + [len(truth)]
@@ -106,7 +108,7 @@ def experiment(knobs: Knobs) -> Experiment:
     if knobs.theory_only:
         return Experiment(theory)
 
-    # Train lesson 03's models, and let each answer a large pool of reviews that it has not seen.
+    # Train lesson 03's models, and let each answer a large pool of examples that it has not seen.
     models = chapter.train_models(knobs, toy_reviews)
     if not models.finished:  # every trial diverged
         return Experiment(theory, models)

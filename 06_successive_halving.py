@@ -9,6 +9,7 @@ halving several times, from a bold plan to a cautious one.
     python 06_successive_halving.py
     python 06_successive_halving.py --warmup 3    # what if the best ones start slowly?
     python 06_successive_halving.py --schedule-only --max-epochs 81
+    python 06_successive_halving.py --model digits.py
 
 Successive halving: Jamieson and Talwalkar (2016). Hyperband: Li et al. (2018).
 """
@@ -19,9 +20,7 @@ from fractions import Fraction
 
 import toy_reviews
 from lecture08.chapters import halving as chapter
-from lecture08.chapters.halving import Experiment, Schedule, Train
-from lecture08.engine.gru_trainer import GRUTrainer
-from lecture08.files import reviews
+from lecture08.chapters.halving import Experiment, Schedule, Train, trainer_for
 from lecture08.search.space import Config, rounded, seed_for
 
 import numpy as np
@@ -39,12 +38,13 @@ class Knobs(chapter.Knobs):
     hidden_range: tuple[int, int] = (8, 48)  # hidden sizes, log-uniform
     dropout_range: tuple[float, float] = (0.0, 0.8)  # dropout, uniform
     weight_decay_range: tuple[float, float] = (1e-5, 1.0)  # weight decay, log-uniform
-    train_size: int = 500  # training reviews
-    dev_size: int = 500  # validation reviews, which choose
-    test_size: int = 2000  # test reviews, which judge
+    train_size: int = 500  # training examples
+    dev_size: int = 500  # validation examples, which choose
+    test_size: int = 2000  # test examples, which judge
     recorded: int = 60  # configurations that are finished afterwards, halving's among them
     replays: int = 2000  # further searches that look up those curves' scores instead of training
     schedule_only: bool = False  # print Hyperband's brackets, and train nothing
+    model: str = ""  # a model file, such as digits.py, to tune in place of the GRU
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
@@ -126,8 +126,7 @@ def hyperband(max_epochs: int, eta: int) -> list[Schedule]:
 
 def experiment(knobs: Knobs) -> Experiment:
     """Run halving once on real networks. Then finish every curve, to see what it cut."""
-    data = reviews.load(knobs, toy_reviews)
-    trainer = GRUTrainer(knobs, "classifiers", data, resumable=True)
+    trainer = trainer_for(knobs, toy_reviews, resumable=True)
     rng = np.random.default_rng(seed_for(knobs.seed, "halving"))
     # Halving uses the first knobs.configs of these. The rest only add curves to replay.
     configs = [random_config(knobs, rng) for _ in range(max(knobs.configs, knobs.recorded))]

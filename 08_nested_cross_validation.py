@@ -103,9 +103,9 @@ def bootstrap(correct: ndarray, resamples: int, rng: np.random.Generator) -> flo
     correct[config, row] is from cross_validate. For speed, all the resamples are done at once.
     """
     rows = correct.shape[1]
-    equal_chances = np.full(rows, 1 / rows)
+    drawn = rng.integers(rows, size=(resamples, rows))
     # times_drawn[resample, row]: [2, 0, 1] means row 0 twice, row 1 never and row 2 once.
-    times_drawn = rng.multinomial(rows, equal_chances, size=resamples)
+    times_drawn = np.array([np.bincount(resample, minlength=rows) for resample in drawn])
     # right_on_drawn[resample, config]: right answers, where a row drawn twice counts twice.
     right_on_drawn = times_drawn @ correct.T.astype(float)
     winners = right_on_drawn.argmax(axis=1)  # the best configuration in each resample

@@ -8,8 +8,9 @@ rate, may suit only one of them. So tune each with the same budget, and compare 
     python 10_fair_comparison.py
     python 10_fair_comparison.py --hidden 1 64 --seeds 10    # does a real difference survive?
     python 10_fair_comparison.py --data mine.csv             # your own reviews, with their labels
+    python 10_fair_comparison.py --model digits.py --a optimizer=sgd --b optimizer=adam
 
-To compare something else, change one line in `contenders`.
+To compare something else, give --a and --b, or change one line in `contenders`.
 
 After Melis, Dyer and Blunsom (2018), Dodge et al., "Show Your Work" (2019), and Bouthillier et al.,
 "Accounting for Variance in Machine Learning Benchmarks" (2021).
@@ -20,9 +21,8 @@ from dataclasses import dataclass
 
 import toy_reviews
 from lecture08.chapters import fair_comparison as chapter
-from lecture08.chapters.fair_comparison import Comparison, Experiment
-from lecture08.engine.gru_trainer import GRUTrainer
-from lecture08.files import reviews
+from lecture08.chapters.fair_comparison import Comparison, Experiment, settings, trainer_for
+from lecture08.engine.protocol import Trainer
 from lecture08.search.space import Config, rounded
 
 import numpy as np
@@ -39,26 +39,32 @@ class Knobs(chapter.Knobs):
     budget: int = 8  # learning rates that each may try, when it is tuned
     lr_range: tuple[float, float] = (3e-4, 0.1)  # they are spread over this, on a log scale
     epochs: int = 10  # a run keeps its best epoch
-    train_size: int = 500  # training reviews
-    dev_size: int = 500  # validation reviews, which choose
-    test_size: int = 2000  # test reviews, which judge
+    train_size: int = 500  # training examples
+    dev_size: int = 500  # validation examples, which choose
+    test_size: int = 2000  # test examples, which judge
+    a: tuple[str, ...] = ()  # A's settings, such as dropout=0. Both then have B's hidden size.
+    b: tuple[str, ...] = ()  # B's settings, such as dropout=0.5
+    model: str = ""  # a model file, such as digits.py, to tune in place of the GRU
 
 
 def contenders(knobs: Knobs) -> tuple[Config, Config]:
     """What is compared. Try b = a | {"dropout": 0.5}, or b = a | {"layers": 2}."""
+    if knobs.a or knobs.b:
+        same_size = {"hidden": knobs.hidden[1]}
+        return same_size | settings(knobs.a), same_size | settings(knobs.b)
     a = {"hidden": knobs.hidden[0]}
     b = {"hidden": knobs.hidden[1]}
     return a, b
 
 
-def run_seeds(trainer: GRUTrainer, config: Config, epochs: int, seeds: range) -> np.ndarray:
-    """Train once with each seed. correct[run, review] says if a run gets a test review right."""
+def run_seeds(trainer: Trainer, config: Config, epochs: int, seeds: range) -> np.ndarray:
+    """Train once with each seed. correct[run, example] says if a run gets a test example right."""
     trials = trainer.train([config] * len(seeds), epochs, seeds)
     return trainer.score(trials, trainer.data.test)
 
 
-def tune(trainer: GRUTrainer, config: Config, rates: np.ndarray, epochs: int, seed: int) -> Config:
-    """The config with the learning rate that is best on validation. No test review is seen."""
+def tune(trainer: Trainer, config: Config, rates: np.ndarray, epochs: int, seed: int) -> Config:
+    """The config with the learning rate that is best on validation. No test example is seen."""
     candidates = [rounded(config | {"lr": rate}) for rate in rates]
     trials = trainer.train(candidates, epochs, [seed] * len(candidates))
     scores = np.nan_to_num([trial["dev"] for trial in trials])  # a diverged trial's NaN becomes 0
@@ -73,12 +79,12 @@ def compare(correct_a: np.ndarray, correct_b: np.ndarray) -> Comparison:
     accuracy_b = runs_b.mean()
     gap = accuracy_b - accuracy_a
 
-    # Other seeds would give another gap, and so would other test reviews. The variances add up.
+    # Other seeds would give another gap, and so would other test examples. The variances add up.
     from_seeds_a = runs_a.var(ddof=1) / len(runs_a)
     from_seeds_b = runs_b.var(ddof=1) / len(runs_b)
-    gap_by_review = correct_b.mean(axis=0) - correct_a.mean(axis=0)
-    from_reviews = gap_by_review.var(ddof=1) / len(gap_by_review)
-    variance = from_seeds_a + from_seeds_b + from_reviews
+    gap_by_example = correct_b.mean(axis=0) - correct_a.mean(axis=0)
+    from_examples = gap_by_example.var(ddof=1) / len(gap_by_example)
+    variance = from_seeds_a + from_seeds_b + from_examples
 
     # With many seeds the margin would be 1.96 * sqrt(variance). But a few seeds give only a rough
     # idea of the variance, so Student's t puts a larger number in place of 1.96. The fewer its
@@ -90,8 +96,7 @@ def compare(correct_a: np.ndarray, correct_b: np.ndarray) -> Comparison:
 
 
 def experiment(knobs: Knobs) -> Experiment:
-    data = reviews.load(knobs, toy_reviews)  # data.train, data.dev and data.test
-    trainer = GRUTrainer(knobs, "classifiers", data)
+    trainer = trainer_for(knobs, toy_reviews)  # trainer.data has .train, .dev and .test
     a, b = contenders(knobs)
     epochs, runs = knobs.epochs, knobs.seeds
 

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from benchmarks.files import files
+from benchmarks.models import questions, training
 from benchmarks.what_ifs import checks, constants_and_layers, cores, packed, reruns
 from benchmarks.workloads import command, drag, gru, mlp
 from lecture08.files import catalogue
@@ -107,6 +108,8 @@ def main() -> None:
         for part in (
             constants_and_layers,
             cores,
+            questions,
+            training,
             reruns,
             checks,
             packed,

@@ -84,6 +84,7 @@ def cores(_: str) -> None:
     for name, edit in (("an LSTM", lstm), ("SGD", sgd)):
         one, many = (time_uncached("03", f"--device cpu --jobs {n}", edit) for n in (1, jobs))
         print(f"03, {name}: {one:.1f} s on one core, {many:.1f} s on {jobs} = {one / many:.2f}x")
+    against_unedited("03", "--device cpu", {"an LSTM": lstm})
 
 
 def reruns(_: str) -> None:

@@ -38,12 +38,14 @@ class Course:
         self.file = file = TomlFile(folder / TEMPLATE.name if folder else TEMPLATE)
         if not file.path.exists():
             catalogue.scripts(self.folder)  # which refuses a folder that has no script either
-        hint = "allowed: title, lessons, and marks under a line [lab]"
-        given = file.table("", file.content, ["title", "lessons", "lab"], hint)
-        hint = "allowed: marks (title and lessons must stand above [lab])"
+        hint = "allowed: title, lessons, model, and marks under a line [lab]"
+        given = file.table("", file.content, ["title", "lessons", "model", "lab"], hint)
+        hint = "allowed: marks (title, lessons and model must stand above [lab])"
         lab = file.table("lab", given.get("lab", {}), ["marks"], hint)
 
         self.title = file.new_text("title", given["title"]) if "title" in given else {}
+        if "model" in given and self.scripts_by_number:
+            file.file_named("model")  # The lessons read it themselves.
         if "lessons" in given:
             self.lessons = self.read_lessons(given["lessons"])
         else:

@@ -44,7 +44,7 @@ def own_arguments(script: Path) -> list[str]:
 def parse(knobs: type[K], script: Path, argv: Sequence[str]) -> K:
     """The knobs as written in the script, with the flags applied."""
     check_annotations(knobs)
-    given = vars(parser_for(knobs, script).parse_args(argv))
+    given = knobs.with_course(script, vars(parser_for(knobs, script).parse_args(argv)))
     names = {field.name for field in knobs_of(knobs)}  # a student may have removed one
     presets = {name: value for name, value in knobs.presets(given).items() if name in names}
     return knobs(**(presets | given))

@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, MISSING, Field, dataclass, fields, replace
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import (
     Any,
@@ -65,6 +66,11 @@ class BaseKnobs:
         for base in reversed(cls.__mro__):
             limits |= vars(base).get("LIMITS", {})
         return limits
+
+    @classmethod
+    def with_course(cls, script: Path, given: dict[str, Any]) -> dict[str, Any]:
+        """The given flags, and any that the script's course folder adds."""
+        return given
 
     @classmethod
     def presets(cls, given: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """A run in front of a class: read the flags, print the report, write the figures and the record."""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -94,6 +96,8 @@ def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None], chapter:
             silent.perform(main)
             receive = record.receivers[-1]
             return receive(silent)
+    # Python would otherwise search all the loaded libraries for garbage before it ends.
+    atexit.register(gc.freeze)
     with command_line():
         lesson = Lesson(path, parse(knobs, path, own_arguments(path)), chapter)
         prepare(lesson.knobs.out)

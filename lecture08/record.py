@@ -9,6 +9,7 @@ import runpy
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -139,6 +140,17 @@ class Run(Generic[K]):
         """
         subjects = self.text.entries.get("method", {}).get("subjects", [])
         return not self.faults and set(self.edited) <= set(subjects)
+
+    def without_sklearn_checks(self) -> AbstractContextManager[None]:
+        """Skip scikit-learn's checks of its input, which take a fifth of a small fit's time.
+
+        Only an edited script can need them.
+        """
+        import sklearn
+
+        if self.edited:
+            return nullcontext()
+        return sklearn.config_context(assume_finite=True, skip_parameter_validation=True)
 
     def warn(self) -> None:
         """Name the faults at once, in a run that is shown but has no report to end with them."""

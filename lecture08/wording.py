@@ -41,6 +41,9 @@ def text_for(
         outline = outline._replace(chapter=chapter)
     text = Text(lang, "", outline.knobs if knobs is None else knobs, strict=bool(chapter))
     text.entries = shipped_entries(script, outline)
+    if text.knobs.get("model"):  # Then each sentence model_KEY stands in for KEY.
+        for key in [key for key in text.entries if key.startswith("model_")]:
+            text.entries[key.removeprefix("model_")] = text.entries[key]
     if script.is_file() and (number := catalogue.number_of(script) or outline.chapter):
         file = TomlFile(script.with_name(f"{number}.toml"))
         wording = Wording(file, text.entries, outline)

@@ -48,6 +48,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 def no_helpers(monkeypatch):
     """The other core has a test of its own. Tests of the helpers ask for them."""
     monkeypatch.setattr("lecture08.engine.trials.WORTH_HELP", math.inf)
+    monkeypatch.setattr("lecture08.engine.processes.start_spare", lambda modules: None)
 
 
 @pytest.fixture(scope="session")

@@ -120,3 +120,16 @@ def test_a_stored_guess_still_meets_its_question_and_its_label(file):
         for before, after in zip(old["exercises"], now["exercises"], strict=False):
             assert after["flags"].startswith(before["flags"]) and after.get("new") == before["new"]
             assert re.match(r"(Yes|No)?", after["answer"]["en"])[0] == before["answer"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", sorted(STORED.glob("*/[01]*.py.txt")), ids=lambda f: f.name[:2])
+def test_a_released_script_keeps_its_reasons_and_its_speed(
+    lesson, refused, shared_cache, no_figures, file
+):
+    copy = shutil.copy(file, file.stem)
+    found = lesson(file.name[:2], "--quick", copy)
+    assert not found["edited"] and not found["faults"] and found["results"]["engine"] == "stacked"
+    assert any(block["kind"] == "why" for block in found["report"])
+    Path("course.toml").write_text('model = "digits.py"')
+    assert "needs a newer" in refused(file.name[:2], path=copy)

@@ -1,5 +1,8 @@
 """Choosing the device that trains: the CPU, or a CUDA GPU."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from lecture08.engine import events
 from lecture08.errors import LessonError
 
@@ -46,3 +49,16 @@ def hardware_of(device: str) -> str:
     import torch
 
     return torch.cuda.get_device_name() if device == "cuda" else "CPU"
+
+
+@contextmanager
+def within_gpu_memory() -> Iterator[None]:
+    """Turn running out of GPU memory into the one-line error."""
+    try:
+        yield
+    except RuntimeError as error:
+        import torch
+
+        if isinstance(error, torch.OutOfMemoryError):
+            raise LessonError("the GPU has run out of memory; add --device cpu") from None
+        raise

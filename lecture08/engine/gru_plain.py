@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import pickle
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,6 +13,7 @@ from lecture08.engine import watch
 from lecture08.engine.cache import Outcome
 from lecture08.engine.code import module_of
 from lecture08.engine.gru_trial import GRUTrial, outcome, weights_of
+from lecture08.engine.protocol import Watched
 from lecture08.errors import LessonError
 from lecture08.files.reviews import Reviews, Splits
 from lecture08.search.space import Config
@@ -22,8 +23,6 @@ import numpy as np
 if TYPE_CHECKING:
     from torch import nn
 
-# A hyperparameter that is taken out of a search is held at its default in classifiers.py.
-DEFAULTS: Config = {"lr": 1e-2, "hidden": 64, "dropout": 0.0, "weight_decay": 1e-4}
 # The trainer passes these arguments itself, so a configuration cannot set them.
 SET_BY_TRAINER = {"vocab_size", "model", "data", "vocab", "epochs", "seed", "dev"}
 
@@ -48,45 +47,6 @@ class Setting(NamedTuple):
     data: Splits
     device: str
     edited: bool  # whether the module or train_one has been edited
-
-
-class Watched(Config):
-    """A configuration that notes which hyperparameters are read.
-
-    The lesson warns of any that train_one never reads. One of the DEFAULTS can be read with []
-    even if it has been taken out of the search.
-    """
-
-    def __init__(self, config: Mapping[str, Any]) -> None:
-        super().__init__(config)
-        self.read: set[str] = set()
-
-    def __getitem__(self, name: str) -> Any:
-        self.read.add(name)
-        if name not in self and name in DEFAULTS:
-            return DEFAULTS[name]
-        return super().__getitem__(name)
-
-    def get(self, name: str, default: Any = None) -> Any:
-        if name in self:
-            self.read.add(name)
-        return super().get(name, default)
-
-    def pop(self, name: str, *default: Any) -> Any:
-        if name in self:
-            self.read.add(name)
-        return super().pop(name, *default)
-
-    def __iter__(self) -> Iterator[str]:
-        # Since this is overridden, dict(config) and **config also count as reading every name.
-        self.read.update(self.keys())
-        return super().__iter__()
-
-    def items(self) -> Any:
-        return dict(self).items()
-
-    def values(self) -> Any:
-        return dict(self).values()
 
 
 class Guarded(Splits):

@@ -7,18 +7,26 @@ The *plain* engine runs the user's own classifiers.py and `train_one`, one trial
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict, cast
+from typing import TYPE_CHECKING, Any
 
 from lecture08.engine import fingerprints, gru_plain
 from lecture08.engine.cache import Outcome, digest
 from lecture08.engine.code import Code, module_of
-from lecture08.engine.gru_plain import DEFAULTS, TrainOne
+from lecture08.engine.gru_plain import TrainOne
 from lecture08.engine.gru_trial import BATCH_SIZE, EMBEDDING, GRUTrial, padded
 from lecture08.engine.processes import RemoteCall
+from lecture08.engine.protocol import (
+    DEFAULTS,
+    MAX_TRIALS,
+    RESERVED,
+    Scoring,
+    Trial,
+    check_names,
+    trial_of,
+)
 from lecture08.engine.trials import TRAINING, RemoteWork, Trainer
 from lecture08.errors import LessonError
 from lecture08.files.reviews import Reviews, Splits
@@ -32,13 +40,9 @@ if TYPE_CHECKING:
     from lecture08.engine.stacked_gru import Paused, StackedGRU
 
 
-# One run may train at most this many configurations.
-MAX_GRUS = 3000
 # If the trials' weights take more bytes than this, the run says how much memory it will need.
 MEMORY_WARNING_BYTES = 1e9
 BYTES_PER_WEIGHT = 4
-# A Trial has these keys of its own, so no hyperparameter can have one of these names.
-RESERVED = ("config", "dev", "curve", "status", "method", "test")
 
 # The widths of a stack's trials add up to at most this. On the CPU, wide networks gain little
 # from a stack, and smaller stacks are easier to share out among processes.
@@ -49,29 +53,6 @@ WIDE = 64
 
 # Scoring a word takes about an eighth of the time that training on it does.
 SCORING_SPEEDUP = 8
-
-
-class Trial(TypedDict):
-    """A trained configuration. Each hyperparameter is also a key of its own, as in trial["lr"]."""
-
-    config: NotRequired[Config]
-    status: str  # "ok" or "diverged"
-    dev: float  # the best epoch's validation accuracy; NaN if the trial diverged
-    curve: np.ndarray  # the validation accuracy after each epoch
-    method: NotRequired[str]  # the search that it belongs to
-    test: NotRequired[float]  # the test accuracy
-    _test: NotRequired[np.ndarray]  # which test reviews it gets right
-    _correct: np.ndarray  # [epoch, review]: which validation reviews it gets right
-    _trial: GRUTrial
-    _code: Code  # the version of the code that trained it
-
-
-class Scoring(NamedTuple):
-    """One call of GRUTrainer.score."""
-
-    trials: list[Trial]
-    reviews: Reviews
-    accuracies: np.ndarray
 
 
 class GRUTrainer(Trainer[GRUTrial]):
@@ -102,10 +83,9 @@ class GRUTrainer(Trainer[GRUTrial]):
         self.engines: dict[str, StackedGRU] = {}  # by the key of the code
         self.paused: dict[tuple[str, GRUTrial], Paused] = {}  # by `pause_key`
 
-        # The chapters read these three, to see what a script's method has really done.
-        self.history: list[list[Trial]] = []  # what each call of `map` or `train` returned
+        self.history: list[list[Trial]] = []
         self.scorings: list[Scoring] = []
-        self.read: set[str] = set()  # the hyperparameters that training has looked at
+        self.read: set[str] = set()
 
     # Training.
 
@@ -118,7 +98,7 @@ class GRUTrainer(Trainer[GRUTrial]):
         configuration several times, give a list with a different `repeat` for each.
         """
         self.use(self.examine_code(train_one))
-        at_most(len(configs), MAX_GRUS, "the number of configurations")
+        at_most(len(configs), MAX_TRIALS, "the number of configurations")
         configs = [native(config) for config in configs]
         repeats = repeat if isinstance(repeat, list) else [repeat] * len(configs)
         trials = []
@@ -174,7 +154,7 @@ class GRUTrainer(Trainer[GRUTrial]):
         ignored = [name for name in extra if name not in settable]
         if ignored and self.k.EVERY_KEY_COUNTS:
             allowed = ", ".join(sorted(settable - {"lr"}))
-            raise LessonError(f"the model never reads {ignored[0]!r}; it reads: {allowed}")
+            raise LessonError(f"the GRU never reads {ignored[0]!r}; it reads: {allowed}")
         if ignored:
             self.notice("keys_ignored", names=ignored)
         return {name: value for name, value in extra.items() if name in settable}
@@ -187,9 +167,7 @@ class GRUTrainer(Trainer[GRUTrial]):
 
     def make_trial(self, config: Config, epochs: int, seed_label: object) -> GRUTrial:
         """Check a configuration, and turn it into a trial with a seed of its own."""
-        for name in config:
-            if name in RESERVED:
-                raise LessonError(f"a hyperparameter cannot be called {name!r}; rename it")
+        check_names(config)
         usual = usual_hyperparameters(config)
         usual_values = [value if is_number(value) else label_of(value) for value in usual.values()]
         extra_names = sorted(name for name in config if name not in usual)
@@ -229,16 +207,9 @@ class GRUTrainer(Trainer[GRUTrial]):
                 self.read.update(outcome["read"].tolist())
             else:
                 self.read.update(DEFAULTS)
-            curve = learning_curve(outcome, trial.epochs)
-            record = Trial(
-                dev=curve.max(),
-                curve=curve,
-                status="diverged" if np.isnan(curve).any() else "ok",
-                _trial=trial,
-                _correct=outcome["correct"],
-                _code=self.code,
-            )
-            records.append(cast(Trial, {**config, **record}))
+            self.read.update(name for name, _ in trial.more)
+            handle = self.code, trial
+            records.append(trial_of(config, outcome, trial.epochs, trial.seed, handle))
         self.history.append(records)
         return records
 
@@ -250,18 +221,6 @@ class GRUTrainer(Trainer[GRUTrial]):
         size = BYTES_PER_WEIGHT * weights
         if size > MEMORY_WARNING_BYTES:
             self.notice("much_memory", gigabytes=size / 1e9)
-
-    def diverged(self) -> int:
-        """How many of the trials so far diverged."""
-        count = 0
-        for (_, task), outcome in self.done.items():
-            if task != TRAINING:
-                continue
-            epochs_before_diverging = int(outcome["sound_epochs"])
-            epochs_trained = len(outcome["correct"])
-            if epochs_before_diverging < epochs_trained:
-                count += 1
-        return count
 
     # Scoring finished trials on other reviews.
 
@@ -296,19 +255,23 @@ class GRUTrainer(Trainer[GRUTrial]):
             return self.remote_plain_work(gru_plain.score, plain_arguments)
 
         # Each trial is scored by the version of the code that trained it.
-        code_versions = {record["_code"].key: record["_code"] for record in records}
-        for code in code_versions.values():
+        handles = [record["_handle"] for record in records]
+        for code in {code.key: code for code, _ in handles}.values():
             self.use(code)
-            trials = [record["_trial"] for record in records if record["_code"] is code]
+            trials = [trial for version, trial in handles if version is code]
             self.fill(trials, task, score_here, "scoring", make_remote_work=remote_scoring)
 
-        scores = [record["_code"].done[record["_trial"], task] for record in records]
+        scores = [code.done[trial, task] for code, trial in handles]
         correct = np.array([score["correct"] for score in scores])
         accuracies = np.array([row.mean() for row in correct])
         self.scorings.append(Scoring(list(records), reviews, accuracies))
         return correct
 
     # The plain engine.
+
+    @property
+    def restarted(self) -> bool:
+        return self.resumable and not self.stacked
 
     @property
     def classifiers(self) -> ModuleType:
@@ -425,6 +388,9 @@ class GRUTrainer(Trainer[GRUTrial]):
         dev_words = sum(len(tokens) for tokens, _ in self.encoded_dev)
         return train_words * train_size / len(self.data.train) + dev_words / SCORING_SPEEDUP
 
+    def seconds_with(self, train_size: int) -> float:
+        return self.time_from_scratch() * self.words_with(train_size) / self.words
+
     def cost(self, trial: GRUTrial) -> float:
         return self.seconds_for(padded(trial.hidden), trial.epochs)
 
@@ -457,16 +423,6 @@ def check_ranges(config: Config) -> None:
     for name, (allowed, holds) in rules.items():
         if not (is_number(config[name]) and holds(config[name])):
             raise LessonError(f"a trial has {name} = {config[name]}; it must be a number {allowed}")
-
-
-def learning_curve(outcome: Outcome, epochs: int) -> np.ndarray:
-    """The validation accuracy after each epoch. It is NaN from where the trial diverged."""
-    curve = outcome["correct"].mean(axis=1)
-    epochs_before_diverging = outcome["sound_epochs"]
-    curve[epochs_before_diverging:] = math.nan
-    # A trial that stops early keeps its last accuracy for the rest of its epochs.
-    missing_epochs = max(epochs - len(curve), 0)
-    return np.pad(curve, (0, missing_epochs), mode="edge")
 
 
 def errors_of(trials: Sequence[Trial]) -> np.ndarray:

@@ -92,6 +92,23 @@ class Helper:
 all_helpers: weakref.WeakSet[Helper] = weakref.WeakSet()
 
 
+spares: list[Helper] = []  # started early, for the next Pool that wants a helper
+
+
+def start_spare(modules: Sequence[str]) -> None:
+    """Start one helper now, and have it import these modules while this process does the same."""
+    if any(helper.alive for helper in spares):
+        return
+
+    def load(helper: Helper) -> None:
+        with helper.pipe_lock, suppress(HelperFailed):
+            helper.ask(pickle.dumps(partial(worker.preload, modules)))
+
+    with suppress(OSError):
+        spares[:] = [Helper()]
+        threading.Thread(target=load, args=spares[:], daemon=True).start()
+
+
 def kill(process: "subprocess.Popen[bytes]") -> None:
     process.kill()
     # Leaving a `with` block on the process closes its pipes, and waits for it to end.
@@ -129,8 +146,9 @@ def setup_request(call: RemoteCall[Any, Any], stacked: bool) -> bytes | None:
 class JobQueue(Generic[Job]):
     """The jobs that the lesson's process and its helpers are working through together."""
 
-    def __init__(self, jobs: Sequence[Job]) -> None:
-        self.waiting = deque(jobs)
+    def __init__(self, jobs: Sequence[Job], own: Sequence[Job]) -> None:
+        self.own = deque(own)  # those of the jobs that no helper may take
+        self.waiting = deque(job for job in jobs if job not in own)
         # The jobs that are back from the helpers, each with its reply, or None if it failed.
         self.returned: queue.Queue[tuple[Job, Reply | None]] = queue.Queue()
 
@@ -145,7 +163,7 @@ class JobQueue(Generic[Job]):
         """A job with a helper's reply, or with None if the lesson's process is to do it."""
         while True:
             if self.returned.empty():
-                job = self.take()
+                job = self.own.popleft() if self.own else self.take()
                 if job is not None:
                     return job, None
             with suppress(queue.Empty):
@@ -161,6 +179,8 @@ class Pool:
 
     def start(self, count: int) -> None:
         """Start helpers until there are `count`, or as many as the system allows."""
+        if len(self.helpers) < count and spares:
+            self.helpers.append(spares.pop())
         self.helpers = [helper for helper in self.helpers if helper.alive]
         with suppress(OSError):
             while len(self.helpers) < count and not self.failed:
@@ -177,12 +197,14 @@ class Pool:
         do_here: Callable[[Job], Result],
         call: RemoteCall[Job, Result],
         stacked: bool,
+        own: Sequence[Job] = (),
     ) -> Iterator[tuple[Job, Result]]:
         """Yield each job with its result, as it finishes here or in a helper.
 
-        `do_here` does a job in this process, and `call` says how a helper does the same.
+        `do_here` does a job in this process, and `call` says how a helper does the same. Those
+        of the jobs that are in `own` are always done here.
         """
-        job_queue = JobQueue(jobs)
+        job_queue = JobQueue(jobs, own)
         setup = setup_request(call, stacked)
         if setup is None:
             self.failed = True

@@ -27,7 +27,7 @@ from typing import Any, ClassVar, Generic, Literal, TypedDict, TypeVar
 from lecture08.engine import events, loaded, worker
 from lecture08.engine.cache import Cache, Outcome, digest
 from lecture08.engine.code import Code, examine, file_of
-from lecture08.engine.devices import hardware_of, pick_device
+from lecture08.engine.devices import hardware_of, pick_device, within_gpu_memory
 from lecture08.engine.events import Tally
 from lecture08.engine.processes import Pool, RemoteCall
 from lecture08.errors import LessonError
@@ -88,6 +88,7 @@ class Trainer(ABC, Generic[T]):
 
         versions = (version("torch"), np.__version__, platform.machine())
         self.context = digest(data, versions, [path.read_bytes() for path in engine_sources()])
+        self.hardware_used: set[str] = set()  # by the trials so far, the cached ones too
         self.uncacheable = False  # whether results depend on something that is not in their key
         self.code_versions: dict[str, Code] = {}  # by their key
         self.notices_given: set[str] = set()
@@ -114,17 +115,19 @@ class Trainer(ABC, Generic[T]):
     def train_plain(self, trial: T) -> Outcome:
         """Train one trial with the user's own code."""
 
-    @abstractmethod
+    # The next three are needed only where the code can be stacked.
+
     def train_stacked(self, trials: list[T]) -> list[Outcome]:
         """Train one stack on the stacked engine."""
+        raise NotImplementedError
 
-    @abstractmethod
     def shape(self, trial: T) -> tuple[int, Hashable]:
         """The trial's padded width, and whatever else the trials of one stack must share."""
+        raise NotImplementedError
 
-    @abstractmethod
     def capacity(self, trial: T) -> int:
         """How many such trials a stack may hold."""
+        raise NotImplementedError
 
     def cost(self, trial: T) -> float:
         """Roughly how many seconds the trial takes on one core of a slow laptop."""
@@ -137,6 +140,10 @@ class Trainer(ABC, Generic[T]):
     def remote_training(self) -> RemoteWork[T] | None:
         """How a helper process trains a stack, or None if it cannot."""
         return None
+
+    def stays_here(self, trial: T) -> bool:
+        """Whether only this process can train the trial."""
+        return False
 
     # Which code trains, on which device and engine.
 
@@ -241,6 +248,7 @@ class Trainer(ABC, Generic[T]):
                 outcome = cache.load(key)
                 if outcome:
                     self.done[key] = outcome
+                    self.hardware_used.add(self.hardware)
             if key not in self.done:
                 missing.append(trial)
             elif each:
@@ -312,7 +320,7 @@ class Trainer(ABC, Generic[T]):
         cost = sum(map(self.cost, missing))
         tally = Tally(total=len(missing), work=cost, later=cost * later_ratio)
         self.tally = tally
-        with events.listener.watch(tally, label):
+        with events.listener.watch(tally, label), within_gpu_memory():
             # The helpers start first, so that they load torch while this process does.
             if make_remote_work and task == TRAINING:
                 self.start_helpers(len(missing), cost, later_ratio)
@@ -322,6 +330,8 @@ class Trainer(ABC, Generic[T]):
                 missing = self.load_cached(missing, task, each)
             worker.warm_up(self.stacked)
 
+            if missing and task == TRAINING:
+                self.hardware_used.add(self.hardware)
             cache = self.cache
             tally.start()
             remote_work = make_remote_work() if make_remote_work else None
@@ -406,9 +416,10 @@ class Trainer(ABC, Generic[T]):
             first = stacks.pop(0)
             yield first, work_here(first)
 
-        worth_sharing = bool(helpers) and len(stacks) > 1
+        own_stacks = [stack for stack in stacks if self.stays_here(stack[0])]
+        worth_sharing = bool(helpers) and len(stacks) > max(len(own_stacks), 1)
         if remote_work and worth_sharing and not self.uncacheable:
-            yield from self.pool.share(stacks, work_here, remote_work, self.stacked)
+            yield from self.pool.share(stacks, work_here, remote_work, self.stacked, own_stacks)
             if self.pool.failed:
                 self.notice("one_process")
         elif self.stacked and not remote_work:
@@ -458,9 +469,11 @@ class Trainer(ABC, Generic[T]):
         return self.requested_cost / min(self.k.jobs, CORES)
 
     def summary(self) -> Training:
+        """Where the trials were trained. Those from the cache may have had another device."""
+        hardware = sorted(self.hardware_used or {self.hardware})
         return {
-            "device": self.device if self.device_chosen else "cpu",
-            "hardware": self.hardware,
+            "device": "cpu" if hardware == ["CPU"] else "cuda",
+            "hardware": " + ".join(hardware),
             "engine": "stacked" if self.stacked else "plain",
             "edited": ", ".join(self.code.edited) if self.edited else None,
             "trained": self.trained,

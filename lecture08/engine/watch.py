@@ -8,6 +8,7 @@ import os
 import random
 import sys
 import tokenize
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -38,18 +39,35 @@ def note_opened_file(event: str, arguments: tuple[Any, ...]) -> None:
     if isinstance(path_or_descriptor, int):  # The file is already open.
         return
     file = os.fsdecode(path_or_descriptor)
-    opened_by = sys._getframe(1).f_code.co_filename
-    # Python itself reads source files, to import them or to quote a line in a warning.
-    if "<frozen importlib" in opened_by or opened_by == tokenize.__file__:
+    if file.startswith(SYSTEM_FOLDERS) or not loaded.is_local(os.path.abspath(file)):
         return
-    if not file.startswith(SYSTEM_FOLDERS) and loaded.is_local(os.path.abspath(file)):
-        note_dependency(file)
+    for frame, _ in traceback.walk_stack(sys._getframe(1)):
+        opened_by = frame.f_code.co_filename
+        # Python reads source files to quote a line in a warning, and a library that is being
+        # imported may read anything.
+        if "<frozen importlib" in opened_by or opened_by == tokenize.__file__:
+            return
+        if loaded.is_local(opened_by):
+            break
+    note_dependency(file)
 
 
 @cache
 def install_audit_hook() -> None:
     """Install the hook on the first call only, since Python cannot remove one."""
     sys.addaudithook(note_opened_file)
+
+
+@contextmanager
+def opened_files() -> Iterator[list[str]]:
+    """Yields a list, which names the user's files that are opened in the `with` block."""
+    install_audit_hook()
+    dependencies: list[str] = []
+    dependency_lists.append(dependencies)
+    try:
+        yield dependencies
+    finally:
+        dependency_lists.pop()
 
 
 @contextmanager
@@ -64,16 +82,13 @@ def watching(code: object) -> Iterator[list[str]]:
     if not code:
         yield []
         return
-    install_audit_hook()
     description = loaded.Description()
     digest_before = description.digest_or_none(code)
     globals_before = [(module, dict(vars(module))) for module in description.modules.values()]
-    dependencies: list[str] = []
-    dependency_lists.append(dependencies)
     try:
-        yield dependencies
+        with opened_files() as dependencies:
+            yield dependencies
     finally:
-        dependency_lists.pop()
         for module, values in globals_before:
             vars(module).update(values)
     if loaded.Description().digest_or_none(code) != digest_before:

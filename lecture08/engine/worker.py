@@ -13,8 +13,8 @@ import os
 import pickle
 import queue
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import Any, BinaryIO, NamedTuple
 
 from lecture08.engine import loaded
@@ -62,6 +62,14 @@ def warm_up(stacked: bool) -> None:
 
     if not stacked:  # torch imports much more of itself when its first optimiser is made.
         torch.optim.SGD([torch.zeros(1, requires_grad=True)], lr=1)
+
+
+def preload(modules: Sequence[str]) -> None:
+    """Import the libraries that a model file will import. Some of the names are no modules."""
+    for name in modules:
+        with suppress(ImportError):
+            importlib.import_module(name)
+    warm_up(stacked=False)
 
 
 def set_up(setup: Setup) -> None:

@@ -11,7 +11,7 @@ from lecture08.errors import LessonError
 
 PACKAGE = Path(__file__).parents[1]
 FOLDER = PACKAGE / "lessons" if (PACKAGE / "lessons").is_dir() else PACKAGE.parent
-HELPERS = "classifiers.py", "toy_reviews.py"  # The scripts import these from their own folder.
+HELPERS = "classifiers.py", "toy_reviews.py", "digits.py"  # These lie beside the scripts.
 SHIPPED = (
     "00_what_is_tuning.py",
     "01_grid_vs_random.py",

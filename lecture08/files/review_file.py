@@ -40,13 +40,13 @@ ROW_ADVICE = 'each row should hold a review and its label, such as: "The soup wa
 
 
 class Facts(TypedDict, total=False):
-    """What a lesson reports of its reviews."""
+    """What a lesson reports of its data."""
 
     rows: int | None  # in the file; None for the toy reviews
     file: str
     text_name: str  # the number and the title of the column of reviews
     label_name: str  # the same, of the column of labels
-    classes: list[str]  # the names of classes 0 and 1
+    classes: list[str]  # the names of classes 0, 1 and so on
     counts: list[int]  # of the usable reviews in each class
     dropped: dict[str, int]  # how many rows, by reason
     shortened: int  # how many reviews were cut to max_tokens
@@ -59,6 +59,9 @@ class Facts(TypedDict, total=False):
     majority: float  # the test accuracy of always answering the commoner label
     ceiling: float | None  # the best accuracy that is possible, which only the toy reviews know
     example: str  # one of the toy reviews
+    model: str  # the model file that the examples are from, if they are not reviews
+    introduction: str  # from that file's docstring
+    shrunk: bool  # whether a set is smaller than its knob asks for
 
 
 class Flags(NamedTuple):

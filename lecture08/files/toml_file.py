@@ -66,6 +66,14 @@ class TomlFile:
     def refuse(self, key: str, problem: str) -> NoReturn:
         raise LessonError(f"{self.path}: {key} {problem}")
 
+    def file_named(self, key: str) -> Path:
+        """The file that the key names, by its path from this file's folder."""
+        name = self.content[key]
+        if not isinstance(name, str) or not (self.path.parent / name).is_file():
+            self.refuse(key, f"must name a file, by its path from this folder; it is {name!r}")
+        path = self.path.parent / name
+        return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
     def table(self, key: str, value: Any, allowed: Collection[str], hint: str = "") -> dict:
         """Return the `value` of `key`, or refuse it unless it is a table of `allowed` keys."""
         if not isinstance(value, dict):

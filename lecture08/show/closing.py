@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
-from lecture08.knobs import BaseKnobs
+from lecture08.knobs import BaseKnobs, as_flag, shell
 from lecture08.show.report import Rendered
 from lecture08.show.sentences import Text
 
@@ -79,6 +79,8 @@ def exercise_of(entry: Entry, text: Text, knobs: BaseKnobs, program: str) -> Exe
     """Put an exercise into words, with its command. `program` is how that command begins."""
     question = entry["question"][text.lang]
     words = [program, entry["flags"]]
+    if model := getattr(knobs, "model", ""):
+        words.append(shell(as_flag("model", model)))
     if text.lang != "en":
         words.append(f"--lang {text.lang}")
     edit = {key: entry[key] for key in ("function", "old", "new") if key in entry}
@@ -109,6 +111,9 @@ def exercises_of(
         entry for entry in text.entries.get("exercises", []) if is_possible(entry, source_of)
     ]
     entries = with_own(shipped[:EXERCISES], text.entries.get("own_exercises", []))
+    if getattr(knobs, "model", ""):  # Some answers hold only for the toy reviews.
+        candidates = [*entries, *shipped[EXERCISES:]]
+        entries = [entry for entry in candidates if not entry.get("toy_reviews")]
     return [exercise_of(entry, text, knobs, program) for entry in entries]
 
 

@@ -127,10 +127,10 @@ ON_DEV = '[trial["dev"] for trial in trials]'
             "chooses_on_test",
         ),
         ("scores.argmax()", "scores.argmin()", "tune", "not_best"),
-        (" + from_reviews\n", "\n", "compare", "too_narrow"),
+        (" + from_examples\n", "\n", "compare", "too_narrow"),
         (
             "stdtrit(degrees, 0.975) * math.sqrt(variance)",
-            "2 * from_reviews**0.5",
+            "2 * from_examples**0.5",
             "compare",
             "too_narrow",
         ),
@@ -242,7 +242,7 @@ def test_layers_are_trained_as_a_plain_loop_would(edited, capsys):
     knobs = script("10")["Knobs"](train_size=64, dev_size=50, test_size=50, device="cpu")
     trainer = GRUTrainer(knobs, "classifiers", data := reviews.load(knobs, toy_reviews))
     [one], [two] = (trainer.train([dict(hidden=8, layers=n, batch_size=8)], 2) for n in (1, 2))
-    classifiers.set_seed(seed := two["_trial"].seed)
+    classifiers.set_seed(seed := two["_seed"])
     model = classifiers.GRUClassifier(len(data.vocab), hidden=8, layers=2)
     classifiers.train_classifier(
         model, data.train, data.vocab, 2, seed=seed + 1, dev=data.dev, batch_size=8

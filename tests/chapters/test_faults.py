@@ -68,7 +68,7 @@ TABLE = [
     ("06", "successive_halving", "cuts_the_best", RANKING, "np.argsort(scores)",
      "sorted(range(len(scores)), key=lambda place: -scores[place])"),
     ("06", "experiment", "chooses_on_test", '[trial["dev"] for',
-     "[trainer.accuracy(trial, data.test) for", '[max(trial["curve"]) for'),
+     "[trainer.accuracy(trial, trainer.data.test) for", '[max(trial["curve"]) for'),
     ("07", "bayesian_search", "worst_candidate", "gains.argmax()", "gains.argmin()",
      "np.argsort(gains)[-1]"),
     ("07", "bayesian_search", "improves_on_worst", "std, losses.min())", "std, losses.max())",

@@ -23,7 +23,7 @@ def test_the_advice_is_more_data_with_its_command_and_time(lesson, number, flags
     found = lesson(number, f"{flags} {SIZES}")
     more, r = found["results"]["more_data"], found["results"]
     assert "more_data" in ids(found) and "finer" not in ids(found)
-    assert more["train_size"] == 200 and "160 reviews went unused" in found["takeaway"]
+    assert more["train_size"] == 200 and "160 examples went unused" in found["takeaway"]
     assert 0 < more["seconds"] < 5 * r["seconds"]
     assert lesson(number, f"{flags} {SIZES}")["results"]["more_data"] == more  # from the cache
 

@@ -20,7 +20,8 @@ def pattern_of(template):
 
 
 def whys_of(name):
-    return {key.removeprefix("because_") for key in sentences.load(name) if "because_" in key}
+    keys = [key for key in sentences.load(name) if key.startswith("because_")]
+    return {key.removeprefix("because_") for key in keys}
 
 
 def whys_in(text, name):
@@ -234,7 +235,7 @@ CASES = [
     ),
     (
         "08",
-        "--configs 100 --rows 30",
+        "--configs 100 --rows 30 --repeats 400",
         "best_of_many held_out judges_never_chose luck_remains fewer_rows",
         lambda r: bias(r, "coin_flips", "tuned") > 0.1 and bias(r, "real_signal", "nested") < 0,
     ),

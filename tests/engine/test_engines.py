@@ -91,7 +91,7 @@ def test_the_stacked_engine_equals_a_plain_loop_over_lesson_03s_train_one(float6
     ]
     trainer = gru(data)
     for config, trial in zip(configs, trainer.map(train_one, configs, 4), strict=True):
-        model, history = train_one(config, data, 4, trial["_trial"].seed, "cpu")
+        model, history = train_one(config, data, 4, trial["_seed"], "cpu")
         assert list(trial["curve"]) == [accuracy for accuracy, _ in history]
         test_accuracy, _ = classifiers.evaluate(model, data.test, data.vocab)
         assert trainer.accuracy(trial, data.test) == test_accuracy
@@ -245,7 +245,7 @@ def test_a_trial_does_not_depend_on_its_neighbours(float64):
 def test_each_trial_has_a_stream_of_its_own():
     config = dict(lr=1e-2, hidden=8, dropout=0.2, weight_decay=0.0)
     records = gru().train([config, config, config | dict(lr=2e-2)], 1, [0, 1, 0])
-    assert len({record["_trial"].seed for record in records}) == 3
+    assert len({record["_seed"] for record in records}) == 3
 
 
 @pytest.mark.slow

@@ -87,7 +87,10 @@ def unused_keys(file, entries):
     by_file = [names_in(path) for path in readers_of(file)]
     names = Names(*(set().union(*sets) for sets in zip(*by_file, strict=True)))
     keys = [key for key, entry in entries.items() if isinstance(entry, dict) and "en" in entry]
-    return [key for key in keys if key not in names.keys and not is_built(key, names)]
+    used_as = {key: key.removeprefix("model_") for key in keys}  # model_KEY stands in for KEY
+    return [
+        key for key, name in used_as.items() if name not in names.keys and not is_built(name, names)
+    ]
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda path: path.name)

@@ -31,7 +31,7 @@ def present(
     def main(lesson: Lesson[K]) -> None:
         knobs = lesson.knobs
         problem = method.choose_problem(knobs)
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), lesson.without_sklearn_checks():
             # scikit-learn warns when a kernel ends at its bounds, as it often does with few trials.
             warnings.filterwarnings("ignore", module="sklearn.gaussian_process")
             losses = experiment(knobs, problem)

@@ -83,5 +83,14 @@ def analyse(problem: Problem, losses: Mapping[str, Sequence[np.ndarray]], walk: 
     )
     if isinstance(problem.objective, Classifier):
         trainer = problem.objective.trainer
-        return cast(Results, {**results, **trainer.summary(), "diverged": trainer.diverged()})
+        return cast(
+            Results,
+            {
+                **results,
+                **trainer.summary(),
+                "diverged": sum(
+                    trial["status"] == "diverged" for call in trainer.history for trial in call
+                ),
+            },
+        )
     return results

@@ -3,20 +3,21 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from lecture08.chapters.fair_comparison import faults
+from lecture08.chapters.fair_comparison import contenders, faults
+from lecture08.chapters.fair_comparison.contenders import settings
 from lecture08.chapters.fair_comparison.knobs import Knobs
 from lecture08.chapters.fair_comparison.report import report
 from lecture08.chapters.fair_comparison.results import (
     Comparison,
     Experiment,
     analyse,
-    refuse_overridden_rates,
     sides_of,
 )
-from lecture08.chapters.reviews import overlap
+from lecture08.chapters.reviews import models, overlap
+from lecture08.chapters.reviews.models import trainer_for
 from lecture08.lesson import Lesson, run_chapter
 
-__all__ = ["Comparison", "Experiment", "Knobs", "present"]
+__all__ = ["Comparison", "Experiment", "Knobs", "present", "settings", "trainer_for"]
 K = TypeVar("K", bound=Knobs)
 
 
@@ -24,12 +25,20 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
     """Read the flags, run the script's experiment, and report on it."""
 
     def main(lesson: Lesson[K]) -> None:
-        run = experiment(lesson.knobs)
-        sides = sides_of(run, lesson.knobs)
-        refuse_overridden_rates(run, sides)
+        knobs = lesson.knobs
+        pair = lesson.running.probe("contenders(knobs)", lambda function: function(knobs))
+        if knobs.model and pair:  # A short trial shows this before the whole experiment would.
+            probe = models.probe(knobs, pair)
+            contenders.refuse_unread(knobs.model, pair, probe.read, probe.optional)
+        run = experiment(knobs)
+        sides = sides_of(run, knobs)
+        shared_rates = [side.shared_rate for side in sides.values()]
+        contenders.refuse_overridden_rates(run.contenders, shared_rates)
+        if knobs.model:
+            contenders.refuse_unread(knobs.model, run.contenders, run.trainer.read)
         lesson.faults = faults.find(lesson.running, run, sides)
         lesson.faults += overlap.faults_of(run.trainer.data)
         results = analyse(run, sides)
-        lesson.report(results, report(results, has_no_fault=not lesson.faults))
+        lesson.report(results, report(knobs, results, has_no_fault=not lesson.faults))
 
     run_chapter("10", script_knobs, main)

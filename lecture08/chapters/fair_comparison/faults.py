@@ -6,7 +6,7 @@ A *side* is one of the two contenders, A or B. A *run* is one training of a side
 from lecture08.chapters.fair_comparison.results import Experiment, curve_of
 from lecture08.chapters.fair_comparison.sides import Side, rate_of
 from lecture08.chapters.reviews.stand_ins import MadeUpTrainer
-from lecture08.engine.gru_trainer import Trial
+from lecture08.engine.protocol import Trial
 from lecture08.script import Fault, Function, Script
 from lecture08.search import checks
 from lecture08.search.checks import Finding, Pick
@@ -180,8 +180,8 @@ def unequal_tuning(sides: dict[str, Side]) -> Finding | None:
 def unequal_epochs(a: Side, b: Side) -> Finding | None:
     """Check that both sides were trained for as long, in each comparison and in tuning."""
     for trials_a, trials_b in ((a.shared, b.shared), (a.tuning, b.tuning), (a.tuned, b.tuned)):
-        epochs_a = max((trial["_trial"].epochs for trial in trials_a), default=0)
-        epochs_b = max((trial["_trial"].epochs for trial in trials_b), default=0)
+        epochs_a = max((trial["_epochs"] for trial in trials_a), default=0)
+        epochs_b = max((trial["_epochs"] for trial in trials_b), default=0)
         if epochs_a and epochs_b and epochs_a != epochs_b:
             return Finding("unequal_epochs", dict(a=epochs_a, b=epochs_b))
     return None
@@ -193,7 +193,7 @@ def misused_seeds(
     """Check that a side's runs in one comparison had different seeds, and that all count."""
     if len(trials) < 2:
         return None
-    seeds = {trial["_trial"].seed for trial in trials}
+    seeds = {trial["_seed"] for trial in trials}
     finding = repeats_a_seed(runs=len(trials), seeds=len(seeds))
     if finding:
         return finding

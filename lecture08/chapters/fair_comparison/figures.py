@@ -72,7 +72,9 @@ def draw_runs(results: Results, figures: Figures) -> None:
         ax.plot(other_runs, [row] * len(other_runs), **style)
     ax.set(xlabel=text("test_accuracy"), ylim=(1.6, -0.6), yticks=[0, 1], yticklabels=["A", "B"])
     low, high = ax.get_xlim()
-    ax.set_xlim(min(low, 0.5), max(high, 1))  # A tight axis would give the answer away.
+    ax.set_xlim(
+        min(low, results["data"]["majority"]), max(high, 1)
+    )  # A tight axis would give the answer away.
     percent_x(ax)
 
 

@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from functools import partial
 
 from lecture08.chapters.fair_comparison import figures
+from lecture08.chapters.fair_comparison.contenders import differing_names
+from lecture08.chapters.fair_comparison.knobs import Knobs
 from lecture08.chapters.fair_comparison.results import (
     MOSTLY_GONE,
     NOTICEABLE,
@@ -63,15 +65,9 @@ def has_learned(results: Results) -> bool:
     return baseline.beats_majority(best, results["data"])
 
 
-def differing_names(results: Results) -> list[str]:
-    """The hyperparameters in which the contenders differ."""
-    a, b = results["contenders"].values()
-    return [name for name in a | b if a.get(name) != b.get(name)]
-
-
 def are_twins(results: Results) -> bool:
     """Whether the contenders are the same, so that any win is a false alarm."""
-    return not differing_names(results)
+    return not differing_names(results["contenders"].values())
 
 
 def describe(config: Config, names: list[str]) -> str:
@@ -92,7 +88,7 @@ def the_contenders(results: Results) -> Block:
     if only_hidden_differs:
         key = "b_is_larger" if b["hidden"] > a["hidden"] else "b_is_smaller"
         return joined("contenders", setting(key, a=a["hidden"], b=b["hidden"]))
-    names = differing_names(results)
+    names = differing_names(results["contenders"].values())
     return setting("contenders", a=describe(a, names), b=describe(b, names))
 
 
@@ -251,9 +247,9 @@ def conclude(results: Results) -> Block:
     return takeaway(*sentences)
 
 
-def report(results: Results, has_no_fault: bool) -> Report:
+def report(knobs: Knobs, results: Results, has_no_fault: bool) -> Report:
     """The whole lesson, in order."""
-    yield from baseline.describe_if_own(results["data"])
+    yield from baseline.describe_if_own(knobs, results["data"])
     yield the_contenders(results)
     yield from effect_of_seed(results)
     yield from several_seeds(results)

@@ -8,9 +8,8 @@ from typing import Literal, NamedTuple, TypedDict
 
 from lecture08.chapters.fair_comparison.knobs import Knobs
 from lecture08.chapters.fair_comparison.sides import Side, rate_of, sort_trials
-from lecture08.engine.gru_trainer import GRUTrainer, Trial
+from lecture08.engine.protocol import Trainer, Trial
 from lecture08.engine.trials import Training
-from lecture08.errors import LessonError
 from lecture08.files.review_file import Facts
 from lecture08.search import stats
 from lecture08.search.space import Config
@@ -48,7 +47,7 @@ class Comparison(NamedTuple):
 class Experiment(NamedTuple):
     """What the script's `experiment` returns."""
 
-    trainer: GRUTrainer
+    trainer: Trainer
     contenders: tuple[Config, Config]
     shared: Comparison  # with both at the same learning rate
     tuned: Comparison  # with each at its own best rate
@@ -94,16 +93,6 @@ def sides_of(run: Experiment, knobs: Knobs) -> dict[str, Side]:
     shared_scores = {"a": run.shared.runs_a, "b": run.shared.runs_b}
     tuned_scores = {"a": run.tuned.runs_a, "b": run.tuned.runs_b}
     return sort_trials(run.trainer, contenders, shared_scores, tuned_scores, knobs.shared_lr)
-
-
-def refuse_overridden_rates(run: Experiment, sides: dict[str, Side]) -> None:
-    """Stop if a contender sets a learning rate that the experiment then replaced."""
-    for (name, side), config in zip(sides.items(), run.contenders, strict=True):
-        if config.get("lr", side.shared_rate) != side.shared_rate:
-            raise LessonError(
-                f"contender {name.upper()} sets 'lr', but the experiment gives both --shared-lr "
-                "and then tunes it; compare another hyperparameter"
-            )
 
 
 def stage_of(comparison: Comparison) -> Stage:
@@ -182,6 +171,8 @@ def analyse(run: Experiment, sides: dict[str, Side]) -> Results:
         tuned=tuned,
         outcome="mistuned" if mistuned else outcome_of(shared, tuned),
         mistuned=mistuned,
-        diverged=run.trainer.diverged(),
+        diverged=sum(
+            trial["status"] == "diverged" for call in run.trainer.history for trial in call
+        ),
         **run.trainer.summary(),
     )

@@ -8,10 +8,9 @@ matched with those that the trainer gave out. The trials that are left over are 
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from lecture08.engine.gru_trainer import GRUTrainer, Scoring, Trial
-from lecture08.files.reviews import Reviews
+from lecture08.engine.protocol import DEFAULTS, Examples, Scoring, Trainer, Trial
 from lecture08.search.space import Config, rounded
 
 import numpy as np
@@ -24,7 +23,7 @@ class Side(NamedTuple):
     tuning: list[Trial]
     tuned: list[Trial]  # the runs at the rate that tuning chose
     shared_rate: float
-    scored_on: list[Reviews]  # the reviews of each comparison
+    scored_on: list[Examples]  # the reviews of each comparison
 
 
 class Contender(NamedTuple):
@@ -51,7 +50,8 @@ class Contender(NamedTuple):
 
 def rate_of(trial: Trial) -> float:
     """The learning rate that a trial was trained with."""
-    return trial["_trial"].lr
+    values: Mapping[str, Any] = trial
+    return values.get("lr", DEFAULTS["lr"])
 
 
 def rates_of(trials: Iterable[Trial]) -> set[float]:
@@ -67,7 +67,7 @@ def flattened(calls: Iterable[list[Trial]]) -> list[Trial]:
     return [trial for call in calls for trial in call]
 
 
-def scored_batches(trainer: GRUTrainer, contender: Contender, size: int) -> list[Scoring]:
+def scored_batches(trainer: Trainer, contender: Contender, size: int) -> list[Scoring]:
     """A contender's scored runs, in batches that each have one learning rate.
 
     Runs that were scored one at a time are put together, `size` to a batch.
@@ -86,7 +86,7 @@ def scored_batches(trainer: GRUTrainer, contender: Contender, size: int) -> list
             group = runs[start : start + size]
             trials = [run.trials[0] for run in group]
             accuracies = np.array([run.accuracies[0] for run in group])
-            batches.append(Scoring(trials, group[0].reviews, accuracies))
+            batches.append(Scoring(trials, group[0].examples, accuracies))
     return batches
 
 
@@ -112,7 +112,7 @@ def matching_batch(
     return max(batches, key=closeness)
 
 
-def with_unscored_seeds(trainer: GRUTrainer, scored: Scoring, contender: Contender) -> list[Trial]:
+def with_unscored_seeds(trainer: Trainer, scored: Scoring, contender: Contender) -> list[Trial]:
     """The scored trials, and the other seeds that were trained in the same calls.
 
     A faulty script may train several seeds and score only the best.
@@ -126,7 +126,7 @@ def with_unscored_seeds(trainer: GRUTrainer, scored: Scoring, contender: Contend
     return list(trials_by_id.values())
 
 
-def tuning_calls(trainer: GRUTrainer, compared: list[Trial]) -> list[list[Trial]]:
+def tuning_calls(trainer: Trainer, compared: list[Trial]) -> list[list[Trial]]:
     """The trials of each call of the trainer that served tuning, given those that were compared."""
     compared_ids = ids_of(compared)
     calls = []
@@ -180,7 +180,7 @@ def tuning_of(
 
 
 def sort_trials(
-    trainer: GRUTrainer,
+    trainer: Trainer,
     configs: Mapping[str, Config],
     shared_scores: Mapping[str, np.ndarray],
     tuned_scores: Mapping[str, np.ndarray],
@@ -224,6 +224,6 @@ def sort_trials(
             tuning=tuning[name],
             tuned=tuned[name],
             shared_rate=rate_of(shared[name][0]) if shared[name] else shared_rate,
-            scored_on=[shared_scorings[name].reviews, tuned_scorings[name].reviews],
+            scored_on=[shared_scorings[name].examples, tuned_scorings[name].examples],
         )
     return sides

@@ -6,12 +6,14 @@ from typing import TypeVar
 from lecture08.chapters.halving import faults
 from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import Search
-from lecture08.chapters.halving.report import report, report_schedule
+from lecture08.chapters.halving.report import report, report_no_epochs, report_schedule
 from lecture08.chapters.halving.results import Brackets, Experiment, Schedule, Train, analyse
-from lecture08.chapters.reviews import overlap
+from lecture08.chapters.reviews import models, overlap
+from lecture08.chapters.reviews.models import trainer_for
+from lecture08.errors import LessonError
 from lecture08.lesson import Lesson, run_chapter
 
-__all__ = ["Experiment", "Knobs", "Schedule", "Train", "present"]
+__all__ = ["Experiment", "Knobs", "Schedule", "Train", "present", "trainer_for"]
 K = TypeVar("K", bound=Knobs)
 
 
@@ -35,6 +37,13 @@ def present(
             lesson.faults = faults.find(lesson.running, knobs)
             lesson.report(brackets, report_schedule(brackets))
             return
+        if knobs.model:
+            probe = models.probe(knobs, [{"hidden": knobs.hidden_range[0], "warmup": knobs.warmup}])
+            if knobs.warmup and "warmup" not in probe.read:
+                raise LessonError(f"--warmup has no effect: {knobs.model} never reads 'warmup'")
+            if not probe.has_epochs:
+                lesson.report(brackets, report_no_epochs(brackets))
+                return
         run = experiment(knobs)
         lesson.faults = faults.find(lesson.running, knobs, run)
         lesson.faults += overlap.faults_of(run.trainer.data)

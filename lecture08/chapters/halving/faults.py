@@ -64,6 +64,7 @@ def check_experiment(function: Function, knobs: Knobs, script: Script) -> Findin
             raise Enough
 
         stand_ins = dict(
+            trainer_for=lambda *arguments, **options: trainer,
             GRUTrainer=lambda *arguments, **options: trainer,
             reviews=SimpleNamespace(load=lambda *arguments: trainer.data),
             successive_halving=halve_and_stop,

@@ -7,7 +7,7 @@ a search begins with. `draws` holds the starters of many replays, picked at rand
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from lecture08.engine.gru_trainer import Trial
+from lecture08.engine.protocol import Trial
 from lecture08.search import stats
 from lecture08.search.stats import Estimate
 
@@ -21,7 +21,6 @@ RESAMPLES = 200  # The bootstrap behind the intervals resamples the recording th
 REPLAYS_EACH = 40  # The bootstrap replays this many searches on each resample.
 CLOSE = 0.05  # A search that ends this near the best network has found a good one.
 PATIENCE = 30  # Random search gets this many times halving's epochs to catch up.
-GUESSING = 0.5  # A network that diverged is given the test accuracy of a coin flip.
 OTHER_SIZES = 1 / 3, 2 / 3, 2, 3  # The figure also scales halving's starters by these factors.
 RANDOM_SIZES = 14  # The figure shows random search with about this many budgets.
 
@@ -74,15 +73,16 @@ class Recording:
 
     `curves[trial, epoch]` is the best validation accuracy so far, and NaN once a trial diverges.
     `final[trial]` is its last value, with 0 for NaN. `correct[trial, review]` says which test
-    reviews a trial gets right, and `test[trial]` is its test accuracy.
+    reviews a trial gets right, and `test[trial]` is its test accuracy. That of a trial that
+    diverged is `guessing`.
     """
 
-    def __init__(self, trials: Sequence[Trial], epochs: int) -> None:
+    def __init__(self, trials: Sequence[Trial], epochs: int, guessing: float = 0.5) -> None:
         self.curves = np.maximum.accumulate([trial["curve"][:epochs] for trial in trials], axis=1)
         self.diverged = np.isnan(self.curves[:, -1])
         self.final = np.nan_to_num(self.curves[:, -1], nan=0)
         self.correct = np.array([trial["_test"] for trial in trials], dtype=np.float32)
-        self.correct[self.diverged] = GUESSING
+        self.correct[self.diverged] = guessing
         self.test = self.correct.mean(axis=1, dtype=float)
 
     def draw(self, replays: int, starters: int, rng: np.random.Generator) -> np.ndarray:
@@ -218,6 +218,7 @@ def judge(
     trials: Sequence[Trial],
     replays: int,
     seed: int,
+    guessing: float = 0.5,
 ) -> Replay | None:
     """Compare halving with random search, each drawing with replacement from the same trials.
 
@@ -225,7 +226,7 @@ def judge(
     verdict certain. The intervals are a bootstrap over both. None if every trial diverged.
     """
     [(random_trials, epochs_each)] = plans["random"]
-    recording = Recording(trials, epochs_each)
+    recording = Recording(trials, epochs_each, guessing)
     if recording.diverged.all():
         return None
     contest = Contest(recording, search, plans["halving"], random_trials)

@@ -13,6 +13,7 @@ from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import CLOSE, PATIENCE, Replay
 from lecture08.chapters.halving.results import Brackets, Results, is_clearly_better
 from lecture08.chapters.reviews import baseline, more_data
+from lecture08.engine.protocol import DEFAULTS
 from lecture08.search import stats
 from lecture08.show.report import (
     Block,
@@ -199,7 +200,7 @@ def one_run(results: Results) -> Report:
             rows.append({**winner, "method": method})
     if rows:
         yield ask("one_run")
-        yield table("winners", rows)
+        yield table("winners", rows, [name for name in DEFAULTS if name not in results["unused"]])
 
 
 def starters_of(brackets: Brackets) -> list[int]:
@@ -254,11 +255,20 @@ def report_schedule(brackets: Brackets) -> Report:
     yield takeaway(say("takeaway_brackets", n=len(starters), most=starters[0], fewest=starters[-1]))
 
 
+def report_no_epochs(brackets: Brackets) -> Report:
+    """The lesson for a model file that trains in one step, so that nothing can be stopped."""
+    yield say("no_epochs")
+    yield from hyperband(brackets)
+    yield takeaway(say("takeaway_no_epochs"))
+
+
 def report(knobs: Knobs, results: Results, has_no_fault: bool = True) -> Report:
     """The whole lesson, in order."""
-    yield from baseline.describe_if_own(results["data"])
+    yield from baseline.describe_if_own(knobs, results["data"])
+    if results["unused"]:
+        yield say("never_read", knobs=results["unused"])
     yield from details(training_note(results))
-    if results["engine"] == "plain":
+    if results["restarted"]:
         yield note("plain_restarts")
     yield from keeps_best(knobs, results)
     if not results["replay"]:

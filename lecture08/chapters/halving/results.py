@@ -14,7 +14,7 @@ from lecture08.chapters.halving.replay import Replay, Search
 from lecture08.chapters.reviews import more_data
 from lecture08.chapters.reviews.baseline import Tuned, baseline
 from lecture08.chapters.reviews.more_data import MoreData
-from lecture08.engine.gru_trainer import GRUTrainer, Trial
+from lecture08.engine.protocol import DEFAULTS, Trainer, Trial
 from lecture08.search import stats
 from lecture08.search.checks import Meter
 
@@ -27,7 +27,7 @@ Train = Callable[[list[int], int], list[float]]  # configurations' numbers, epoc
 class Experiment(NamedTuple):
     """What the script's `experiment` returns."""
 
-    trainer: GRUTrainer
+    trainer: Trainer
     schedule: Schedule
     rankings: list[list[int]]  # who was left on each rung, best first
     finished: list[Trial]  # every configuration, trained to the end
@@ -51,6 +51,8 @@ class Results(Brackets, Tuned):
     early_agreement: float  # the rank correlation of the first rung's scores with the final ones
     replay: Replay | None
     more_data: MoreData | None
+    unused: list[str]  # hyperparameters that a model file never reads
+    restarted: bool  # whether some survivors had to be trained again from the start
 
 
 def epochs_trained(run: Experiment) -> int:
@@ -63,11 +65,10 @@ def epochs_trained(run: Experiment) -> int:
         for trial in call:
             if id(trial) in finished_ids:
                 continue
-            request = trial["_trial"]  # what the trainer was asked for: settings, seed and epochs
-            network = request._replace(epochs=0)  # the same for every length of training
+            network = trial["_seed"]  # the same for every length of training
             copies[network] += 1
             key = network, copies[network]
-            epochs_reached[key] = max(epochs_reached.get(key, 0), request.epochs)
+            epochs_reached[key] = max(epochs_reached.get(key, 0), trial["_epochs"])
     return sum(epochs_reached.values())
 
 
@@ -80,7 +81,7 @@ def epochs_replayed(search: Search, curves: np.ndarray, plan: Schedule) -> int:
     return meter.spent
 
 
-def add_test_scores(trainer: GRUTrainer, trials: list[Trial]) -> None:
+def add_test_scores(trainer: Trainer, trials: list[Trial]) -> None:
     """Give each trial its test accuracy, and which test reviews it gets right."""
     for trial, correct in zip(trials, trainer.score(trials, trainer.data.test), strict=True):
         trial["test"] = correct.mean()
@@ -118,6 +119,7 @@ def analyse(knobs: Knobs, experiment: Experiment, brackets: Brackets, search: Se
         "halving": replay.best_of(trials, np.array(first_on_last_rung)),
         "random": replay.best_of(trials, np.arange(random_trials)),
     }
+    guessing = trainer.data.facts["majority"]
     results = Results(
         **brackets,
         data=trainer.data.facts,
@@ -129,8 +131,10 @@ def analyse(knobs: Knobs, experiment: Experiment, brackets: Brackets, search: Se
         winners=winners,
         hindsight=replay.best_of(trials, np.arange(knobs.configs)),
         early_agreement=early_agreement(curves, schedule),
-        replay=replay.judge(search, cost, plans, trials, knobs.replays, knobs.seed),
+        replay=replay.judge(search, cost, plans, trials, knobs.replays, knobs.seed, guessing),
         more_data=None,
+        unused=[name for name in DEFAULTS if name not in trainer.read],
+        restarted=trainer.restarted,
         **baseline(trainer.data, winners, cached=not knobs.no_cache),
         **trainer.summary(),
     )

@@ -64,6 +64,8 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
         if lesson.knobs.log:
             audit_log(lesson)
         else:
-            audit_experiment(lesson, experiment(lesson.knobs))
+            with lesson.without_sklearn_checks():
+                finished = experiment(lesson.knobs)
+            audit_experiment(lesson, finished)
 
     run_chapter("09", script_knobs, main)

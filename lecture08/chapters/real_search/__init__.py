@@ -7,11 +7,12 @@ from lecture08.chapters.real_search import faults
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.report import report
 from lecture08.chapters.real_search.results import Experiment, RandomConfig, Search, analyse
-from lecture08.chapters.reviews import overlap
+from lecture08.chapters.reviews import models, overlap
+from lecture08.chapters.reviews.models import trainer_for
 from lecture08.engine.gru_plain import TrainOne
 from lecture08.lesson import Lesson, run_chapter
 
-__all__ = ["Experiment", "Knobs", "Search", "present"]
+__all__ = ["Experiment", "Knobs", "Search", "present", "trainer_for"]
 K = TypeVar("K", bound=Knobs)
 
 
@@ -28,12 +29,14 @@ def present(
     """
 
     def main(lesson: Lesson[K]) -> None:
-        knobs = lesson.knobs
+        knobs = models.without_unread(lesson.knobs)
         run = experiment(knobs)
         results = analyse(knobs, run, random_config, train_one)
         example_config = results["trials"][-1]["config"]
         lesson.faults = faults.find(lesson.running, example_config)
         lesson.faults += overlap.faults_of(run.trainer.data)
-        lesson.report(results, report(knobs, results))
+        lesson.report(
+            results, report(knobs, results, train_one_edited="train_one" in lesson.edited)
+        )
 
     run_chapter("03", script_knobs, main)

@@ -11,9 +11,14 @@ among the sweep's. That is theory, and holds for the script only while its searc
 from collections.abc import Sequence
 from typing import TypedDict
 
-from lecture08.chapters.real_search.knobs import SWEEP_HIDDEN, SWEEP_NETWORKS, Knobs
+from lecture08.chapters.real_search.knobs import (
+    PLAIN_SWEEP_NETWORKS,
+    SWEEP_HIDDEN,
+    SWEEP_NETWORKS,
+    Knobs,
+)
 from lecture08.engine.gru_plain import TrainOne
-from lecture08.engine.gru_trainer import GRUTrainer
+from lecture08.engine.protocol import Trainer
 from lecture08.search import stats
 from lecture08.search.space import Config, rounded
 from lecture08.search.stats import Estimate
@@ -87,15 +92,16 @@ def chances_by_placement(dev: np.ndarray, grid_rates: int) -> np.ndarray:
     return is_best / is_best.sum(axis=(1, 2), keepdims=True)
 
 
-def winning_chances(dev: np.ndarray, grid_rates: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each [rate, network]'s chance of winning a grid search, and a random search as large."""
-    budget = grid_rates * dev.shape[1]
+def winning_chances(dev: np.ndarray, grid_rates: int, budget: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each [rate, network]'s chance of winning a grid search, and a random search of `budget`."""
     grid_chances = chances_by_placement(dev, grid_rates).mean(axis=0)
     random_chances = stats.chances_to_win(dev.ravel(), budget).reshape(dev.shape)
     return grid_chances, random_chances
 
 
-def bootstrap_gaps(dev: np.ndarray, correct: np.ndarray, grid_rates: int, seed: int) -> list[float]:
+def bootstrap_gaps(
+    dev: np.ndarray, correct: np.ndarray, grid_rates: int, budget: int, seed: int
+) -> list[float]:
     """Random search's lead over the grid, for each resample of the networks and test reviews."""
     rng = np.random.default_rng(seed)
     _, networks, reviews = correct.shape
@@ -105,25 +111,37 @@ def bootstrap_gaps(dev: np.ndarray, correct: np.ndarray, grid_rates: int, seed: 
         drawn_reviews = rng.integers(reviews, size=reviews)
         weights = np.bincount(drawn_reviews, minlength=reviews) / reviews
         test = (correct @ weights.astype(np.float32))[:, drawn_networks]
-        grid_chances, random_chances = winning_chances(dev[:, drawn_networks], grid_rates)
+        grid_chances, random_chances = winning_chances(dev[:, drawn_networks], grid_rates, budget)
         gaps.append(np.sum((random_chances - grid_chances) * test))
     return gaps
 
 
 def replay(
-    rates: list[float], dev: np.ndarray, correct: np.ndarray, grid_rates: int, seed: int
+    rates: list[float],
+    dev: np.ndarray,
+    correct: np.ndarray,
+    grid_rates: int,
+    seed: int,
+    guessing: float = 0.5,
+    copies: int = 1,
 ) -> Sweep:
-    """Replay both searches on dev[rate, network] and correct[rate, network, test review]."""
+    """Replay both searches on dev[rate, network] and correct[rate, network, test example].
+
+    Each network stands for so many `copies` of itself, in the budget of both searches.
+    """
     # A network that diverged is scored as if it guessed.
     diverged = np.isnan(dev)
-    correct = np.where(diverged[..., None], np.float32(0.5), correct)
+    correct = np.where(diverged[..., None], np.float32(guessing), correct)
     test = correct.mean(axis=2, dtype=float)
     _, networks = test.shape
     is_good = test >= test.max() - CLOSE
 
-    grid_chances, random_chances = winning_chances(dev, grid_rates)
+    budget = grid_rates * networks * copies
+    grid_chances, random_chances = winning_chances(dev, grid_rates, budget)
     mean_gap = float(np.sum((random_chances - grid_chances) * test))
-    gap = stats.percentile_interval(mean_gap, bootstrap_gaps(dev, correct, grid_rates, seed))
+    gap = stats.percentile_interval(
+        mean_gap, bootstrap_gaps(dev, correct, grid_rates, budget, seed)
+    )
 
     test_by_placement = np.sum(chances_by_placement(dev, grid_rates) * test, axis=(1, 2))
     rates_by_placement = np.array(rates)[placements(len(rates), grid_rates)]
@@ -131,7 +149,7 @@ def replay(
         rates=rates,
         networks=networks,
         grid_rates=grid_rates,
-        budget=grid_rates * networks,
+        budget=budget,
         dev=dev,
         test=test,
         grid_mean=float(np.sum(grid_chances * test)),
@@ -151,18 +169,22 @@ def replay(
 
 def run_sweep(
     knobs: Knobs,
-    trainer: GRUTrainer,
+    trainer: Trainer,
     train_one: TrainOne,
     random_configs: Sequence[Config],
     grid_rates: int,
 ) -> Sweep | None:
     """Train the small networks at every rate, and replay both searches. None if all diverge."""
     rates = [rounded({"lr": rate})["lr"] for rate in np.geomspace(*knobs.sweep_range, knobs.sweep)]
-    networks = small_networks(random_configs)
+    networks = random_configs[:SWEEP_NETWORKS] if knobs.model else small_networks(random_configs)
+    if trainer.summary()["engine"] == "plain" and knobs.engine == "auto":
+        networks = networks[:PLAIN_SWEEP_NETWORKS]
     configs = [rounded(network | {"lr": rate}) for rate in rates for network in networks]
     trials = trainer.map(train_one, configs, knobs.epochs, "sweep")
     dev = np.reshape([trial["dev"] for trial in trials], (len(rates), len(networks)))
     if np.isnan(dev).all():
         return None
     correct = trainer.score(trials, trainer.data.test).reshape(*dev.shape, -1)
-    return replay(rates, dev, correct, min(grid_rates, len(rates)), knobs.seed)
+    guessing = trainer.data.facts["majority"]
+    copies = SWEEP_NETWORKS // len(networks)
+    return replay(rates, dev, correct, min(grid_rates, len(rates)), knobs.seed, guessing, copies)

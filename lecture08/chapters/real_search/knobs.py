@@ -12,6 +12,7 @@ from lecture08.errors import LessonError
 from lecture08.knobs import Planned, Range, at_most
 
 SWEEP_NETWORKS = 8  # The sweep trains this many different networks at each learning rate.
+PLAIN_SWEEP_NETWORKS = 2  # Where they train one by one, it trains only so many of those.
 SWEEP_HIDDEN = 16  # They have at most this many hidden units, which keeps the sweep cheap.
 
 

@@ -71,15 +71,21 @@ def compare_winners(results: Results) -> Report:
     verdict = winners_verdict(results)
     grid_mean = retrained["grid"].mean()
     random_mean = retrained["random"].mean()
-    digits = 0 if verdict == "tie" else percent_decimals(grid_mean, random_mean)
     spans = {method: (min(runs), max(runs)) for method, runs in retrained_runs(retrained).items()}
+    digits = percent_decimals(grid_mean, random_mean)
+    if verdict == "tie":  # Then the sentence gives each span, whose two ends should differ.
+        digits = min(max(percent_decimals(*span) for span in spans.values()), 1)
     yield say(f"winners_{verdict}", grid=grid_mean, random=random_mean, spans=spans, d=digits)
     yield from reasons.of_winners(results, verdict)
 
 
 def which_search(knobs: Knobs, results: Results) -> Report:
     """The first question: which search finds the better network?"""
-    yield setting("the_hyperparameters")
+    names = results["_space"].names()
+    sentences = [setting("the_hyperparameters", names=names)]
+    if knobs.model and "lr" in names:
+        sentences.append(setting("the_rate"))
+    yield joined("the_hyperparameters", *sentences)
     yield describe_searches(results)
     yield setting("how_judged")
     yield ask("which_search")
@@ -207,10 +213,12 @@ def conclude(knobs: Knobs, results: Results) -> Block:
     return takeaway(*sentences)
 
 
-def report(knobs: Knobs, results: Results) -> Report:
+def report(knobs: Knobs, results: Results, train_one_edited: bool = False) -> Report:
     """The whole lesson."""
     space = results["_space"]
-    yield from baseline.describe(results["data"])
+    yield from baseline.describe(knobs, results["data"])
+    if knobs.model and train_one_edited:
+        yield say("train_one_unused")
     yield from details(training_note(results))
     if results["unused"]:
         yield say("unused", knobs=results["unused"])

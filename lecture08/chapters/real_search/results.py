@@ -9,8 +9,8 @@ from lecture08.chapters.real_search.space import Space, space_of
 from lecture08.chapters.reviews import more_data
 from lecture08.chapters.reviews.baseline import Tuned, Winners, baseline
 from lecture08.chapters.reviews.more_data import MoreData
-from lecture08.engine.gru_plain import DEFAULTS, TrainOne
-from lecture08.engine.gru_trainer import GRUTrainer, Trial
+from lecture08.engine.gru_plain import TrainOne
+from lecture08.engine.protocol import DEFAULTS, Trainer, Trial
 from lecture08.search import diagnosis, next_search, stats
 from lecture08.search.diagnosis import Influence
 from lecture08.search.next_search import End
@@ -33,7 +33,7 @@ class Search(NamedTuple):
 
 
 class Experiment(NamedTuple):
-    trainer: GRUTrainer
+    trainer: Trainer
     grid_searches: list[Search]  # one for each repeat
     random_searches: list[Search]
 
@@ -89,7 +89,7 @@ def gap_on_test(grid: np.ndarray, random: np.ndarray) -> Estimate:
 
 
 def retrain(
-    knobs: Knobs, trainer: GRUTrainer, train_one: TrainOne, winners: Winners
+    knobs: Knobs, trainer: Trainer, train_one: TrainOne, winners: Winners
 ) -> Retrained | None:
     """Train both winners on fresh seeds. None if a search has no winner, or a run diverges."""
     if not winners["grid"] or not winners["random"]:
@@ -173,7 +173,7 @@ def took_best(search: Search) -> bool:
     return search.best["dev"] >= max(scores, default=0)
 
 
-def winner_of(search: Search, trainer: GRUTrainer) -> Trial | None:
+def winner_of(search: Search, trainer: Trainer) -> Trial | None:
     """The search's best trial, with its test accuracy and the test reviews that it gets right."""
     if not search.best or search.test_accuracy is None:
         return None
@@ -181,7 +181,7 @@ def winner_of(search: Search, trainer: GRUTrainer) -> Trial | None:
     return search.best | {"test": search.test_accuracy, "_test": correct}
 
 
-def held_at_default(space: Space, trainer: GRUTrainer) -> Config:
+def held_at_default(space: Space, trainer: Trainer) -> Config:
     """The hyperparameters that train_one reads but that a search leaves out, with their values."""
     defaults = {}
     for name, default in DEFAULTS.items():

@@ -1,1 +1,1 @@
-"""What the chapters that train on reviews share: knobs, baselines and sentences."""
+"""What the chapters that tune a classifier share: the GRU on reviews, or a model file."""

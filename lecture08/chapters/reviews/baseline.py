@@ -1,7 +1,7 @@
 """Describe the reviews, and compare a tuned network with the two baselines that it should beat.
 
 One baseline always answers the commoner label, the *majority* class. The other is *bag-of-words*,
-a logistic regression on word counts.
+a logistic regression on word counts. A model file's examples have only the first.
 """
 
 import math
@@ -10,14 +10,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TypedDict
 
+from lecture08.chapters.reviews.knobs import FileKnobs
 from lecture08.engine.cache import Cache, Outcome
-from lecture08.engine.gru_trainer import Trial
+from lecture08.engine.protocol import Data, Trial
 from lecture08.engine.trials import Training
 from lecture08.files.review_file import Facts
 from lecture08.files.reviews import Reviews, Splits
 from lecture08.search import stats
 from lecture08.search.stats import Estimate
-from lecture08.show.report import Report, details, note, say
+from lecture08.show.report import Block, Report, details, joined, note, say, setting
 
 import numpy as np
 
@@ -60,6 +61,13 @@ def bag_of_words(data: Splits) -> Outcome:
     return {"dev": is_right(data.dev), "test": is_right(data.test)}
 
 
+def commonest_class(data: Data) -> Outcome:
+    """Which validation and test examples are of the class that is commonest in training."""
+    commonest = np.bincount([label for _, label in data.train]).argmax()
+    sets = {"dev": data.dev, "test": data.test}
+    return {name: np.array([label == commonest for _, label in sets[name]]) for name in sets}
+
+
 def cached_bag_of_words(data: Splits) -> Outcome:
     """`bag_of_words`, run again only if the reviews, this file or scikit-learn have changed."""
     cache = Cache((Path(__file__).read_bytes(), version("scikit-learn")))
@@ -71,9 +79,12 @@ def cached_bag_of_words(data: Splits) -> Outcome:
     return correct
 
 
-def baseline(data: Splits, winners: Mapping[str, Trial | None], cached: bool) -> Baseline:
+def baseline(data: Data, winners: Mapping[str, Trial | None], cached: bool) -> Baseline:
     """Score the bag-of-words baseline, and each winner's lead over it on the test set."""
-    correct = cached_bag_of_words(data) if cached else bag_of_words(data)
+    if not isinstance(data, Splits):
+        correct = commonest_class(data)
+    else:
+        correct = cached_bag_of_words(data) if cached else bag_of_words(data)
     leads = {}
     for method, winner in winners.items():
         if winner:
@@ -142,7 +153,7 @@ def compare(results: Tuned) -> Report:
     if results["baseline_dev"] > best_dev:
         sentence = say("baseline_beats_all", baseline=results["baseline_dev"], best=best_dev)
         yield from details(sentence)
-    if not beats_majority(best_test, facts):
+    if "model" not in facts and not beats_majority(best_test, facts):
         yield say("majority_unbeaten")
 
 
@@ -155,16 +166,30 @@ def report_if_unbeaten(results: Tuned) -> Report:
         yield from compare(results)
 
 
-def describe_if_own(facts: Facts) -> Report:
+def describe_if_own(knobs: FileKnobs, facts: Facts) -> Report:
     """Describe a user's file. The toy reviews are described only under --details."""
     if facts["rows"] is None:  # Only a file has rows.
-        yield from details(*describe(facts))
+        yield from details(*describe(knobs, facts))
     else:
-        yield from describe(facts)
+        yield from describe(knobs, facts)
 
 
-def describe(facts: Facts) -> Report:
-    """Say what the reviews are, and for a user's file, how it was read and split."""
+def describe_model(knobs: FileKnobs, facts: Facts) -> Block:
+    """Introduce a model file in its own words, and say how its data were split."""
+    sentences = [setting("introduction", **facts)] if facts["introduction"] else []
+    sentences.append(setting("examples_split", **facts, n=len(facts["classes"])))
+    if facts["shrunk"]:
+        sentences.append(setting("sizes_shrunk"))
+    if taken := knobs.taken_from_model():
+        sentences.append(setting("knobs_taken", **facts, flags=taken))
+    return joined("the_model", *sentences)
+
+
+def describe(knobs: FileKnobs, facts: Facts) -> Report:
+    """Say what the examples are, and for a user's file, how it was read and split."""
+    if "model" in facts:
+        yield describe_model(knobs, facts)
+        return
     if facts["rows"] is None:  # Only a file has rows.
         yield note("toy_data", **facts)
         return

@@ -4,11 +4,16 @@ The comment at the end of a knob's line is its help text.
 """
 
 import math
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
+from pathlib import Path
 from typing import Any, ClassVar
 
-from lecture08.engine.gru_trainer import MAX_GRUS
-from lecture08.knobs import Planned, Range, TrainingKnobs, at_most
+from lecture08.engine import model_file
+from lecture08.engine.model_trainer import start_helper_early
+from lecture08.engine.protocol import MAX_TRIALS
+from lecture08.errors import LessonError
+from lecture08.files.toml_file import TomlFile
+from lecture08.knobs import Planned, Range, TrainingKnobs, as_flag, as_words, at_most
 from lecture08.search import space
 from lecture08.search.space import Linear, Log, Scale
 
@@ -20,11 +25,14 @@ DECAYS = (1e-12, 1e3)
 
 # A trial records whether each epoch gets each validation review right. A run may keep this many.
 MAX_PREDICTIONS = 500_000_000
+FIXED_BY_FLAGS = "model", "data", "out"  # A model file's KNOBS cannot set these.
 USUAL_WIDTH = 64  # The estimate of the time left assumes this hidden size, if no knob sets one.
 
 
 class GRULimits(TrainingKnobs):
     """The limits of the knobs, in every lesson on reviews that has them."""
+
+    model: str = ""  # It is a knob, with a flag, only in a script that lists it.
 
     LIMITS: ClassVar[dict[str, Range]] = {
         "train_size": (10, 50_000),
@@ -39,7 +47,7 @@ class GRULimits(TrainingKnobs):
         "weight_decay_range": DECAYS,
         "grid_weight_decay": DECAYS,
         "epochs": (1, 200),
-        "budget": (1, MAX_GRUS),
+        "budget": (1, MAX_TRIALS),
     }
 
 
@@ -54,14 +62,50 @@ class FileKnobs(GRULimits):
     positive: tuple[str, ...] = ()  # the file's labels that count as positive
     negative: tuple[str, ...] = ()  # and as negative; with both given, any others are dropped
 
+    @classmethod
+    def with_course(cls, script: Path, given: dict[str, Any]) -> dict[str, Any]:
+        """The `model` of the course.toml beside the script holds, unless a flag gives data."""
+        course = TomlFile(script.with_name("course.toml"))
+        if "model" not in course.content or given.keys() & {"model", "data"}:
+            return given
+        if "model" not in {field.name for field in fields(cls)}:
+            course.refuse("model", f"needs a newer {script.name}; `lecture08 copy DIR` gives one")
+        return given | {"model": str(course.file_named("model"))}
+
+    @classmethod
+    def presets(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Add the model file's KNOBS. --quick still shrinks all but the model's own sizes."""
+        presets = super().presets(given)
+        model_file.opened.cache_clear()
+        if not (model := given.get("model", cls.model)):
+            return presets
+        if given.get("data", cls.data):
+            raise LessonError("give --model or --data, not both: a model file loads its own data")
+        if not any(given.get(flag) for flag in ("theory_only", "schedule_only", "live")):
+            start_helper_early(model, jobs=1 if given.get("jobs") == "1" else cls.jobs)
+        own = {
+            name: value
+            for name, value in model_file.opened(model).knobs.items()
+            if name not in FIXED_BY_FLAGS and ("hidden" in name or name not in presets)
+        }
+        return presets | own
+
+    def taken_from_model(self) -> list[str]:
+        """The flags, with their values, that are as the model file's KNOBS give them."""
+        taken = []
+        for name, value in model_file.opened(self.model).knobs.items():
+            if name in vars(self) and set(as_words(value)) == set(as_words(vars(self)[name])):
+                taken.append(" ".join(as_flag(name, value)))
+        return taken
+
 
 @dataclass(frozen=True)
 class GRUKnobs(GRULimits):
     """The sizes of the data sets, and the ranges of a random search."""
 
-    train_size: int = 500  # training reviews
-    dev_size: int = 1000  # validation reviews, which choose
-    test_size: int = 2000  # test reviews, which judge
+    train_size: int = 500  # training examples
+    dev_size: int = 1000  # validation examples, which choose
+    test_size: int = 2000  # test examples, which judge
     lr_range: Range = (1e-4, 10**-1.5)  # learning rates, log-uniform
     hidden_range: tuple[int, int] = (16, 181)  # hidden sizes, log-uniform
     dropout_range: Range = (0.0, 0.5)  # dropout, uniform
@@ -151,5 +195,5 @@ def check_size(trials: int, epochs: int, dev_size: int, what: str) -> None:
 
     `what` tells the user how the number of trials follows from the flags.
     """
-    at_most(trials, MAX_GRUS, what)
+    at_most(trials, MAX_TRIALS, what)
     at_most(trials * epochs * dev_size, MAX_PREDICTIONS, f"({what}) x --epochs x --dev-size")

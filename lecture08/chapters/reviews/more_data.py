@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from lecture08.chapters.reviews.baseline import Tuned, any_has_learned
 from lecture08.chapters.reviews.knobs import FileKnobs
-from lecture08.engine.gru_trainer import GRUTrainer
+from lecture08.engine.protocol import Trainer
 from lecture08.show.report import Report, command, say
 
 # A proposal multiplies the size of the training set by a factor between these two.
@@ -17,7 +17,7 @@ class MoreData(TypedDict):
     seconds: float  # how long training on that many reviews is likely to take
 
 
-def propose(knobs: FileKnobs, trainer: GRUTrainer, results: Tuned) -> MoreData | None:
+def propose(knobs: FileKnobs, trainer: Trainer, results: Tuned) -> MoreData | None:
     """Propose a larger training set, if no winner has learned and the file has reviews to spare."""
     all_diverged = not any(results["winners"].values())
     if any_has_learned(results) or all_diverged:
@@ -29,8 +29,7 @@ def propose(knobs: FileKnobs, trainer: GRUTrainer, results: Tuned) -> MoreData |
     size = min(available, MOST_GROWTH * current_size, int(largest_allowed))
     if size < LEAST_GROWTH * current_size:
         return None
-    slowdown = trainer.words_with(size) / trainer.words
-    return MoreData(train_size=size, seconds=slowdown * trainer.time_from_scratch())
+    return MoreData(train_size=size, seconds=trainer.seconds_with(size))
 
 
 def advise(knobs: FileKnobs, more: MoreData) -> Report:

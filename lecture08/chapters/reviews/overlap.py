@@ -6,7 +6,7 @@ Two made-up reviews may be equal by chance. How often that happens shows within 
 from collections import Counter
 from itertools import combinations
 
-from lecture08.files.reviews import Reviews, Splits
+from lecture08.engine.protocol import Data, Examples
 from lecture08.script import Fault
 
 # Two sets share far too many if their equal pairs are this many times, and this many more than,
@@ -21,7 +21,7 @@ def chance_of_equal(counts: Counter[str]) -> float:
     return sum(count * (count - 1) for count in counts.values()) / max(pairs, 1)
 
 
-def faults_of(data: Splits, **more_sets: Reviews) -> list[Fault]:
+def faults_of(data: Data, **more_sets: Examples) -> list[Fault]:
     """The fault of sets that share far more reviews than chance would. A file has no repeats."""
     sets = dict(train=data.train, dev=data.dev, test=data.test, **more_sets)
     counts = {name: Counter(text for text, _ in reviews) for name, reviews in sets.items()}

@@ -33,7 +33,7 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
             return
 
         run = experiment(knobs)
-        if run.models and not knobs.data:
+        if run.models and not (knobs.data or knobs.model):
             lesson.faults += overlap.faults_of(run.models.trainer.data, pool=run.models.pool)
         # With no trained models, some keys of Results are missing. The report checks for that.
         results = cast(Results, analyse(knobs, run))

@@ -34,6 +34,7 @@ from lecture08.show.report import (
 MUCH_LESS = 0.8
 # A best model whose score has under this share of the theory's variance can gain less by luck.
 LESS_VARIANCE = 0.7
+SMALL_POOL = 1000  # A smaller pool is too small to stand for the truth.
 
 
 def curse_sentence(accuracy: float, row: EqualOptimism, key: str = "curse") -> Block:
@@ -43,9 +44,12 @@ def curse_sentence(accuracy: float, row: EqualOptimism, key: str = "curse") -> B
     return say(key, accuracy=accuracy, seems=accuracy + row["exact"], **row)
 
 
-def describe_models(results: Results) -> Report:
+def describe_models(knobs: Knobs, results: Results) -> Report:
     """Describe the data, the training and any divergence."""
-    yield from baseline.describe_if_own(results["data"])
+    if not knobs.model:  # A model file was introduced before the question.
+        yield from baseline.describe_if_own(knobs, results["data"])
+    if results["unused"]:
+        yield say("never_read", knobs=results["unused"])
     yield from details(training_note(results))
     yield note("own_searches")
     diverged = sum(trial["status"] == "diverged" for trial in results["trials"])
@@ -131,8 +135,8 @@ def less_than_in_theory(knobs: Knobs, results: Results) -> list[Block]:
         reasons.append(why("because_weak_models"))
     real_variance = causes["best"] * (1 - causes["best"])
     theory_variance = knobs.accuracy * (1 - knobs.accuracy)
-    beats_guessing = causes["best"] > 0.5
-    if beats_guessing and real_variance < LESS_VARIANCE * theory_variance:
+    is_mostly_right = causes["best"] > 0.5  # Above this, a higher accuracy has less variance.
+    if is_mostly_right and real_variance < LESS_VARIANCE * theory_variance:
         reasons.append(why("because_less_room"))
     if effect_of(causes["sharing"]) == "lowers":
         reasons.append(why("because_shared_luck"))
@@ -144,16 +148,21 @@ def less_than_in_theory(knobs: Knobs, results: Results) -> list[Block]:
 def trained_models(knobs: Knobs, results: Results, bias_verdict: str) -> Report:
     """The second question: is the winner among trained networks too optimistic as well?"""
     causes = results["why"]
+    if knobs.model:
+        yield baseline.describe_model(knobs, results["data"])
     yield setting("trained_models", count=causes["models"], n=causes["n"])
     yield ask("trained", count=causes["models"])
     draw = partial(figures.draw_trained_models, results)
     about = say("about_practice", **causes)
     yield figure("practice", draw, about=about, finding=say(f"found_bias_{bias_verdict}", **causes))
-    yield from describe_models(results)
-    if knobs.data:
+    yield from describe_models(knobs, results)
+    if knobs.data or knobs.model:
         yield say("held_out_pool", size=results["pool"])
     else:
         yield from details(say("fresh_pool", size=results["pool"]))
+    if results["pool"] < SMALL_POOL:
+        best = stats.rate_interval(round(causes["best"] * results["pool"]), results["pool"])
+        yield say("small_pool", size=results["pool"], **best)
     yield say(f"bias_{bias_verdict}", **causes)
     if bias_verdict == "seen":
         reasons = [why("because_picked_again"), *less_than_in_theory(knobs, results)]
@@ -221,7 +230,7 @@ def report(knobs: Knobs, results: Results, faulty_functions: Sequence[str] = ())
     yield from equal_models(knobs, results)
     if "practice" not in results:  # The run had --theory-only, or every trial diverged.
         if "trials" in results:
-            yield from describe_models(results)
+            yield from describe_models(knobs, results)
         yield takeaway(theory_sentence(knobs, results, "takeaway_theory"))
         return
 

@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from typing import TypedDict, cast
 
-from lecture08.engine.gru_trainer import Trial
+from lecture08.engine.protocol import Trial
 from lecture08.search import stats
 from lecture08.search.stats import Estimate
 

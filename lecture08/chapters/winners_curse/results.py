@@ -10,7 +10,7 @@ from lecture08.chapters.winners_curse import resampling
 from lecture08.chapters.winners_curse.knobs import Knobs
 from lecture08.chapters.winners_curse.models import Models
 from lecture08.chapters.winners_curse.resampling import Causes, EpochChoice, Gaps
-from lecture08.engine.gru_trainer import Trial
+from lecture08.engine.protocol import Trial
 from lecture08.engine.trials import Training
 from lecture08.files.review_file import Facts
 from lecture08.search import stats
@@ -78,6 +78,7 @@ class TrainedResults(TheoryResults, Training):
 
     data: Facts
     trials: list[Trial]
+    unused: list[str]  # hyperparameters that a model file never reads
 
 
 class Results(TrainedResults, Gaps):
@@ -155,6 +156,7 @@ def analyse(knobs: Knobs, experiment: Experiment) -> TheoryResults:
         **theory,
         data=trainer.data.facts,
         trials=models.trials,
+        unused=[name for name in knobs.axes() if name not in trainer.read],
         **trainer.summary(),
     )
     practice = experiment.practice
