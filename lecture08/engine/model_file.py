@@ -62,7 +62,9 @@ class ModelFile:
         paragraphs = re.split(r"\n\s*\n", inspect.getdoc(self.module) or "")
         if lang == "zh":
             paragraphs.sort(key=lambda paragraph: not CHINESE.search(paragraph))
-        return " ".join(paragraphs[0].split())
+        paragraph = " ".join(paragraphs[0].split())
+        needs_a_space = lang == "zh" and paragraph.endswith(".")  # Chinese sentences have none.
+        return f"{paragraph} " if needs_a_space else paragraph
 
     @cached_property
     def data(self) -> tuple[Any, Any]:
@@ -119,7 +121,9 @@ def find(name: str) -> Path:
     path = Path(name).expanduser()
     if not path.exists() and name in catalogue.HELPERS:
         path = catalogue.FOLDER / name
-    if path.suffix.casefold() != ".py" or not path.is_file():
+    if not path.is_file():
+        raise LessonError(f"--model {name} was not found; try --model digits.py")
+    if path.suffix.casefold() != ".py":
         raise LessonError(f"--model {name} is not a Python file; try --model digits.py")
     return path.resolve()
 

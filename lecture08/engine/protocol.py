@@ -5,7 +5,7 @@ GRUTrainer and ModelTrainer both follow this protocol.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, NotRequired, Protocol, TypedDict, cast
+from typing import Any, NamedTuple, NoReturn, NotRequired, Protocol, TypedDict, cast
 
 from lecture08.engine.cache import Outcome
 from lecture08.engine.trials import Training
@@ -114,6 +114,11 @@ class Watched(Config):
         if name not in self and name in DEFAULTS:
             return DEFAULTS[name]
         return super().__getitem__(name)
+
+    def __missing__(self, name: str) -> NoReturn:
+        error = KeyError(name)
+        error.add_note(f"The config has {', '.join(self.keys())}. Read others with config.get.")
+        raise error
 
     def get(self, name: str, default: Any = None) -> Any:
         (self.read if name in self else self.optional).add(name)

@@ -53,7 +53,8 @@ def lessons_of(jobs: Sequence[Job], lang: str, answers: bool) -> list[lessons.Le
             continue
         shot_by_stop = job.stops()
         stops = []
-        for stop in order.stops:
+        # A lesson that has nothing to draw for this model has no what-if either.
+        for stop in order.stops if shot.pictures else []:
             command = job.command(stop.flags)
             if stop.value in shot_by_stop:
                 stops.append(what_ifs.stop_of(stop.value, shot_by_stop[stop.value], command))

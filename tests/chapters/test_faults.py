@@ -250,7 +250,7 @@ def test_01_keeps_theory_out_of_the_takeaway_once_it_does_not_match(edited):
 @pytest.mark.slow
 def test_03_keeps_theory_out_of_the_takeaway_once_it_does_not_match(edited, shared_cache):
     uniform = "log_uniform(rng, *knobs.lr_range)", "rng.uniform(*knobs.lr_range)"
-    found = edited("03", f"{FLAGS['03']} --sweep 3", uniform)
+    found = edited("03", f"{FLAGS['03']} --grid-dropout 0 0.4 --sweep 3", uniform)
     assert "fair_other_script" in ids(found) and "anywhere" not in found["takeaway"]
 
 

@@ -33,7 +33,7 @@ TINY = '''"""A line tells three fruits apart.
 import numpy as np
 
 NAMES = np.array(["apple", "fig", "pear"])
-KNOBS = {"hidden_range": (1, 4), "grid_hidden": (1, 4), "hidden": (1, 4), "unknown": 1}
+KNOBS = {"hidden_range": (1, 4), "grid_hidden": (1, 4), "hidden": (1, 4), "retrains": 4}
 
 
 def load():
@@ -132,6 +132,29 @@ def test_what_the_model_never_reads_is_left_out(lesson, no_figures):
     assert found["results"]["baseline_test"] == found["results"]["data"]["majority"]
 
 
+def test_a_model_with_one_hyperparameter(lesson, refused, no_figures):
+    only_rate = lesson("03", tiny(('config["hidden"]', "3")))
+    assert numbers(said(only_rate, "grid_has_room")) == [16] and "grid_filled" in ids(only_rate)
+    assert "does the learning rate matter" in everything(only_rate)
+
+    no_rate = 'config["lr"]', "0.1"
+    only_size = lesson("03", f"{tiny(no_rate)} --details")
+    assert "does the model size matter" in everything(only_size)
+    assert "has no learning rate" in said(lesson("10", tiny(no_rate)), "no_rate")
+    assert "reads none of" in refused("03", tiny(no_rate, ('config["hidden"]', "3")))
+
+
+def test_the_sweep_has_the_searches_own_budget(lesson, no_figures):
+    results = lesson("03", f"{tiny()} --sweep 8")["results"]
+    assert results["fair"]["budget"] == len(results["trials"]) / 2
+
+
+def test_a_misspelt_knob_is_named(lesson, no_figures, capsys):
+    lesson("10", tiny(("KNOBS = {", 'KNOBS = {"lr_rnage": (1, 2), "grid_lr": (1, 2), ')))
+    [warning] = [line for line in capsys.readouterr().err.splitlines() if "warning" in line]
+    assert "'lr_rnage'; the nearest is 'lr_range'" in warning
+
+
 def test_04_says_when_its_pool_is_too_small(lesson, no_figures):
     found = lesson("04", f"{tiny()} --draws 50")
     assert numbers(said(found, "small_pool"))[0] == found["results"]["data"]["test"] == 100
@@ -192,7 +215,7 @@ def test_a_model_with_no_epochs(lesson, refused, no_figures):
         (", NAMES[y]\n", "\n", "returns x, y"),
         ("KNOBS = {", "KNOBS = 3, {", "KNOBS as a dict"),
         ('config["hidden"]', "3", "'hidden'; --a and --b can compare what it reads: step"),
-        ('config["lr"]', "0.1", "never reads 'lr'"),
+        ('"hidden": (1, 4)', '"hidden": (1, 900), "seeds": 1', "has KNOBS in which --seeds is 1"),
     ],
 )
 def test_a_file_that_breaks_the_contract_gets_one_line(refused, old, new, cause):
@@ -208,7 +231,7 @@ def test_an_error_in_the_file_shows_its_own_line(lesson):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--model nothing.py", "is not a Python file"),
+        ("--model nothing.py", "nothing.py was not found"),
         ("--model tiny.py --data x.csv", "not both"),
         ("--model tiny.py --engine stacked", "cannot train a --model"),
         ("--model tiny.py --b momentum=0.9", "never reads 'momentum'"),

@@ -112,7 +112,9 @@ def test_a_grid_that_tries_every_rate_wins_the_fair_comparison():
 
 @pytest.mark.slow
 def test_the_sweep_is_scored_on_the_test_set_and_can_be_left_out(lesson):
-    r = lesson("03", f"{TINY_03} --sweep 3 --dev-size 101 --test-size 103")["results"]
+    r = lesson("03", f"{TINY_03} --grid-dropout 0 0.4 --sweep 3 --dev-size 101 --test-size 103")[
+        "results"
+    ]
     assert r["fair"]["rates"] == [1e-5, 0.003162, 1]
     for name, size in (("dev", 101), ("test", 103)):
         right = np.multiply(r["fair"][name], size)

@@ -55,7 +55,7 @@ CASES = [
     ),
     ("04", "--quick", "curse bias_seen peeked_biased fresh_pool", "no_curse held_out_pool"),
     ("04", "--quick --theory-only --accuracy 1", "no_curse", "curse"),
-    ("04", f"{TINY} --epochs 1 --grid-lr 1e30 --budget 1", "left_out epochs_tie", "all_diverged"),
+    ("04", f"{TINY} --epochs 1 --grid-lr 1e30 --budget 1", "left_out", "all_diverged epochs_tie"),
     ("04", f"{TINY} --grid-lr 1e30 --lr-range 1e29 1e30", "all_diverged", "bias_seen"),
     ("05", "--quick --widths 8 9 1", "neighbours_untested", "neighbours_tie"),
     ("05", "--quick --seeds 1", "one_seed", "winners_differ same_winner"),

@@ -29,6 +29,9 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
         pair = lesson.running.probe("contenders(knobs)", lambda function: function(knobs))
         if knobs.model and pair:  # A short trial shows this before the whole experiment would.
             probe = models.probe(knobs, pair)
+            if "lr" not in probe.read:
+                lesson.report({}, models.report_no_rate())
+                return
             contenders.refuse_unread(knobs.model, pair, probe.read, probe.optional)
         run = experiment(knobs)
         sides = sides_of(run, knobs)

@@ -50,14 +50,12 @@ def refuse_overridden_rates(contenders: Sequence[Config], rates_used: Iterable[f
 def refuse_unread(
     model: str, contenders: Sequence[Config], read: Collection[str], optional: Iterable[str] = ()
 ) -> None:
-    """Stop if a model file ignores the learning rate, or anything that a contender sets.
+    """Stop if a model file ignores anything that a contender sets.
 
     A hidden size that both share may go unread, since the script gives them one by itself.
     """
     names = {name for config in contenders for name in config} - {"hidden"}
     names.update(differing_names(contenders))
-    if "lr" not in read:
-        raise LessonError(f"{model} never reads 'lr', which this lesson tunes")
     if unread := sorted(names - set(read)):
         others = ", ".join(sorted({*read, *optional} - {"lr"})) or "nothing else"
         raise LessonError(

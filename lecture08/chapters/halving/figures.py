@@ -109,7 +109,7 @@ def draw_early_against_final(knobs: Knobs, results: Results, figures: Figures) -
     usual_cut = np.quantile(at_cut, 1 - share_kept)
     ax.axvline(usual_cut, color=BLACK, ls="--", lw=1.5, label=text("usual_cut"))
 
-    ends_well = final >= final.max() - CLOSE
+    ends_well = (final >= final.max() - CLOSE) & (final > np.median(final))
     slow = (at_cut < usual_cut) & ends_well
     if slow.any():
         label = text("slow_starter")

@@ -35,8 +35,8 @@ def present(
         example_config = results["trials"][-1]["config"]
         lesson.faults = faults.find(lesson.running, example_config)
         lesson.faults += overlap.faults_of(run.trainer.data)
-        lesson.report(
-            results, report(knobs, results, train_one_edited="train_one" in lesson.edited)
-        )
+        grid_filled = models.has_new_values(knobs, lesson.knobs)
+        blocks = report(knobs, results, "train_one" in lesson.edited, grid_filled)
+        lesson.report(results, blocks)
 
     run_chapter("03", script_knobs, main)

@@ -8,6 +8,7 @@ possible sample, and an evenly spaced grid in every *placement*, which is one ch
 among the sweep's. That is theory, and holds for the script only while its searches are like these.
 """
 
+import math
 from collections.abc import Sequence
 from typing import TypedDict
 
@@ -17,6 +18,7 @@ from lecture08.chapters.real_search.knobs import (
     SWEEP_NETWORKS,
     Knobs,
 )
+from lecture08.chapters.real_search.space import Space
 from lecture08.engine.gru_plain import TrainOne
 from lecture08.engine.protocol import Trainer
 from lecture08.search import stats
@@ -61,6 +63,16 @@ class Sweep(TypedDict):
 def placement_matters(sweep: Sweep) -> bool:
     """Whether the grid does clearly better in its best placement than in its worst."""
     return sweep["grid_best"] - sweep["grid_worst"] > PLACEMENT_GAP
+
+
+def other_cells(space: Space) -> int:
+    """How many of the grid's cells share one learning rate."""
+    return math.prod(len(values) for name, values in space.grid.items() if name != "lr")
+
+
+def grid_has_room(knobs: Knobs, space: Space) -> bool:
+    """Whether the grid tries as many rates as random search does, or as the sweep would."""
+    return other_cells(space) == 1 or len(space.grid["lr"]) >= knobs.sweep
 
 
 def small_networks(random_configs: Sequence[Config]) -> list[Config]:
@@ -123,11 +135,11 @@ def replay(
     grid_rates: int,
     seed: int,
     guessing: float = 0.5,
-    copies: int = 1,
+    budget: int = 0,
 ) -> Sweep:
     """Replay both searches on dev[rate, network] and correct[rate, network, test example].
 
-    Each network stands for so many `copies` of itself, in the budget of both searches.
+    Both have this `budget`, or else one trial for each network at each of the grid's rates.
     """
     # A network that diverged is scored as if it guessed.
     diverged = np.isnan(dev)
@@ -136,7 +148,7 @@ def replay(
     _, networks = test.shape
     is_good = test >= test.max() - CLOSE
 
-    budget = grid_rates * networks * copies
+    budget = budget or grid_rates * networks
     grid_chances, random_chances = winning_chances(dev, grid_rates, budget)
     mean_gap = float(np.sum((random_chances - grid_chances) * test))
     gap = stats.percentile_interval(
@@ -172,11 +184,12 @@ def run_sweep(
     trainer: Trainer,
     train_one: TrainOne,
     random_configs: Sequence[Config],
-    grid_rates: int,
+    space: Space,
 ) -> Sweep | None:
     """Train the small networks at every rate, and replay both searches. None if all diverge."""
     rates = [rounded({"lr": rate})["lr"] for rate in np.geomspace(*knobs.sweep_range, knobs.sweep)]
     networks = random_configs[:SWEEP_NETWORKS] if knobs.model else small_networks(random_configs)
+    networks = networks[: other_cells(space)]
     if trainer.summary()["engine"] == "plain" and knobs.engine == "auto":
         networks = networks[:PLAIN_SWEEP_NETWORKS]
     configs = [rounded(network | {"lr": rate}) for rate in rates for network in networks]
@@ -186,5 +199,6 @@ def run_sweep(
         return None
     correct = trainer.score(trials, trainer.data.test).reshape(*dev.shape, -1)
     guessing = trainer.data.facts["majority"]
-    copies = SWEEP_NETWORKS // len(networks)
-    return replay(rates, dev, correct, min(grid_rates, len(rates)), knobs.seed, guessing, copies)
+    grid_rates = len(space.grid["lr"])
+    budget = grid_rates * other_cells(space)
+    return replay(rates, dev, correct, grid_rates, knobs.seed, guessing, budget)

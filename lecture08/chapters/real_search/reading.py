@@ -255,16 +255,21 @@ def command_for(knobs: BaseKnobs, space: Space, ranges: Mapping[str, Scale]) -> 
     None if no flag sets any of them, which is so for a range that is written into random_config.
     """
     changes: dict[str, Any] = {}
+    sizes = {name: len(values) for name, values in space.grid.items()}
+    budgets_are_equal = getattr(knobs, "budget", 0) == math.prod(sizes.values())
     for name, axis in ranges.items():
         old_axis = space.axes[name]
         knob_range = getattr(knobs, f"{name}_range", None)
         if not isinstance(old_axis, Scale) or knob_range != (old_axis.low, old_axis.high):
             continue
         changes[f"{name}_range"] = (axis.low, axis.high)
-        count = len(space.grid.get(name, ()))
+        count = sizes.get(name, 0)
         if count:
             centres = [(i + 0.5) / count for i in range(count)]
-            changes[f"grid_{name}"] = tuple(axis.at(centre, digits=3) for centre in centres)
+            values = sorted({axis.at(centre, digits=3) for centre in centres})
+            changes[f"grid_{name}"], sizes[name] = tuple(values), len(values)
     if not changes:
         return None
+    if budgets_are_equal:  # A narrow range may hold fewer whole numbers than the grid had.
+        changes["budget"] = math.prod(sizes.values())
     return command(knobs.flags(**changes, repeats=1))

@@ -50,7 +50,7 @@ def of_importance(results: Results) -> Report:
     """Explain why the most important hyperparameter matters, or why none clearly does."""
     trials = finished(trials_of(results, "random"))
     if not results["matters"]:
-        if results["importance"] and trials:
+        if len(results["importance"]) > 1 and trials:
             yield why("because_too_few_trials")
         return
 

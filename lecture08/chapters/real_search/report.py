@@ -8,7 +8,13 @@ or "wide". A *placement* is one choice of the grid's evenly spaced rates among t
 from functools import partial
 
 from lecture08.chapters.real_search import figures, reading, reasons
-from lecture08.chapters.real_search.fair import CLOSE, PLACEMENT_GAP, Sweep, placement_matters
+from lecture08.chapters.real_search.fair import (
+    CLOSE,
+    PLACEMENT_GAP,
+    Sweep,
+    grid_has_room,
+    placement_matters,
+)
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.results import Results, finished, retrained_runs, trials_of
 from lecture08.chapters.reviews import baseline, more_data
@@ -75,7 +81,10 @@ def compare_winners(results: Results) -> Report:
     digits = percent_decimals(grid_mean, random_mean)
     if verdict == "tie":  # Then the sentence gives each span, whose two ends should differ.
         digits = min(max(percent_decimals(*span) for span in spans.values()), 1)
-    yield say(f"winners_{verdict}", grid=grid_mean, random=random_mean, spans=spans, d=digits)
+    is_steady = verdict == "tie" and any(low == high for low, high in spans.values())
+    key = "winners_tie_steady" if is_steady else f"winners_{verdict}"
+    sentence = say(key, grid=grid_mean, random=random_mean, spans=spans, d=digits)
+    yield joined(f"winners_{verdict}", sentence)
     yield from reasons.of_winners(results, verdict)
 
 
@@ -115,6 +124,8 @@ def which_search(knobs: Knobs, results: Results) -> Report:
 def search_details(knobs: Knobs, results: Results) -> Report:
     """For --details: tables of the two searches, their winners and the retraining."""
     rows = [reading.summary(method, trials_of(results, method)) for method in results["winners"]]
+    if "lr" in results["unused"]:
+        rows = [{**row, "rates": None} for row in rows]
     yield table("searches", rows)
     winners = [winner for winner in results["winners"].values() if winner]
     if winners:
@@ -131,13 +142,16 @@ def search_details(knobs: Knobs, results: Results) -> Report:
 
 def which_hyperparameter(knobs: Knobs, results: Results) -> Report:
     """The second question: which hyperparameter matters most?"""
-    yield ask("which_knob")
+    varied = list(results["_space"].varied())
+    yield ask("sole_knob", knob=varied[0]) if len(varied) == 1 else ask("which_knob")
     if results["matters"]:  # It lists those with a clear effect, the most important first.
         name = results["matters"][0]
         finding = say("found_clearest", knob=name)
         is_rough = len(finished(trials_of(results, "random"))) < TRIALS_FOR_A_SHARE
         share = min(results["importance"][name], 0.99)  # Some of any score is noise.
         result = say("clearest_roughly" if is_rough else "clearest", knob=name, share=share)
+        if len(varied) == 1:
+            result = say("sole_matters")
     else:
         finding = say("found_no_effect")
         result = say("no_clear_effect")
@@ -207,13 +221,15 @@ def conclude(knobs: Knobs, results: Results) -> Block:
         sentences.append(say(f"takeaway_wide_{sweep['verdict']}"))
         if sweep["verdict"] == "random" and placement_matters(sweep):
             sentences.append(why("because_few_rates"))
-    elif results["matters"]:
+    elif results["matters"] and len(results["_space"].varied()) > 1:
         most_important = results["matters"][0]
         sentences.append(say("takeaway_knob", knob=most_important))
     return takeaway(*sentences)
 
 
-def report(knobs: Knobs, results: Results, train_one_edited: bool = False) -> Report:
+def report(
+    knobs: Knobs, results: Results, train_one_edited: bool = False, grid_filled: bool = False
+) -> Report:
     """The whole lesson."""
     space = results["_space"]
     yield from baseline.describe(knobs, results["data"])
@@ -222,6 +238,8 @@ def report(knobs: Knobs, results: Results, train_one_edited: bool = False) -> Re
     yield from details(training_note(results))
     if results["unused"]:
         yield say("unused", knobs=results["unused"])
+    if grid_filled:
+        yield say("grid_filled")
     left_at_default = results["held"]
     for name, value in left_at_default.items():
         yield say("held", knob=name, value=value)
@@ -231,8 +249,12 @@ def report(knobs: Knobs, results: Results, train_one_edited: bool = False) -> Re
     sweep = results["fair"]
     if sweep:
         yield from with_wide_range(knobs, sweep)
+    elif knobs.sweep and not space.in_both("lr"):
+        yield say("no_sweep")
+    elif knobs.sweep and grid_has_room(knobs, space):
+        yield say("grid_has_room", n=len(space.grid["lr"]))
     elif knobs.sweep:
-        yield say("sweep_diverged" if space.in_both("lr") else "no_sweep")
+        yield say("sweep_diverged")
     if results["winners"]["random"] and not results["more_data"]:
         learned = baseline.has_learned(results, "random")
         yield from details(ask("what_next"), *reading.where_next(knobs, space, results, learned))

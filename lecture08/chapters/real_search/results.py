@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from lecture08.chapters.real_search.fair import Sweep, run_sweep
+from lecture08.chapters.real_search.fair import Sweep, grid_has_room, run_sweep
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.space import Space, space_of
 from lecture08.chapters.reviews import more_data
@@ -209,9 +209,8 @@ def analyse(
     space = full_space.without(unused)
 
     sweep = None
-    if knobs.sweep and space.in_both("lr"):
-        grid_rates = len(space.grid["lr"])
-        sweep = run_sweep(knobs, trainer, train_one, sampled_configs, grid_rates)
+    if knobs.sweep and space.in_both("lr") and not grid_has_room(knobs, space):
+        sweep = run_sweep(knobs, trainer, train_one, sampled_configs, space)
     if sweep:
         chose_best = took_best(grid) and took_best(random)
         sweep["as_script"] = looks_log_uniform(space.axes["lr"]) and chose_best

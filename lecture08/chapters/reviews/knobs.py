@@ -3,17 +3,31 @@
 The comment at the end of a knob's line is its help text.
 """
 
+import difflib
 import math
+import sys
 from dataclasses import KW_ONLY, dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar
 
 from lecture08.engine import model_file
+from lecture08.engine.model_file import ModelFile
 from lecture08.engine.model_trainer import start_helper_early
 from lecture08.engine.protocol import MAX_TRIALS
-from lecture08.errors import LessonError
+from lecture08.errors import LessonError, printable
+from lecture08.files import catalogue
 from lecture08.files.toml_file import TomlFile
-from lecture08.knobs import Planned, Range, TrainingKnobs, as_flag, as_words, at_most
+from lecture08.knobs import (
+    Planned,
+    Range,
+    TrainingKnobs,
+    as_flag,
+    as_words,
+    at_most,
+    checked,
+    knobs_of,
+)
+from lecture08.outline import outline_of
 from lecture08.search import space
 from lecture08.search.space import Linear, Log, Scale
 
@@ -85,10 +99,30 @@ class FileKnobs(GRULimits):
             start_helper_early(model, jobs=1 if given.get("jobs") == "1" else cls.jobs)
         own = {
             name: value
-            for name, value in model_file.opened(model).knobs.items()
+            for name, value in cls.knobs_in(model_file.opened(model)).items()
             if name not in FIXED_BY_FLAGS and ("hidden" in name or name not in presets)
         }
         return presets | own
+
+    @classmethod
+    def knobs_in(cls, file: ModelFile) -> dict[str, Any]:
+        """The file's KNOBS that this lesson has, checked. One that no lesson has is warned of."""
+        own_fields = {field.name: field for field in knobs_of(cls)}
+        known = set(own_fields)
+        if not known.issuperset(file.knobs):
+            known.update(*(outline_of(script).knobs for script in catalogue.scripts().values()))
+        for name in file.knobs.keys() - known:
+            [nearest] = difflib.get_close_matches(str(name).lower(), known, n=1, cutoff=0)
+            line = f"{file.name}: no lesson has the knob {name!r}; the nearest is {nearest!r}"
+            print(printable(f"warning: {line}"), file=sys.stderr)
+        try:
+            return {
+                name: checked(own_fields[name], value, cls.limits().get(name))
+                for name, value in file.knobs.items()
+                if name in own_fields
+            }
+        except LessonError as error:
+            raise file.error(f"has KNOBS in which {error}") from None
 
     def taken_from_model(self) -> list[str]:
         """The flags, with their values, that are as the model file's KNOBS give them."""

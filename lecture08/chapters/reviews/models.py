@@ -9,8 +9,10 @@ from lecture08.chapters.reviews.knobs import FileKnobs
 from lecture08.engine import model_trainer
 from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.engine.protocol import DEFAULTS, Trainer
+from lecture08.errors import LessonError
 from lecture08.files import reviews
 from lecture08.search.space import Config, Log
+from lecture08.show.report import Report, say, takeaway
 
 K = TypeVar("K", bound=FileKnobs)
 PROBE_EPOCHS = 2  # A model may read a hyperparameter only after its first epoch.
@@ -59,6 +61,8 @@ def without_unread(knobs: K) -> K:
     grid = grid_of(knobs)
     cells = math.prod(map(len, grid.values()))
     read = probe(knobs, [{name: values[0] for name, values in grid.items()}]).read
+    if not read:
+        raise LessonError(f"{knobs.model} reads none of {', '.join(grid)}, so there is no search")
     refinable = [name for name in ("lr", "hidden") if name in read and len(grid.get(name, ())) > 1]
     for unread in [name for name in grid if name not in read]:
         freed = len(grid[unread])
@@ -75,3 +79,14 @@ def without_unread(knobs: K) -> K:
     if getattr(knobs, "budget", 0) == cells:
         changes["budget"] = math.prod(map(len, grid.values()))
     return knobs.but(**changes)
+
+
+def has_new_values(filled: FileKnobs, given: FileKnobs) -> bool:
+    """Whether `without_unread` has put values into the grid that it was not given."""
+    return any(set(values) - set(grid_of(given)[name]) for name, values in grid_of(filled).items())
+
+
+def report_no_rate() -> Report:
+    """All that a lesson on the learning rate can say of a model that has none."""
+    yield say("no_rate")
+    yield takeaway(say("takeaway_no_rate"))

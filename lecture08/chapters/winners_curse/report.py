@@ -49,7 +49,7 @@ def describe_models(knobs: Knobs, results: Results) -> Report:
     if not knobs.model:  # A model file was introduced before the question.
         yield from baseline.describe_if_own(knobs, results["data"])
     if results["unused"]:
-        yield say("never_read", knobs=results["unused"])
+        yield note("never_read", knobs=results["unused"])
     yield from details(training_note(results))
     yield note("own_searches")
     diverged = sum(trial["status"] == "diverged" for trial in results["trials"])
@@ -80,7 +80,8 @@ def departures_from_theory(results: Results) -> Report:
     yield say("theory_says", **causes)
     yield say(f"unequal_{effect_of(causes['inequality'])}", **causes)
     yield say(f"shared_{effect_of(causes['sharing'])}", **causes)
-    yield say(f"epochs_{epochs_effect}", **epochs)
+    if any(len(trial["_correct"]) > 1 for trial in results["trials"]):
+        yield say(f"epochs_{epochs_effect}", **epochs)
 
 
 def worst_case(results: Results) -> EqualOptimism:
