@@ -41,7 +41,7 @@ page: .venv/.installed
 curves: .venv/.installed
 	$(BIN)/python -m benchmarks.curves
 
-FIGURES = 00_fits 01_points 02_samples 03_sweep 04_theory 05_dashboard 06_budget 07_steps 08_scores 09_top 10_rates
+FIGURES = 00_fits 01_points 02_samples 03_sweep 04_theory 05_dashboard 06_budget 07_steps 08_scores 09_top 10_rates 11_curves
 figures: .venv/.dev
 	for lesson in $(SCRIPTS); do $(BIN)/python $$lesson --no-show > /dev/null || exit; done
 	mkdir -p docs/figures

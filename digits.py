@@ -2,7 +2,7 @@
 
 一个小型卷积神经网络，读入一张 8×8 像素的手写数字图片，判断它是几。
 
-This is a model file: give it to a lesson with --model digits.py, or copy it to make your own.
+This is a model file. For a model of your own, write your own `load` and `train`.
 """
 
 from collections.abc import Callable, Iterator

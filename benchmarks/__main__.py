@@ -21,7 +21,7 @@ from lecture08.knobs import CORES, as_flag
 import torch
 
 JOBS = min(CORES, 8)
-LESSONS_THAT_TRAIN = "03", "04", "05", "06", "10"
+LESSONS_THAT_TRAIN = "03", "04", "05", "06", "10", "11"
 
 
 def ratio(name: str, theirs: float, ours: Callable[[], float]) -> None:

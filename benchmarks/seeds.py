@@ -48,6 +48,10 @@ SUMMARIES: dict[str, Callable[[dict[str, Any]], str]] = {
             for stage in ("shared", "tuned")
         )
     ),
+    "11": lambda r: (
+        f"{r['verdict']}: {r['defaults']['test']:.3f} to {r['tuned']['test']:.3f}; first edge "
+        f"{r['rounds'][0]['edge']}; curves {' '.join(run['shape'] for run in r['curves'])}"
+    ),
     "07": lambda r: f"walk closed in: {r['walk_found']}; regret {r['median_regret']}",
 }
 

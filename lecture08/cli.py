@@ -20,7 +20,7 @@ from lecture08.wording import entries_on_screen, text_for, warn_of_unknown_keys
 def parser() -> Parser:
     top = Parser(prog="lecture08", description=__doc__)
     top.add_argument("--version", action="version", version=f"lecture08 {__version__}")
-    names = "list|run|audit|copy|sentences|handout|lab|check|grade"
+    names = "list|run|audit|project|copy|sentences|handout|lab|check|grade"
     commands = top.add_subparsers(dest="command", required=True, metavar=names)
     listing = commands.add_parser("list", help="list the lessons")
     run = commands.add_parser("run", help="run a lesson, as in: run 03 --budget 8")
@@ -29,6 +29,8 @@ def parser() -> Parser:
     audit = commands.add_parser("audit", help="audit the log of your own search")
     audit.add_argument("file", metavar="FILE", help="CSV, TSV, JSON lines or .xlsx")
     audit.add_argument("flags", nargs=argparse.REMAINDER, help="lesson 09's; try: run 09 --help")
+    project = commands.add_parser("project", help="start your own search; never overwrites a file")
+    project.add_argument("folder", metavar="DIR", type=Path)
     copying = commands.add_parser("copy", help="make a course folder; never overwrites a file")
     copying.add_argument("folder", metavar="DIR")
     sentences = commands.add_parser("sentences", help="find a sentence's key, to reword it")
@@ -63,7 +65,7 @@ def parser() -> Parser:
             "--lang", choices=["en", "zh"], help="(default: that of each lab file)"
         )
         command.add_argument("--key", default="", metavar="TEXT", help="seeds the checks' cases")
-    for command in (listing, handout, lab):
+    for command in (listing, project, handout, lab):
         command.add_argument("--lang", choices=["en", "zh"], default="en")
     for command in (listing, run, sentences, handout, lab, check, grade):
         command.add_argument("--from", dest="copies", metavar="DIR", help="use the course in DIR")
@@ -223,6 +225,10 @@ def main() -> None:
         elif args.command == "audit":
             flags = [f"--log={args.file}", *args.flags]
             catalogue.launch(catalogue.script("09"), flags, "lecture08 run 09")
+        elif args.command == "project":
+            from lecture08.project import start  # with Optuna, which no other command needs
+
+            start.write_files(args.folder, args.lang)
         elif args.command == "copy":
             copy(Path(args.folder))
         elif args.command in ("lab", "check", "grade"):

@@ -15,13 +15,21 @@ TEMPLATE = Path(__file__).with_name("course.toml")
 
 
 def copy(folder: Path) -> None:
-    """Copy the shipped scripts and course.toml into a folder, and keep any that are there."""
+    """Copy the shipped scripts and course.toml into a folder, and keep any that are there.
+
+    A script whose number is taken is left out, or it would replace the lecturer's own lesson.
+    """
     helpers = [catalogue.FOLDER / name for name in catalogue.HELPERS]
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
+        taken = catalogue.numbered_scripts(folder)
         for shipped in [*catalogue.scripts().values(), *helpers, TEMPLATE]:
             target = folder / shipped.name
-            if write_if_new(target, shipped.read_bytes()):
+            others = [path.name for path in taken.get(shipped.name[:2], []) if path != target]
+            if others and not target.exists():
+                line = f"skipped {target} ({others[0]} already has its number)"
+                print(printable(line))
+            elif write_if_new(target, shipped.read_bytes()):
                 print(printable(f"copied  {target}"))
             else:
                 print(printable(f"kept    {target} (it already exists)"))

@@ -3,7 +3,7 @@
     from lecture08.audit import audit
     results = audit(search)
 
-docs/audit.md has recipes for scikit-learn, Optuna and a plain loop.
+docs/audit.md has recipes for scikit-learn and Optuna.
 """
 
 import os

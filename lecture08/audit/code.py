@@ -28,7 +28,8 @@ class Target(Enum):
 
 
 def target_of(log: SearchLog) -> Target:
-    if log.tool != "optuna":
+    has_optunas_prefix = any(name.startswith("params_") for name in log.hyperparameters)
+    if log.tool != "optuna" and not has_optunas_prefix:
         return Target.RANDOMIZED_SEARCH_CV
     return Target.OPTUNA_SEARCH_CV if log.source.splits else Target.OPTUNA_OBJECTIVE
 

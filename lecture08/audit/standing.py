@@ -50,7 +50,7 @@ class Ranked(TypedDict):
 class Evidence(TypedDict):
     """What the comparison with the winner rests on."""
 
-    kind: Literal["folds", "repeats", "dev_size", "none"]
+    kind: Literal["folds", "repeats", "dev_size", "stderr", "none"]
     splits: NotRequired[int]
     folds: NotRequired[int]  # in one repeat
     assumed: NotRequired[bool]  # whether that is a guess
@@ -220,13 +220,27 @@ def noise_from_size(log: SearchLog, table: Table, best: int, size: int, repeats:
     return Noise(comparison, Evidence(kind="dev_size"), error)
 
 
+def noise_from_column(table: Table, best: int, errors: np.ndarray, repeats: Noise) -> Noise:
+    """Each trial's own standard error on the validation set, added to any that `repeats` show."""
+    errors = winner.means_over_repeats(errors, table.ids)
+    seed_errors = repeats.comparison.error if repeats.comparison else 0
+    gap_errors = np.hypot(np.hypot(errors, errors[best]), seed_errors)
+    gaps = table.means[best] - table.means
+    comparison = Comparison(gaps, gap_errors, degrees=math.inf, rivals=len(gaps) - 1)
+    return Noise(comparison, Evidence(kind="stderr"), math.hypot(errors[best], repeats.error))
+
+
 def noise_of(log: SearchLog, table: Table, best: int, sizes: Sizes) -> Noise:
-    """Go by the folds if there are any, and otherwise by the validation size and the repeats."""
+    """Go by the folds if there are any, else by the validation set's noise and the repeats."""
     if table.folds is not None:
         return noise_from_folds(log, table.folds, best, sizes)
     repeats = noise_from_repeats(log, table, best)
     if sizes.dev_size:
         return noise_from_size(log, table, best, sizes.dev_size, repeats)
+    if column := log.source.find(log_columns.STANDARD_ERROR):
+        errors = log.column(column)
+        if all(is_number(error) and error >= 0 for error in errors):
+            return noise_from_column(table, best, np.array(errors, float), repeats)
     return repeats
 
 

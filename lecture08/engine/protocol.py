@@ -36,6 +36,8 @@ class Trial(TypedDict):
     status: str  # "ok" or "diverged"
     dev: float  # the best epoch's validation accuracy; NaN if the trial diverged
     curve: np.ndarray  # the validation accuracy after each epoch that was asked for
+    train_curve: NotRequired[np.ndarray]  # the same on the training set, if that was asked for
+    lr: NotRequired[float]
     method: NotRequired[str]  # the search that it belongs to
     test: NotRequired[float]  # the test accuracy
     _test: NotRequired[np.ndarray]  # which test examples it gets right

@@ -24,14 +24,22 @@ SHIPPED = (
     "08_nested_cross_validation.py",
     "09_audit_your_search.py",
     "10_fair_comparison.py",
+    "11_tuning_a_network.py",
 )
+
+
+def claim_to_number(path: Path) -> int:
+    """0 for the strongest claim. The manual once gave lecturers 11 for a lesson of their own."""
+    if path.name.startswith("11_") and not path.name.startswith("11_tuning_a_network"):
+        return 0
+    return 1 if path.name in SHIPPED else 2
 
 
 def numbered_scripts(folder: Path) -> dict[str, list[Path]]:
     """The folder's NN_*.py files by number. Where several share one, the first is the lesson."""
     by_number: dict[str, list[Path]] = {}
     paths = filter(os.path.isfile, folder.glob("[0-9][0-9]_*.py"))
-    for path in sorted(paths, key=lambda path: (path.name not in SHIPPED, path.name)):
+    for path in sorted(paths, key=lambda path: (claim_to_number(path), path.name)):
         by_number.setdefault(path.name[:2], []).append(path)
     return dict(sorted(by_number.items()))
 

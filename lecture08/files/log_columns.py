@@ -90,6 +90,8 @@ LENGTH = re.compile(r"training iteration|epoch|ep|step")
 STATE = re.compile(r"((trial|run|job) )?(state|status)")
 # A result whose name may look like that of a setting, such as final_lr or n_params.
 MEASURED = re.compile(r"(best|final|last) .*|(\w+ )?(params|parameters|flops)( \w+)?")
+# The standard error that the validation set's size gives to a trial's score.
+STANDARD_ERROR = re.compile("val stderr")
 # How long a trial took. The time at which it started or ended does not match.
 TIME = re.compile(r"(?!.*(start|end|stamp|std|date|step))(\w+ )*(time|duration|runtime|seconds).*")
 # Which data or which model a trial used.

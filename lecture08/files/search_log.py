@@ -406,6 +406,7 @@ def unused_columns(source: Source, with_role: Sequence[str], indices: Sequence[i
     Fold scores are not among them, because the report explains those separately.
     """
     known = {*with_role, *source.pooled_columns, *source.metric_names}
+    known.update(source.find_all(log_columns.STANDARD_ERROR))
     unused = []
     for name in source.columns:
         if not name or name in known or log_columns.FOLD.fullmatch(name):

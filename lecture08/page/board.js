@@ -61,7 +61,7 @@ function describe(trial) {
   const number = game.selected + 1;
   if (isOver()) {
     const key = game.selected === game.chosen ? "reading_of_chosen" : "reading";
-    return say(key, { number, name: say(lookUp("readings", trial)) });
+    return say(key, { number, reading: lookUp("readings", trial) });
   }
   const [train, dev] = ["train", "dev"].map((part) => lookUp(part, trial)[trial.epochs - 1]);
   const values = { number, epochs: trial.epochs, train: percent(train), dev: percent(dev) };

@@ -1,7 +1,6 @@
 """The tuning game's tables, from the lab's recorded curves. The page only looks things up.
 
-A *rival* is a search method that plays with the same budget as the player. A *reading* is what a
-run's curves say of it: good, too_low or too_high (of its learning rate), or overfits.
+A *rival* is a search method that plays with the same budget as the player.
 """
 
 from functools import cache
@@ -9,8 +8,10 @@ from typing import Any
 
 from lecture08.lab import challenge, curves
 from lecture08.lab.feedback import Function, sorted_by_loss
+from lecture08.search.learning_curves import Reading, read_curves
 from lecture08.search.space import Config, Log
-from lecture08.show.sentences import plain
+from lecture08.search.stats import share_noise
+from lecture08.show.sentences import Text, plain
 
 import numpy as np
 
@@ -19,9 +20,7 @@ RATES = np.geomspace(1e-6, 1, 19)  # that a player can choose, as far apart as t
 BEST = int(np.argmin(np.abs(np.log(curves.AXES["lr"] / challenge.BEST_RATE))))
 BEST_POSITIONS = 11, 5, 14, 8, 3, 16, 10, 6, 13  # where each game puts that rate among RATES
 SEARCHES = 100  # of each rival, in each game
-LEARNED_ERROR = 0.12  # a run whose validation error never falls below this has not learned the task
-SETBACK = 0.05  # an error that rises by more than this from its lowest so far is more than noise
-OVERFIT_GAP = 0.07  # a run overfits if its validation error ends this far above its training error
+GUESSING = 0.5  # the error of always giving the same answer
 
 
 def grid(train: Function, rng: np.random.Generator) -> Config:
@@ -66,39 +65,49 @@ def possible_test_errors() -> np.ndarray:
     return np.unique(challenge.outcomes().test)
 
 
-def largest_rise(errors: np.ndarray) -> np.ndarray:
-    """How far each run's error ever climbs back from its lowest so far."""
-    return (errors - np.minimum.accumulate(errors, axis=-1)).max(axis=-1)
-
-
+@cache
 def readings() -> np.ndarray:
-    """What each recorded run suffers from, judged by its whole curve."""
+    """The Reading of each recorded run."""
     train, dev, _ = curves.load()  # errors, with the epoch on the last axis
-    rate_position = np.indices(dev.shape[:-1])[0]  # the first axis is the learning rate's
-    has_low_rate = rate_position < BEST
-    has_learned = dev.min(axis=-1) < LEARNED_ERROR  # a run that diverged has not
-    jumps_about = (largest_rise(train) > SETBACK) | (largest_rise(dev) > 2 * SETBACK)
-    overfits = (dev[..., -1] - train[..., -1] > OVERFIT_GAP) | (largest_rise(dev) > SETBACK)
-    return np.select(
-        [jumps_about, ~has_learned & has_low_rate, ~has_learned, overfits],
-        ["too_high", "too_low", "too_high", "overfits"],
-        default="good",
-    )
+    found = np.empty(dev.shape[:-1], dtype=object)
+    for cell in np.ndindex(found.shape):
+        noise = share_noise(dev[cell][-1], curves.SIZES["dev"])
+        found[cell] = read_curves(train[cell], dev[cell], GUESSING, noise)
+    return found
+
+
+def shapes() -> np.ndarray:
+    return np.vectorize(lambda reading: reading.shape, otypes=[object])(readings())
+
+
+def readings_in_words(text: Text) -> list[Any]:
+    """Each recorded run's shape and the evidence for it, in the accuracies that the chart has."""
+
+    def in_words(reading: Reading) -> str:
+        fields = reading.fields("of_accuracy", lambda error: f"{1 - error:.0%}")
+        evidence = text(f"curves_{reading.evidence}", **fields)
+        return text("shape_and_evidence", shape=f"shape_{reading.shape}", evidence=evidence)
+
+    return np.vectorize(in_words, otypes=[object])(readings()).tolist()
 
 
 def examples() -> dict[str, dict[str, Any]]:
     """The most typical recorded run of each kind."""
-    train, dev, _ = (np.nan_to_num(part, nan=0.5) for part in curves.load())
-    kinds = readings()
+    train, dev, _ = (np.nan_to_num(part, nan=GUESSING) for part in curves.load())
+    kinds = shapes()
     diverged = np.isnan(curves.load().dev[..., -1])
-    share_fine_at_its_rate = np.mean(kinds != "too_high", axis=(1, 2, 3), keepdims=True)
+    share_fine_at_its_rate = np.mean(
+        (kinds != "too_high") & (kinds != "flat"), axis=(1, 2, 3), keepdims=True
+    )
     roughness = np.abs(np.diff(dev)).mean(axis=-1)
     gap = np.abs(dev[..., -1] - train[..., -1])
     how_typical = {
         # Its curves end high and close together, at a rate at which the other runs do well too.
-        "good": share_fine_at_its_rate + train[..., 0] / 4 - dev[..., -1] - gap - largest_rise(dev),
+        "good": share_fine_at_its_rate + train[..., 0] / 4 - dev[..., -1] - gap,
         # It rises evenly, and ends a third wrong.
         "too_low": -np.abs(train[..., -1] - 0.33) - np.abs(np.diff(train)).std(axis=-1),
+        # It stays level, at the lowest rate.
+        "flat": -np.abs(train - GUESSING).max(axis=-1) - np.indices(kinds.shape)[0],
         # It jumps about, at a rate at which the other runs fail too.
         "too_high": np.where(diverged, -np.inf, roughness - share_fine_at_its_rate),
         # It gets the training set right, and slips on validation.
@@ -137,6 +146,5 @@ def tables() -> dict[str, Any]:
         "dev": accuracy_per_mille(recorded.dev),
         "test": np.searchsorted(possible_test_errors(), test_errors).tolist(),  # into "scores"
         "scores": accuracy_per_mille(possible_test_errors()),
-        "readings": readings().tolist(),
         "games": games,
     }

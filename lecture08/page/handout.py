@@ -17,7 +17,7 @@ from lecture08.show.sentences import Text
 from lecture08.wording import text_for, warn_of_unknown_keys
 
 # Without torch, these chapters are left out, and these run with a flag that trains nothing.
-NEED_TORCH = "03", "05", "10"
+NEED_TORCH = "03", "05", "10", "11"
 WITHOUT_TORCH = {"04": ["--theory-only"], "06": ["--schedule-only"]}
 HIDDEN_LINK, SHOWN_LINK = b'<a id="other-language" hidden ', b'<a id="other-language" '
 

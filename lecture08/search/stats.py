@@ -68,6 +68,23 @@ def difference_interval(a: ArrayLike, b: ArrayLike, extra_variance: float = 0) -
     return t_interval(first.mean() - second.mean(), variance, degrees)
 
 
+def gap_on_test(first: np.ndarray, second: np.ndarray) -> Estimate:
+    """The second model's lead in test accuracy, from each one's correct[seed, example].
+
+    Both the seeds and the test examples are only a sample, so the interval allows for both.
+    """
+    gap_by_example = second.mean(axis=0) - first.mean(axis=0)
+    if min(len(first), len(second)) < 2:
+        return t_interval(gap_by_example.mean(), 0, degrees=0)
+    variance_from_examples = gap_by_example.var() / len(gap_by_example)
+    return difference_interval(second.mean(axis=1), first.mean(axis=1), variance_from_examples)
+
+
+def share_noise(share: float, n: int) -> float:
+    """The standard error of a share, such as an accuracy, that was measured on n examples."""
+    return math.sqrt(share * (1 - share) / n)
+
+
 def rate_interval(wins: float, n: int) -> Estimate:
     """A share and its exact (Clopper-Pearson) interval, which holds for any n."""
     tail = (1 - CONFIDENCE) / 2

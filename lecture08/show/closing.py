@@ -1,6 +1,7 @@
 """How a run ends: the advice, the same method in a library, the exercises and the quiz."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 from lecture08.knobs import BaseKnobs, as_flag, shell
@@ -75,11 +76,17 @@ def is_possible(entry: Entry, source_of: Callable[[str], str]) -> bool:
     return written.count(entry["old"]) == 1 or entry["new"] in written
 
 
+def other_model(text: Text, knobs: BaseKnobs) -> str:
+    """The run's model file, unless it is the one that the chapter was written for."""
+    model = getattr(knobs, "model", "")
+    return "" if Path(model).name == text.entries.get("method", {}).get("model") else model
+
+
 def exercise_of(entry: Entry, text: Text, knobs: BaseKnobs, program: str) -> Exercise:
     """Put an exercise into words, with its command. `program` is how that command begins."""
     question = entry["question"][text.lang]
     words = [program, entry["flags"]]
-    if model := getattr(knobs, "model", ""):
+    if model := other_model(text, knobs):
         words.append(shell(as_flag("model", model)))
     if text.lang != "en":
         words.append(f"--lang {text.lang}")
@@ -90,7 +97,7 @@ def exercise_of(entry: Entry, text: Text, knobs: BaseKnobs, program: str) -> Exe
         if runs_the_installed_script:  # which a student should not edit
             question = text("in_a_copy", question=question)
             words.insert(1, "--from .")
-    if entry.get("toy_reviews") and getattr(knobs, "data", ""):
+    if entry.get("shipped_model") and getattr(knobs, "data", ""):
         question = text("on_toy_reviews", question=question)
     command = " ".join(filter(None, words))
     exercise = Exercise(question=question, command=command, answer=entry["answer"][text.lang])
@@ -111,9 +118,9 @@ def exercises_of(
         entry for entry in text.entries.get("exercises", []) if is_possible(entry, source_of)
     ]
     entries = with_own(shipped[:EXERCISES], text.entries.get("own_exercises", []))
-    if getattr(knobs, "model", ""):  # Some answers hold only for the toy reviews.
+    if other_model(text, knobs):  # Some answers hold only for the shipped one.
         candidates = [*entries, *shipped[EXERCISES:]]
-        entries = [entry for entry in candidates if not entry.get("toy_reviews")]
+        entries = [entry for entry in candidates if not entry.get("shipped_model")]
     return [exercise_of(entry, text, knobs, program) for entry in entries]
 
 

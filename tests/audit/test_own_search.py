@@ -278,49 +278,41 @@ RECIPES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/audit.md").read_text(
 def recipe(index, monkeypatch):
     monkeypatch.setattr("lecture08.show.plotting.Figures.windowed", False)
     scope = {}
-    if "import torch" in RECIPES[index]:
-        pytest.importorskip("torch")
     exec(RECIPES[index], scope)
     return scope
 
 
 def test_the_recipe_for_nesting_scores_rows_that_chose_nothing(monkeypatch):
-    scope = recipe(3, monkeypatch)
+    scope = recipe(2, monkeypatch)
     x, y = scope["x"], scope["y"]
     train, test = next(scope["outer"].split(x, y))
     assert scope["scores"][0] == scope["search"].fit(x[train], y[train]).score(x[test], y[test])
 
 
-@pytest.mark.slow
-def test_the_recipe_for_halving_resumes_its_survivors(monkeypatch):
-    scope = recipe(4, monkeypatch)
-    [winner] = scope["alive"]
-    steps = [int(next(iter(t["optimizer"].state.values()))["step"]) for t in scope["trials"]]
-    assert sorted(steps) == [4] * 18 + [12] * 6 + [36] * 2 + [108] and winner["val_acc"] > 0.85
-    assert scope["results"]["kind"] == "halving"
-    assert scope["results"]["best"]["score"] == winner["val_acc"]
-
-
-@pytest.mark.slow
-def test_the_paragraph_on_the_recipe_for_halving_counts_configurations(monkeypatch, capsys):
-    audit(recipe(4, monkeypatch)["log"], details=True, show=False)
+def test_the_paragraph_on_halving_counts_configurations(capsys):
+    log = [
+        {"lr": 0.001 * (number + 1), "rung": rung, "val_acc": 0.5 + rung / 10 - number / 100}
+        for rung, alive in enumerate([27, 9, 3, 1])
+        for number in range(alive)
+    ]
+    audit(log, dev_size=500, details=True, show=False)
     text = " ".join(capsys.readouterr().out.split())
     assert "search of 27 configurations, of which 1 reached the last rung" in text
     assert "40 trials" not in text
 
 
 def test_the_recipe_for_a_leak_shows_it_and_its_cure(monkeypatch):
-    scope = recipe(5, monkeypatch)
+    scope = recipe(3, monkeypatch)
     assert scope["leaky"].best_score_ > 0.8 and scope["sound"].best_score_ < 0.65
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("index", range(3))
+@pytest.mark.parametrize("index", range(2))
 def test_the_recipes_in_the_docs(index, capsys, monkeypatch):
     scope = recipe(index, monkeypatch)
     results = scope["results"]
     assert results["used"] == 30 and results["best"]["score"] > 0.85 and results["matters"]
-    assert 0 < len(results["tied"]) < 29 and (results["corrected"] is None) == (index == 2)
+    assert 0 < len(results["tied"]) < 29 and results["corrected"] is not None
     assert results["takeaway"] in capsys.readouterr().out
 
 

@@ -128,6 +128,11 @@ CLAIMS = {
         lambda r: r["shared"]["gap"]["value"] < 0.05,
         lambda r: r["tuned"]["gap"]["value"] > 0.15,
     ],
+    "11": [
+        lambda r: r["verdict"] != "tuned",
+        lambda r: r["gap"]["value"] < -0.1 and r["rounds"][-1]["edge"] == "high",
+        lambda r: r["tuned"]["test"] < 0.96,
+    ],
 }
 
 

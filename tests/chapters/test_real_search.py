@@ -5,9 +5,10 @@ import itertools
 import classifiers
 import toy_reviews
 from helpers import TINY_03, everything, ids, interval, script
-from lecture08.chapters.real_search import fair, results
+from lecture08.chapters.real_search import fair
 from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.files import reviews
+from lecture08.search import stats
 from lecture08.search.space import seed_for
 
 import numpy as np
@@ -55,7 +56,7 @@ def test_the_gap_of_two_equal_winners_is_seldom_called_real(by_seed, by_review):
         return luck < 0.8 + rng.normal(0, by_seed, (4, 1))
 
     for _ in range(400):
-        gap = results.gap_on_test(winner(), winner())
+        gap = stats.gap_on_test(winner(), winner())
         covered += gap["low"] < 0 < gap["high"]
     assert covered / 400 > 0.92
 

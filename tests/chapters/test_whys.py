@@ -269,11 +269,24 @@ CASES = [
     ("10", "--hidden 1 64 --seeds 10", "no_rate_helps", lambda r: r["tuned"]["gap"]["low"] > 0),
     ("10", f"{TEN} --hidden 16 16", "gap_is_small twins", lambda r: r["tuned"]["verdict"] == "tie"),
     ("10", f"{TEN} --hidden 16 17 --shared-lr 1e-9", "both_gained", lambda r: gain(r, "a") > 0.2),
+    ("11", "", "two_curves edge default_too_low", lambda r: r["tuned"]["config"]["lr"] > 0.003),
+    (
+        "11",
+        "--quick --default-lr 3 --first-range 1e-4 3",
+        "inside default_too_high",
+        lambda r: len(r["rounds"]) == 1 and r["defaults"]["test"] < 0.2,
+    ),
+    (
+        "11",
+        "--quick --default-lr 0.02 --first-range 1e-5 1e-4 --rounds 1",
+        "range_missed",
+        lambda r: r["tuned"]["test"] < 0.5 < r["defaults"]["test"],
+    ),
 ]
 
 
 def marks_of(number, flags):
-    return full_size(number) if number in ("03", "04", "05", "06", "10") else ()
+    return full_size(number) if number in ("03", "04", "05", "06", "10", "11") else ()
 
 
 @pytest.mark.slow
@@ -339,6 +352,8 @@ DOCTORED = [
         dict(shared=lead_of_b(0.9, 0.7), tuned=lead_of_b(0.9, 0.9), outcome="melts"),
         {"best_lr.b": 0.9},
     ),
+    ("11", "", "defaults_suit", dict(verdict="tie", gap=interval(0, 0.02)), {"gap.value": 0.05}),
+    ("11", "", "too_noisy", dict(verdict="tie", gap=interval(0.05, 0.1)), {"gap.value": 0}),
 ]
 
 

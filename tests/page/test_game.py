@@ -102,8 +102,8 @@ def test_a_game_survives_a_reload_a_second_tab_and_one_tap_on_new_game(visit):
 
 
 def test_a_good_fit_is_good_along_its_whole_curve():
-    accuracies = 1 - curves.load().dev[game.readings() == "good"]
-    assert len(accuracies) > 50 and accuracies[:, -1].min() > 0.8
+    accuracies = 1 - curves.load().dev[game.shapes() == "good"]
+    assert len(accuracies) > 40 and accuracies[:, -1].min() > 0.8
     for curve in accuracies:
         assert all(later > max(curve[: i + 1]) - 0.051 for i, later in enumerate(curve))
 
@@ -114,8 +114,9 @@ def test_the_games_ranks_and_examples_are_what_they_claim():
     for rival in (rival for each in tables["games"] for rival in each["rivals"].values()):
         counts = -np.diff([tables["searches"], *rival["beaten"]])  # of searches with each score
         assert counts @ tables["scores"] / tables["searches"] == approx(rival["mean"], abs=0.51)
-    good, low, high, overfit = game.examples().values()
+    good, low, flat, high, overfit = game.examples().values()
     assert good["dev"][-1] > 900 and abs(good["train"][-1] - good["dev"][-1]) < 30
     assert low["lr"] < challenge.BEST_RATE < high["lr"] and low["train"][0] < low["train"][-1] < 800
     assert np.diff(high["train"]).min() < -50
-    assert overfit["train"][-1] > 950 and overfit["dev"][-1] < max(overfit["dev"]) - 30
+    assert overfit["train"][-1] > 950 and overfit["dev"][-1] < overfit["train"][-1] - 60
+    assert max(flat["dev"]) < 560 and flat["lr"] < low["lr"]

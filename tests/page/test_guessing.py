@@ -218,6 +218,13 @@ def right_answers(records):
         one_run=larger({name: each[0] for name, each in runs.items()}, "level"),
         which_rates=larger(r["best_lr"], "level"),
     )
+    r = results["11"]
+    answers["11"] = dict(
+        what_to_change=r["curves"][0]["shape"],
+        where_next={"low": "below", "high": "above", None: "finer"}[r["rounds"][0]["edge"]],
+        beat_defaults=yes_if(r["gap"]["low"] > 0),
+        how_baseline=yes_if(r["baseline"]["shape"] == "good"),
+    )
     return answers
 
 

@@ -48,7 +48,7 @@ def test_a_fresh_folder_is_the_shipped_course_and_its_comments_are_a_valid_one()
     assert listed()[1] == command("list")[1]
     template = Path("course.toml").read_text("utf-8")
     write("course.toml", re.sub(r"(?m)^# ([\w.]+ = )", r"\1", template))
-    assert listed()[0] == ["00", "01", "02", "03", "04", "10"]
+    assert listed()[0] == ["00", "01", "02", "04", "10", "11"]
     assert "kept" in command("copy .")[1] and len(listed()[0]) == 6
     assert "course.toml" in command("list")[1]  # which says that --from is missing
 
@@ -214,10 +214,10 @@ def test_a_sentence_is_found_from_the_screen(lesson, no_figures, lang):
 
 
 def test_a_lecturers_own_sentences_are_found_too():
-    write("11_boosting.py", OWN_LESSON)
+    write("21_boosting.py", OWN_LESSON)
     write("02.toml", 'where.en = "A lottery of rates"')
     assert command("sentences 02 lottery --from .")[1].startswith('where.en = "A lottery')
-    assert command("sentences 11 number of trees has --from .")[1].startswith('"Which number of')
+    assert command("sentences 21 number of trees has --from .")[1].startswith('"Which number of')
     assert "more match" in command("sentences 01 grid")[1]
 
 
@@ -228,14 +228,14 @@ def test_no_sentence_cites_another_lesson():
 
 
 def test_a_copy_under_a_new_number_reads_its_own_file(lesson, capsys, no_figures):
-    shutil.copy(SCRIPT, "11_again.py")
-    write("11.toml", 'title.en = "Again"')
-    write("02.toml", 'where.en = "Not for 11"')
-    assert "11_again.py                     Again" in listed()[1]
-    found = lesson("02", "", "11_again.py")
-    assert capsys.readouterr().out.startswith("11 Again\n") and "Not for" not in str(found)
+    shutil.copy(SCRIPT, "21_again.py")
+    write("21.toml", 'title.en = "Again"')
+    write("02.toml", 'where.en = "Not for 21"')
+    assert "21_again.py                     Again" in listed()[1]
+    found = lesson("02", "", "21_again.py")
+    assert capsys.readouterr().out.startswith("21 Again\n") and "Not for" not in str(found)
     write("course.toml", 'lessons = ["02"]')
-    assert "11_again.py" in listed()[1] and listed()[0] == ["02"]
+    assert "21_again.py" in listed()[1] and listed()[0] == ["02"]
 
 
 def test_of_two_scripts_with_one_number_the_shipped_name_is_the_lesson():
@@ -249,10 +249,10 @@ def test_the_manuals_own_lesson(lesson):
     from sklearn.ensemble import GradientBoostingRegressor
     from sklearn.model_selection import train_test_split
 
-    write("11_boosting.py", OWN_LESSON)
+    write("21_boosting.py", OWN_LESSON)
     question = "Which number of trees has the lowest validation error?"
-    write("11.toml", f'"{question}".zh = "多少棵树最好？"')
-    found = lesson("00", "--trees 30", "11_boosting.py")
+    write("21.toml", f'"{question}".zh = "多少棵树最好？"')
+    found = lesson("00", "--trees 30", "21_boosting.py")
     train_x, x, train_y, y = train_test_split(*load_diabetes(return_X_y=True), random_state=0)
     model = GradientBoostingRegressor(n_estimators=30, random_state=0).fit(train_x, train_y)
     error = ((model.predict(x) - y) ** 2).mean() ** 0.5
@@ -260,30 +260,30 @@ def test_the_manuals_own_lesson(lesson):
         f"30 trees, with an error of {error:.1f}."
     ]
     assert (found["title"], found["report"][0]["text"]) == ("Boosting", question)
-    assert lesson("00", "--lang zh", "11_boosting.py")["report"][0]["text"] == "多少棵树最好？"
+    assert lesson("00", "--lang zh", "21_boosting.py")["report"][0]["text"] == "多少棵树最好？"
 
 
 def test_knobs_like_ours_do_not_make_a_lesson_ours(lesson):
     knobs = "    low: int = 1\n    high: int = 2\n    samples: int = 3\n    trees:"
-    write("11_boosting.py", OWN_LESSON.replace("    trees:", knobs))
-    assert lesson("00", "--trees 3", "11_boosting.py")["exercises"] == []
+    write("21_boosting.py", OWN_LESSON.replace("    trees:", knobs))
+    assert lesson("00", "--trees 3", "21_boosting.py")["exercises"] == []
 
 
 @pytest.mark.slow
 def test_the_page_holds_the_course_and_nothing_else(capfd):
-    write("11_boosting.py", OWN_LESSON)
+    write("21_boosting.py", OWN_LESSON)
     shutil.copy(SCRIPT, "12_again.py")
     write("13_notes.py", "print('not a lesson')")
     write(
         "12.toml",
         'gone.en = "x"\ntitle.en = "<i>Again</i>"\nexercises = [{question = "<script>x</script>"}]',
     )
-    write("course.toml", 'title = "<b>Mine</b>"\nlessons = [12, 11, 13]')
+    write("course.toml", 'title = "<b>Mine</b>"\nlessons = [12, 21, 13]')
     status, out = command("handout --from . --quick")
     assert status == 0
     assert "Left out: 13_notes.py" in capfd.readouterr().err and out.count("gone is unknown") == 1
     page = Path("out/handout-en.html").read_text("utf-8")
-    assert re.findall(r'id="lesson-(\d+)"', page) == ["12", "11"]
+    assert re.findall(r'id="lesson-(\d+)"', page) == ["12", "21"]
     assert "<title>&lt;b&gt;Mine" in page and "Which number of trees" in page
     assert not re.search("<b>Mine|<i>Again|<script>x", page)
     sheet = page.partition('id="revision"')[2].partition("</section>")[0]
@@ -330,3 +330,14 @@ def select(configs, validation_loss, test_loss):
     write("source/course.toml", "[lab")
     mistake("check class/ann --from source --json r.json")
     assert "course.toml is not valid" in json.loads(Path("r.json").read_text())["output"]
+
+
+def test_a_lecturers_own_lesson_11_stays_theirs():
+    ours = Path("11_tuning_a_network.py")
+    write("11_why_boosting.py", OWN_LESSON)
+    write("11.toml", 'title.en = "Mine"')
+    assert re.search(r"11_why_boosting.py +Mine", listed()[1])
+    ours.unlink()
+    out = command("copy .")[1]
+    assert f"skipped {ours} (11_why_boosting.py already has its number)" in out
+    assert not ours.exists() and re.search(r"11_why_boosting.py +Mine", listed()[1])

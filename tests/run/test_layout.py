@@ -30,7 +30,7 @@ def imports(path):
 
 
 # A part of the package may import only those that stand below it.
-ABOVE_THE_REST = ["chapters", "audit"]
+ABOVE_THE_REST = ["chapters", "project", "audit"]
 FORBIDDEN = {
     "engine": ["show", "lesson", "record"],
     "search": ["show", "engine", "files", "lesson", "record"],
@@ -46,6 +46,7 @@ def test_imports_run_one_way():
     for path in PACKAGE.rglob("*.py"):
         part = path.relative_to(PACKAGE).with_suffix("").parts[0]
         above = ABOVE_THE_REST[: [*ABOVE_THE_REST, part].index(part)]
+        above = [each for each in above if (part, each) != ("cli", "project")]
         above += ["lab"] * (part not in ("lab", "cli", "course", "chapters", "page"))
         above += ["page"] * (part not in ("page", "cli"))
         banned = [f"lecture08.{each}." for each in [*above, *FORBIDDEN.get(part, [])]]

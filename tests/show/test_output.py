@@ -227,6 +227,7 @@ EXPECTED = {
     "03": lambda r: r["fair"]["verdict"] == "random",
     "06": lambda r: r["replay"]["verdict"] == "halving" and r["replay"]["speedup"] > 1.5,
     "10": lambda r: r["shared"]["verdict"] == "b" and r["outcome"] in ("melts", "shrinks"),
+    "11": lambda r: r["verdict"] == "tuned" and r["rounds"][0]["edge"] == "high",
     "07": lambda r: r["walk_found"] and r["median_regret"]["bayesian"] < 0.05,
 }
 

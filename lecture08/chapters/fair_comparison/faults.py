@@ -5,7 +5,7 @@ A *side* is one of the two contenders, A or B. A *run* is one training of a side
 
 from lecture08.chapters.fair_comparison.results import Experiment, curve_of
 from lecture08.chapters.fair_comparison.sides import Side, rate_of
-from lecture08.chapters.reviews.stand_ins import MadeUpTrainer
+from lecture08.chapters.reviews.stand_ins import MadeUpTrainer, check_run_seeds, repeats_a_seed
 from lecture08.engine.protocol import Trial
 from lecture08.script import Fault, Function, Script
 from lecture08.search import checks
@@ -118,28 +118,6 @@ def compare(function: Function) -> Finding | None:
         or too_narrow(function, review_noise, "review_noise")
         or wrong_level(function, rng)
     )
-
-
-def repeats_a_seed(runs: int, seeds: int) -> Finding | None:
-    """Check that so many runs had as many different seeds."""
-    if seeds < runs:
-        return Finding("one_seed", dict(runs=runs, seeds=seeds))
-    return None
-
-
-def check_run_seeds(function: Function, config: Config) -> Finding | None:
-    """Check that `run_seeds` gives each run its own seed, and returns all the runs."""
-    scores = checks.VALIDATION
-    trainer = MadeUpTrainer(scores, scores, by_stream=True)
-    epochs = 3
-    runs = np.atleast_2d(function(trainer, dict(config), epochs, range(len(scores))))
-    different_seeds = len(trainer.met)
-    finding = repeats_a_seed(runs=len(runs), seeds=different_seeds)
-    if finding:
-        return finding
-    if runs.mean() > scores.mean() + 0.01:
-        return Finding("best_seed", dict(said=runs.mean(), mean=scores.mean()))
-    return None
 
 
 def not_on_test(script: Script, run: Experiment, sides: dict[str, Side]) -> list[Fault]:

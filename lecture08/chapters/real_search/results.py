@@ -78,16 +78,6 @@ def retrained_runs(retrained: Retrained) -> dict[str, list[float]]:
     return {"grid": list(retrained["grid"]), "random": list(retrained["random"])}
 
 
-def gap_on_test(grid: np.ndarray, random: np.ndarray) -> Estimate:
-    """Random search's lead in test accuracy, from each winner's correct[seed, review].
-
-    Both the seeds and the test reviews are only a sample, so the interval allows for both.
-    """
-    gap_by_review = random.mean(axis=0) - grid.mean(axis=0)
-    variance_from_reviews = gap_by_review.var() / len(gap_by_review)
-    return stats.difference_interval(random.mean(axis=1), grid.mean(axis=1), variance_from_reviews)
-
-
 def retrain(
     knobs: Knobs, trainer: Trainer, train_one: TrainOne, winners: Winners
 ) -> Retrained | None:
@@ -101,7 +91,7 @@ def retrain(
     if any(trial["status"] == "diverged" for trial in trials):
         return None
     grid, random = np.split(trainer.score(trials, trainer.data.test), 2)
-    gap = gap_on_test(grid, random)
+    gap = stats.gap_on_test(grid, random)
     return Retrained(grid=grid.mean(axis=1), random=random.mean(axis=1), gap=gap)
 
 

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TypedDict
 
-from lecture08.chapters.reviews.knobs import FileKnobs
+from lecture08.chapters.reviews.knobs import FileKnobs, ModelKnobs
 from lecture08.engine.cache import Cache, Outcome
 from lecture08.engine.protocol import Data, Trial
 from lecture08.engine.trials import Training
@@ -174,7 +174,7 @@ def describe_if_own(knobs: FileKnobs, facts: Facts) -> Report:
         yield from describe(knobs, facts)
 
 
-def describe_model(knobs: FileKnobs, facts: Facts) -> Block:
+def describe_model(knobs: ModelKnobs, facts: Facts) -> Block:
     """Introduce a model file in its own words, and say how its data were split."""
     sentences = [setting("introduction", **facts)] if facts["introduction"] else []
     sentences.append(setting("examples_split", **facts, n=len(facts["classes"])))

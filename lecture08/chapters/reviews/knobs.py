@@ -65,16 +65,8 @@ class GRULimits(TrainingKnobs):
     }
 
 
-@dataclass(frozen=True)
-class FileKnobs(GRULimits):
-    """The knobs for reading the user's own reviews from a file."""
-
-    data: str = ""  # your own labelled reviews: CSV, TSV, JSON lines or .xlsx
-    text_column: str = ""  # the file's column of reviews: its name, or its number from 1
-    label_column: str = ""  # the file's column of labels: its name, or its number from 1
-    _: KW_ONLY
-    positive: tuple[str, ...] = ()  # the file's labels that count as positive
-    negative: tuple[str, ...] = ()  # and as negative; with both given, any others are dropped
+class ModelKnobs(GRULimits):
+    """How a model file, and the course that names one, set the knobs."""
 
     @classmethod
     def with_course(cls, script: Path, given: dict[str, Any]) -> dict[str, Any]:
@@ -93,7 +85,7 @@ class FileKnobs(GRULimits):
         model_file.opened.cache_clear()
         if not (model := given.get("model", cls.model)):
             return presets
-        if given.get("data", cls.data):
+        if given.get("data", getattr(cls, "data", "")):
             raise LessonError("give --model or --data, not both: a model file loads its own data")
         if not any(given.get(flag) for flag in ("theory_only", "schedule_only", "live")):
             start_helper_early(model, jobs=1 if given.get("jobs") == "1" else cls.jobs)
@@ -131,6 +123,18 @@ class FileKnobs(GRULimits):
             if name in vars(self) and set(as_words(value)) == set(as_words(vars(self)[name])):
                 taken.append(" ".join(as_flag(name, value)))
         return taken
+
+
+@dataclass(frozen=True)
+class FileKnobs(ModelKnobs):
+    """The knobs for reading the user's own reviews from a file."""
+
+    data: str = ""  # your own labelled reviews: CSV, TSV, JSON lines or .xlsx
+    text_column: str = ""  # the file's column of reviews: its name, or its number from 1
+    label_column: str = ""  # the file's column of labels: its name, or its number from 1
+    _: KW_ONLY
+    positive: tuple[str, ...] = ()  # the file's labels that count as positive
+    negative: tuple[str, ...] = ()  # and as negative; with both given, any others are dropped
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
-from lecture08.chapters.reviews.knobs import FileKnobs
+from lecture08.chapters.reviews.knobs import FileKnobs, ModelKnobs
 from lecture08.engine import model_trainer
 from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.engine.protocol import DEFAULTS, Trainer
@@ -36,7 +36,7 @@ class Probe(NamedTuple):
     has_epochs: bool
 
 
-def probe(knobs: FileKnobs, configs: Sequence[Config]) -> Probe:
+def probe(knobs: ModelKnobs, configs: Sequence[Config]) -> Probe:
     trainer = model_trainer.ModelTrainer(knobs.but(jobs=1))
     trials = trainer.train(configs, PROBE_EPOCHS)
     has_epochs = any(len(trial["_correct"]) > 1 or trial["status"] != "ok" for trial in trials)

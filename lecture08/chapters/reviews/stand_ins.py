@@ -5,6 +5,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from lecture08.files.reviews import Reviews
+from lecture08.script import Function
+from lecture08.search import checks
+from lecture08.search.checks import Finding
 from lecture08.search.space import Config, native
 
 import numpy as np
@@ -70,3 +73,25 @@ class MadeUpTrainer:
 
     def accuracy(self, record: Any, reviews: Reviews) -> float:
         return float(self.score([record], reviews).mean())
+
+
+def repeats_a_seed(runs: int, seeds: int) -> Finding | None:
+    """Check that so many runs had as many different seeds."""
+    if seeds < runs:
+        return Finding("one_seed", dict(runs=runs, seeds=seeds))
+    return None
+
+
+def check_run_seeds(function: Function, config: Config) -> Finding | None:
+    """Check that the function gives each run its own seed, and returns all the runs."""
+    scores = checks.VALIDATION
+    trainer = MadeUpTrainer(scores, scores, by_stream=True)
+    epochs = 3
+    runs = np.atleast_2d(function(trainer, dict(config), epochs, range(len(scores))))
+    different_seeds = len(trainer.met)
+    finding = repeats_a_seed(runs=len(runs), seeds=different_seeds)
+    if finding:
+        return finding
+    if runs.mean() > scores.mean() + 0.01:
+        return Finding("best_seed", dict(said=runs.mean(), mean=scores.mean()))
+    return None
