@@ -39,7 +39,7 @@ class Knobs(chapter.Knobs):
     train_size: int = 500  # training examples
     dev_size: int = 500  # validation examples, which choose
     test_size: int = 750  # test examples, which judge
-    curve_rates: tuple[float, ...] = (2e-4, 0.15, 0.2, 0.3, 0.4, 0.5)  # for curves that go wrong
+    curve_rates: tuple[float, ...] = (2e-4, 0.15, 0.2, 0.3, 0.4, 0.5)  # we show 3 of their curves
     few_examples: int = 40  # one more run has only so many training examples
     model: str = "digits.py"  # the model file to tune
 
@@ -96,16 +96,16 @@ def retrain(trainer: Trainer, config: Config, epochs: int, seeds: range) -> np.n
 
 
 def experiment(knobs: Knobs) -> Experiment:
-    trainer = trainer_for(knobs)  # trainer.data has .train, .dev and .test
+    trainer = trainer_for(knobs)  # trainer.data has .train, .dev (validation) and .test
 
     # 1. The baseline.
     defaults = default_config(knobs)
-    [baseline] = trainer.train([defaults], knobs.epochs)
+    [baseline] = trainer.train([defaults], knobs.epochs)  # a list of one trial
 
     # 2. The search, on the validation set.
     rounds = tune_rate(trainer, defaults, knobs)
     winner = best_trial([trial for trials in rounds for trial in trials])
-    tuned = defaults | {"lr": winner["lr"]}
+    tuned = defaults | {"lr": winner["lr"]}  # a copy of the defaults, with the winner's rate
 
     # 3. The verdict, on the test set. The run that won was partly lucky, so we train afresh.
     defaults_correct = retrain(trainer, defaults, knobs.epochs, range(100, 100 + knobs.seeds))

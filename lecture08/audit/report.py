@@ -193,7 +193,7 @@ def where_next(results: Results) -> Report:
             if proposal["change"] != "wider":
                 not_widened.append(column)
         elif column in results["matters"] and next_search.edge(axis, winners_value):
-            yield from details(say("edge_maybe", name=name))
+            yield say("edge_maybe", name=name)
         if proposal["change"] != "same" or proposal["wants_log"]:
             any_changed = True
 

@@ -53,8 +53,19 @@ def verdict_on(gap: Estimate, task: Task) -> str:
     return stats.verdict(gap, above, below, least=0)
 
 
+def beats_guessing(side: Side, task: Task) -> bool:
+    """Whether the side clearly beats a constant answer on the test set, if that has a score."""
+    guesses = task.guesses(task.test)
+    guessing = task.score_of(guesses, task.test)
+    if np.isnan(guessing):
+        return True
+    others = task.other_scores(guesses, task.test)
+    guesser = Side({}, [], np.full(len(side.tests), guessing), others, set())
+    return verdict_on(gap_between(guesser, side), task) == "tuned"
+
+
 def reading_of(run: Run, task: Task) -> Reading:
     """The shape of a run's curves. An error is here the distance from a perfect score."""
     train = np.abs(np.array(run.train_scores) - task.perfect)
     val = np.abs(np.array(run.val_scores) - task.perfect)
-    return read_curves(train, val, abs(task.guessing() - task.perfect), run.noise())
+    return read_curves(train, val, abs(task.guessing(task.val) - task.perfect), run.noise())

@@ -12,6 +12,7 @@ from lecture08.errors import LessonError, printable, replacing, writing
 from lecture08.project.comparison import (
     Retrain,
     Side,
+    beats_guessing,
     gap_between,
     reading_of,
     retrained,
@@ -52,17 +53,24 @@ def settings_of(config: dict[str, Any]) -> list[str]:
 
 
 def outcome(found: Findings) -> Report:
-    """How the winner and the defaults compare on the test set."""
-    defaults = found.sides["defaults"]
+    """How the winner and the defaults compare on the test set, and with guessing."""
+    task = found.task
+    kept = defaults = found.sides["defaults"]
     fields: dict[str, Any] = dict(n=len(defaults.runs), defaults=defaults.tests.mean())
     if "winner" in found.sides:
         winner = found.sides["winner"]
         gap = gap_between(defaults, winner)
-        yield say("means", **fields, winner=winner.tests.mean())
+        verdict = verdict_on(gap, task)
+        better = "high_is_good" if task.higher_is_better else "low_is_good"
+        yield say("means", **fields, winner=winner.tests.mean(), better=better)
         yield say("the_gap", **gap)
-        yield say(f"verdict_{verdict_on(gap, found.task)}")
+        yield say(f"verdict_{verdict}")
+        if verdict == "tuned":
+            kept = winner
     else:
         yield say("defaults_won", **fields)
+    if not beats_guessing(kept, task):
+        yield say("like_guessing", guessing=task.guessing(task.test))
     if found.earlier_looks:
         yield say("looked_before", n=found.earlier_looks)
 
@@ -75,25 +83,27 @@ def result(found: Findings) -> Report:
         for name, side in found.sides.items()
     ]
     yield table("tests", rows)
-    yield say("about_interval", guessing=found.task.guessing())
+    yield say("about_interval", guessing=found.task.guessing(found.task.test))
     for name, side in found.sides.items():
         yield say("configuration", side=f"the_{name}", settings=settings_of(side.config))
 
 
-def range_of(distribution: BaseDistribution) -> str:
+def range_of(distribution: BaseDistribution, text: Text) -> str:
     if isinstance(distribution, CategoricalDistribution):
         return " / ".join(map(label_of, distribution.choices))
     ends = vars(distribution)
-    return f"{ends['low']:g}–{ends['high']:g}" + (" (log)" if ends["log"] else "")
+    both = f"{ends['low']:g}–{ends['high']:g}"
+    return text("on_log_scale", range=both) if ends["log"] else both
 
 
-def ranges_of(trials: Sequence[FrozenTrial]) -> list[str]:
+def ranges_of(trials: Sequence[FrozenTrial], text: Text) -> list[str]:
     """Each hyperparameter that these trials drew, with its range."""
     drawn = [each for trial in trials for each in trial.distributions.items()]
-    return list(dict.fromkeys(f"{name} {range_of(distribution)}" for name, distribution in drawn))
+    ranges = [f"{name} {range_of(distribution, text)}" for name, distribution in drawn]
+    return list(dict.fromkeys(ranges))
 
 
-def the_search(found: Findings) -> Report:
+def the_search(found: Findings, text: Text) -> Report:
     """The data, the trials of each round, and how the winner was chosen."""
     task, trials = found.task, found.trials
     yield say("the_split", train=len(task.train), val=len(task.val), test=len(task.test))
@@ -105,7 +115,7 @@ def the_search(found: Findings) -> Report:
         drawn = [trial for trial in members if trial.params]
         samplers = sorted({f"by_{trial.user_attrs['sampler']}" for trial in drawn})
         if drawn:
-            fields = dict(number=number, n=len(drawn), how=samplers, ranges=ranges_of(drawn))
+            fields = dict(number=number, n=len(drawn), how=samplers, ranges=ranges_of(drawn, text))
             yield say("the_round" if len(rounds) > 1 else "the_only_round", **fields)
     if undrawn := sum(not trial.params for trial in trials):
         yield say("with_defaults", n=undrawn, total=len(trials))
@@ -131,7 +141,7 @@ def draw_curves(found: Findings, figures: Figures) -> None:
         run = side.runs[0]
         curves = np.array(run.train_scores), np.array(run.val_scores)
         plot_curves(ax, *curves, run.best_epoch - 1, text)
-        plot_guessing(ax, found.task.guessing(), text)
+        plot_guessing(ax, found.task.guessing(found.task.val), text)
         ax.set_title(text(f"the_{name}"))
     axes[0].set_ylabel(found.task.score_name)
     legend_below(axes[0])
@@ -142,26 +152,31 @@ def curves(found: Findings) -> Report:
     yield heading("curves_heading")
     if max(len(side.runs[0].val_scores) for side in found.sides.values()) > 1:
         yield figure("curves", partial(draw_curves, found))
+    else:
+        yield say("no_curves")
 
     def as_score(error: float) -> str:
         return score(task.perfect - error if task.higher_is_better else task.perfect + error)
 
     for name, side in found.sides.items():
         run = side.runs[0]
-        reading = reading_of(run, task)
         sentences = [say("of_side", side=f"the_{name}")]
         if len(run.val_scores) >= LEAST_EPOCHS:
+            reading = reading_of(run, task)
+            measure = "of_score" if task.higher_is_better else "of_error"
             sentences.append(say("its_shape", shape=f"shape_{reading.shape}"))
-        sentences.append(say(f"curves_{reading.evidence}", **reading.fields("of_score", as_score)))
+            sentences.append(say(f"curves_{reading.evidence}", **reading.fields(measure, as_score)))
+        else:
+            sentences.append(say("both_scores", train=run.train_scores[-1], dev=run.val_scores[-1]))
         if run.best_epoch == task.epochs > 1:
             sentences.append(say("last_epoch_best"))
         yield joined("curves_read", *sentences)
 
 
-def paragraph(found: Findings) -> Block:
+def paragraph(found: Findings, text: Text) -> Block:
     side = found.sides.get("winner", found.sides["defaults"])
     winner = say("the_winner_has", settings=settings_of(side.config))
-    return joined("paragraph", *the_search(found), winner, *outcome(found))
+    return joined("paragraph", *the_search(found, text), winner, *outcome(found))
 
 
 def is_kept(block: Block) -> bool:
@@ -210,7 +225,7 @@ def find(log: Logbook, defaults: dict[str, Any], retrain: Retrain, retrains: int
     if winner != as_stored(defaults):
         seeds = range(retrains, 2 * retrains)
         sides["winner"] = retrained(task, "winner", winner, retrain, seeds)
-    failed = len(log.trials(TrialState.FAIL))
+    failed = len(log.trials(TrialState.FAIL, TrialState.RUNNING))  # A killed one seems to run on.
     return Findings(task, trials, failed, audit, sides, earlier_looks)
 
 
@@ -227,12 +242,12 @@ def write_report(
     text = Text(lang, "project", {"score": log.task.score_name}, strict=True)
     audit_text = Text(lang, "audit", vars(AuditKnobs()), strict=True)
     title = Block("title", "title", {"model": log.task.file.name})
-    search = joined("search", *the_search(found))
+    search = joined("search", *the_search(found, text))
     parts = [
         ("project", text, [title, *result(found), heading("search_heading"), search]),
         ("project", text, [*curves(found), heading("audit_heading"), say("about_audit")]),
         ("audit", audit_text, [block for block in audit_report(found.audit) if is_kept(block)]),
-        ("project", text, [heading("paragraph_heading"), paragraph(found)]),
+        ("project", text, [heading("paragraph_heading"), paragraph(found, text)]),
     ]
     path = log.folder / "report.md"
     with writing(log.folder):

@@ -9,6 +9,7 @@ import inspect
 import math
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -62,6 +63,15 @@ def code_of(function: Callable[..., Any]) -> str:
     return repr(source.structure(ast.parse(textwrap.dedent(inspect.getsource(function)))))
 
 
+def hint_for(truth: np.ndarray) -> str:
+    """What usually helps when a score refuses these labels."""
+    if truth.dtype.kind == "f" and np.any(truth % 1):
+        return "For a regression, try metrics.mean_absolute_error"
+    if truth.dtype.kind in "OU":
+        return "Let load give the classes as the numbers 0, 1 and so on"
+    return "If the score needs options, write a function that gives them"
+
+
 class Task:
     """`train`, `val` and `test` are the row numbers of the three sets."""
 
@@ -91,7 +101,7 @@ class Task:
         except ValueError as error:
             raise LessonError(
                 f"SCORE in tune.py, {self.score_name}, does not suit this y: {error}. "
-                "For a regression, try metrics.mean_absolute_error"
+                + hint_for(truth)
             ) from None
         if not abs(self.perfect - shuffled) > 0:
             raise LessonError("SCORE in tune.py cannot tell the right answers from shuffled ones")
@@ -167,20 +177,23 @@ class Task:
                 scores.append(math.nan)
         return np.array(scores, float)
 
-    def guessing(self) -> float:
-        """The validation score of the best constant answer: the commonest value, or the mean."""
+    def guesses(self, rows: np.ndarray) -> np.ndarray:
+        """The best constant answer for these rows: the commonest value in training, or the mean."""
         truth = self.truth[self.train]
         values, counts = np.unique(truth, return_counts=True, axis=0)
         answers = [values[counts.argmax()]]
         if truth.dtype.kind in "fiu":
             answers += [truth.mean(axis=0), np.median(truth, axis=0)]
-        scores = []
+        by_score = {}
         for answer in answers:
-            try:
-                scores.append(self.score_of(np.array([answer] * len(self.val)), self.val))
-            except ValueError:  # A mean of classes is no class.
-                continue
-        return self.best_of(scores)
+            predicted = np.array([answer] * len(rows))
+            with suppress(ValueError):  # A mean of classes is no class.
+                by_score[self.score_of(predicted, rows)] = predicted
+        return by_score.get(self.best_of(list(by_score)), np.full(len(rows), math.nan))
+
+    def guessing(self, rows: np.ndarray) -> float:
+        """The score of that answer."""
+        return self.score_of(self.guesses(rows), rows)
 
 
 class Run:

@@ -33,12 +33,13 @@ LANG = "en"  # of the report
 
 def draw(trial: optuna.Trial) -> dict:
     """The ranges. What is not drawn keeps its default. After a change, a new round begins."""
-    return {
+    config = {
         "lr": trial.suggest_float("lr", 1e-4, 0.1, log=True),
         "hidden": trial.suggest_int("hidden", 4, 32, log=True),
         "dropout": trial.suggest_float("dropout", 0, 0.5),
         "weight_decay": trial.suggest_float("weight_decay", 0.005, 1, log=True),
     }
+    return config
 
 
 def groups_of(x: Any, y: np.ndarray) -> Any:
@@ -109,6 +110,8 @@ def search(task: Task, log: Logbook, wanted: int, sampler_name: str, halving: bo
         load_if_exists=True,
     )
     finished = log.save_finished()
+    if len(finished) >= wanted:
+        print(f"{len(finished)} trials have finished already, so no new one is run.")
     crashes_in_a_row = 0
     with tqdm(desc=f"Task {task.name}", total=wanted, initial=len(finished), unit="trial") as bar:
         while len(finished) < wanted:

@@ -83,7 +83,8 @@ def read_curves(
     if setback > LARGE_SETBACK or fails_to_settle:
         return Reading("too_high", "setback", {"before": before, "after": after})
 
-    is_still_falling = late_fall > STILL_FALLING
+    # A curve that wobbles on a plateau may also end lower than it was.
+    is_still_falling = late_fall > max(STILL_FALLING, 2 * setback)
     if train[-1] > LOW * guessing:
         is_smooth = np.ptp(largest_rise(train)) <= SETBACK * guessing
         if is_still_falling and is_smooth:

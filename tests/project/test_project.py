@@ -9,6 +9,7 @@ import runpy
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 import tokenize
 from contextlib import suppress
@@ -32,7 +33,8 @@ from scipy import sparse
 from sklearn import metrics
 
 MANUAL = (ROOT / "docs" / "project.md").read_text("utf-8")
-PYTORCH, MACRO_F1, REGRESSION, ITS_SETTINGS = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
+EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
+PYTORCH, MACRO_F1, REGRESSION, ITS_SETTINGS, FINAL_MODEL = EXAMPLES
 
 # Its first column numbers the rows, so the file `seen` can record which rows it was shown.
 LINE = """
@@ -329,9 +331,42 @@ def test_the_direction_is_found_by_trying(score):
         sys.modules["model"], x, x[:, 1], scope["groups_of"], scope["split"], score, 1
     )
     assert found.higher_is_better == (score is metrics.r2_score)
-    assert found.guessing() == approx(
+    assert found.guessing(found.val) == approx(
         0 if found.higher_is_better else x[found.val, 1].var(), abs=0.1
     )
+
+
+def test_a_model_that_only_guesses_is_called_that():
+    edit(Path("tune.py"), '"lr": 1e-3', '"lr": 0.1')  # at which it learns
+    tune("search --trials 4")
+    assert "does not clearly beat guessing" not in report()
+    edit(Path("model.py"), " + y[:, None]], y", "], y")  # The inputs now say nothing of the class.
+    scope = tune("search --trials 4")
+    _, y = sys.modules["model"].load()
+    train, _, test = the_sets(scope)
+    commonest = np.mean(y[test] == np.bincount(y[train]).argmax())
+    assert f"does not clearly beat guessing, which scores {commonest:.4g} there" in report()
+
+
+def test_the_next_ranges_can_be_pasted_and_the_final_model_trained():
+    tune("search --trials 6")
+    [ranges] = re.findall(r"```python\n(.*?)```", report(), re.S)
+    script = Path("tune.py").read_text("utf-8")
+    [old] = re.findall(r"    config = \{\n.*?    \}\n", script, re.S)
+    edit(Path("tune.py"), old, textwrap.indent(ranges, "    "))
+    tune("search --trials 8")
+    assert [row["round_id"] for row in rows()] == ["1"] * 6 + ["2"] * 2
+    scope = {}
+    exec(FINAL_MODEL, scope)
+    assert np.mean(scope["predict"](scope["x"]) == scope["y"]) > 0.65
+
+
+def test_a_score_that_needs_numbers_says_so(capsys):
+    edit(Path("model.py"), "y[:, None]], y", "y[:, None]], np.array(['ill', 'well'])[y]")
+    put_settings("SCORE = metrics.roc_auc_score")
+    with pytest.raises(SystemExit):
+        tune("search")
+    assert "classes as the numbers 0, 1" in capsys.readouterr().err
 
 
 def test_in_chinese_only_the_words_differ():

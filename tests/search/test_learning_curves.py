@@ -55,3 +55,8 @@ def test_on_real_runs_the_reading_points_to_the_best_rate():
     rates = np.broadcast_to(curves.AXES["lr"][:, None, None, None], shapes.shape)
     assert np.mean(rates[shapes == "too_low"] < challenge.BEST_RATE) > 0.97
     assert np.mean(rates[shapes == "too_high"] > challenge.BEST_RATE) > 0.95
+
+
+def test_a_wobble_on_a_plateau_is_not_too_low_a_rate():
+    train = [3.2, 2.3, 2.3, 2.4, 1.8, 1.7, 1.75, 1.8, 1.7, 1.75, 1.85, 1.75, 1.72, 1.78, 1.6]
+    assert read_curves(train, np.add(train, 0.15), guessing=3.95).shape == "between"

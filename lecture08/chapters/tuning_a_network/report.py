@@ -63,7 +63,10 @@ def read_run(letter: str, run: Run, results: Results) -> Block:
     """A run's shape, the evidence for it, and what to change."""
     name = say("run_shows", letter=letter, shape=f"shape_{run['shape']}")
     advice = say("misleads" if misleads(run, results) else f"change_{run['shape']}")
-    return joined("run_read", name, evidence_of(run), advice)
+    sentences = [name, evidence_of(run)]
+    if run["examples"] < results["data"]["train"]:
+        sentences.append(say("on_few", examples=run["examples"]))
+    return joined("run_read", *sentences, advice)
 
 
 def about_the_gap(results: Results) -> Block:
@@ -124,6 +127,9 @@ def where_next(results: Results) -> Report:
     elif last is not first:
         digits = percent_decimals(first["best"]["dev"], last["best"]["dev"])
         yield say("found_better", **last["best"], before=first["best"]["dev"], d=min(digits, 1))
+    later_scores = [point["dev"] for each in results["rounds"][1:] for point in each["trials"]]
+    if not all(baseline.beats_majority(score, results["data"]) for score in later_scores):
+        yield say("some_fail")
     if last["edge"] and has_learned(results, last):
         yield say("still_at_edge")
 
@@ -172,10 +178,10 @@ def further_questions(results: Results) -> Report:
     name = say("baseline_shows", shape=f"shape_{run['shape']}")
     key = "baseline_is_good" if run["shape"] == "good" else "baseline_is_not"
     yield joined(key, name, evidence_of(run))
-    yield training_note(results)
     yield note("where_to_start")
     yield table("usual_ranges", USUAL_RANGES)
     yield note("about_ranges")
+    yield training_note(results)
 
 
 def report(knobs: Knobs, results: Results) -> Report:
