@@ -20,7 +20,7 @@ from lecture08.wording import entries_on_screen, text_for, warn_of_unknown_keys
 def parser() -> Parser:
     top = Parser(prog="lecture08", description=__doc__)
     top.add_argument("--version", action="version", version=f"lecture08 {__version__}")
-    names = "list|run|audit|project|copy|sentences|handout|lab|check|grade"
+    names = "list|run|audit|project|copy|sentences|handout|notebooks|lab|check|grade"
     commands = top.add_subparsers(dest="command", required=True, metavar=names)
     listing = commands.add_parser("list", help="list the lessons")
     run = commands.add_parser("run", help="run a lesson, as in: run 03 --budget 8")
@@ -45,6 +45,8 @@ def parser() -> Parser:
     handout.add_argument(
         "--no-answers", action="store_true", help="leave out the exercises' answers"
     )
+    notebooks = commands.add_parser("notebooks", help="write the lessons as Jupyter notebooks")
+    notebooks.add_argument("folder", metavar="DIR", type=Path)
     lab = commands.add_parser("lab", help="write lab.py and its worksheet; never overwrites a file")
     lab.add_argument("folder", metavar="DIR", type=Path)
     check = commands.add_parser("check", help="check your lab.py, or a notebook")
@@ -65,9 +67,9 @@ def parser() -> Parser:
             "--lang", choices=["en", "zh"], help="(default: that of each lab file)"
         )
         command.add_argument("--key", default="", metavar="TEXT", help="seeds the checks' cases")
-    for command in (listing, project, handout, lab):
+    for command in (listing, project, handout, notebooks, lab):
         command.add_argument("--lang", choices=["en", "zh"], default="en")
-    for command in (listing, run, sentences, handout, lab, check, grade):
+    for command in (listing, run, sentences, handout, notebooks, lab, check, grade):
         command.add_argument("--from", dest="copies", metavar="DIR", help="use the course in DIR")
     return top
 
@@ -229,6 +231,11 @@ def main() -> None:
             from lecture08.project import start  # with Optuna, which no other command needs
 
             start.write_files(args.folder, args.lang)
+        elif args.command == "notebooks":
+            from lecture08.notebook import writing
+
+            course = course_in(args.copies, args.lang)
+            writing.write_all(course.scripts(args.lang), course.file, args.folder, args.lang)
         elif args.command == "copy":
             copy(Path(args.folder))
         elif args.command in ("lab", "check", "grade"):

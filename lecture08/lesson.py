@@ -14,13 +14,12 @@ from lecture08.errors import command_line, prepare, replacing, writing
 from lecture08.files import catalogue
 from lecture08.flags import own_arguments, parse
 from lecture08.knobs import K
-from lecture08.record import EDITABLE, Run
+from lecture08.record import EDITABLE, Record, Run
 from lecture08.show.album import Album
-from lecture08.show.closing import closing
+from lecture08.show.closing import advice_blocks, practice_blocks
+from lecture08.show.kernel import presenter_for
 from lecture08.show.progress import Announcer
 from lecture08.show.report import Block, Rendered, strict
-from lecture08.show.steps import Presenter
-from lecture08.show.terminal import Terminal
 from lecture08.wording import warn_of_unknown_keys
 
 __all__ = ["EDITABLE", "Lesson", "run", "run_chapter", "strict"]
@@ -29,19 +28,27 @@ __all__ = ["EDITABLE", "Lesson", "run", "run_chapter", "strict"]
 class Lesson(Run[K]):
     """A run that is shown as it goes."""
 
+    compares_with_last_run = True
+
     def __init__(self, script: Path, knobs: K, chapter: str = "") -> None:
         super().__init__(script, knobs, chapter)
         warn_of_unknown_keys(self.text)
         self.announcer = Announcer(self.text)
-        self.terminal = Terminal(self.text, knobs.step)
-        self.presenter = Presenter(self.terminal, self.figures)
+        self.presenter = presenter_for(self.text, self.figures, knobs.sets_exercises())
+        self.terminal = self.presenter.terminal
 
     def begin(self, script_globals: dict[str, Any]) -> None:
+        self.show_opening()
+        super().begin(script_globals)
+
+    def opening(self) -> Rendered:
+        return Rendered(kind="text", text=self.text("question"))
+
+    def show_opening(self) -> None:
         """Print the title and the opening, for the class to read while the experiment runs."""
         number = catalogue.number_of(self.script) or self.chapter
         title = Rendered(kind="title", text=f"{number} {self.text('title')}".strip())
-        self.terminal.show([title, Rendered(kind="text", text=self.text("question"))])
-        super().begin(script_globals)
+        self.terminal.show([title, self.opening()])
 
     def report(self, results: Mapping[str, Any], blocks: Iterable[Block]) -> None:
         """Print the lesson, and keep it for the JSON file."""
@@ -61,21 +68,27 @@ class Lesson(Run[K]):
     def warn(self) -> None:
         self.terminal.show(Rendered(kind="takeaway", text=self.words_for(f)) for f in self.faults)
 
+    def show_closing(self, run_record: Record) -> None:
+        text, knobs = self.text, self.knobs
+        self.terminal.show(advice_blocks(text, knobs, run_record["advice"]), fold="fold_advice")
+        self.terminal.show(practice_blocks(text, knobs, run_record["exercises"]))
+
     def finish(self) -> None:
         """Close with the exercises and the takeaway, write the files and open the figures."""
         text, knobs = self.text, self.knobs
         run_record = self.record()
         file = Path(knobs.out, f"{self.number}.json")
-        since = changes.since_last_run(file, run_record)
+        since = changes.since_last_run(file, run_record) if self.compares_with_last_run else None
         run_record["since_last_run"] = since
 
         self.presenter.move_on()
-        self.terminal.show(closing(text, knobs, run_record["advice"], run_record["exercises"]))
-        if since:
-            self.terminal.show(changes.lines(since, text, with_takeaway=not knobs.step))
+        self.show_closing(run_record)
+        ending = list(changes.lines(since, text, with_takeaway=not knobs.step)) if since else []
         if run_record["takeaway"]:
             line = text("takeaway_line", takeaway=run_record["takeaway"])
-            self.terminal.show([Rendered(kind="takeaway", text=line)])
+            ending.append(Rendered(kind="takeaway", text=line))
+        is_an_answer = knobs.sets_exercises() and not self.faults  # A fault must be seen at once.
+        self.terminal.show(ending, fold="fold_takeaway" if is_an_answer else "")
 
         figures = self.figures.save()
         run_record["figures"] = figures
@@ -87,10 +100,13 @@ class Lesson(Run[K]):
         self.figures.show()
 
 
+shown_as: type[Lesson[Any]] = Lesson  # A notebook puts a subclass here while it runs a lesson.
+
+
 def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None], chapter: str = "") -> None:
     """Run a lesson's `main` from the command line, a notebook or a console."""
     path = Path(script)
-    if record.receivers:  # `record_of` is running the script
+    if record.receivers:
         silent = Run(path, parse(knobs, path, own_arguments(path)), chapter)
         with silent.figures:
             silent.perform(main)
@@ -99,7 +115,10 @@ def run(script: str, knobs: type[K], main: Callable[[Lesson[K]], None], chapter:
     # Python would otherwise search all the loaded libraries for garbage before it ends.
     atexit.register(gc.freeze)
     with command_line():
-        lesson = Lesson(path, parse(knobs, path, own_arguments(path)), chapter)
+        lesson = shown_as(path, parse(knobs, path, own_arguments(path)), chapter)
+        if getattr(lesson.knobs, "live", False) and lesson.figures.screen == "notebook":
+            lesson.terminal.show([Rendered(kind="text", text=lesson.text("live_in_a_notebook"))])
+            return
         prepare(lesson.knobs.out)
         if getattr(lesson.knobs, "device", "") == "cuda":  # refuse before any work is done
             from lecture08.engine.devices import pick_device
@@ -116,5 +135,6 @@ def run_chapter(chapter: str, knobs: type[K], main: Callable[[Lesson[K]], None])
     script_globals = vars(sys.modules[knobs.__module__])
     file = script_globals.get("__file__") or ""
     # Code that was pasted into a console has no file of its own.
-    is_pasted = knobs.__name__ not in script_globals or not os.path.isfile(file)
+    has_a_name = os.path.isfile(file) or catalogue.number_of(Path(file))
+    is_pasted = knobs.__name__ not in script_globals or not has_a_name
     run(f"{chapter}_pasted" if is_pasted else file, knobs, main, chapter)

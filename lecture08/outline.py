@@ -1,10 +1,12 @@
 """What can be read from a lesson's script without running it."""
 
 import ast
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lecture08 import typed_in
 from lecture08.files import catalogue
 
 # The functions of show/report.py that take a sentence or its key.
@@ -24,11 +26,18 @@ def outline_of(script: Path) -> Outline:
     A script that cannot be read has an empty outline. Running it will say what is wrong.
     """
     try:
-        tree = ast.parse(script.read_bytes())
+        tree = ast.parse(script.read_bytes() if script.is_file() else typed_in_code())
     except (OSError, SyntaxError, ValueError):
         tree = ast.Module([], [])
     docstring = ast.get_docstring(tree) or ""
     return Outline(chapter_presenting(tree), docstring, knobs_in(tree), sentences_in(tree))
+
+
+def typed_in_code() -> bytes:
+    """In place of a script: the docstring and the functions of the running notebook or console."""
+    namespace = vars(sys.modules["__main__"])
+    docstring = repr(namespace.get("__doc__") or "").encode()
+    return docstring + b"\n" + typed_in.text_of(namespace, chapter="")
 
 
 def knobs_in(tree: ast.Module) -> dict[str, Any]:

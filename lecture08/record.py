@@ -8,19 +8,19 @@ import os
 import runpy
 import shlex
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic
 
-from lecture08 import changes, wording
+from lecture08 import changes, typed_in, wording
 from lecture08.engine import events, processes, reloading
 from lecture08.errors import LessonError
 from lecture08.flags import parse, started_by_console
 from lecture08.knobs import K, TrainingKnobs, shell
-from lecture08.script import Fault, Script
+from lecture08.script import Fault, Script, replaced
 from lecture08.show import report
 from lecture08.show.closing import advice_of, exercises_of, quiz_of, snippet_of
 from lecture08.show.plotting import Figures
@@ -86,9 +86,11 @@ class Run(Generic[K]):
         """Bring the user's modules up to date with their files, and see what is edited."""
         report.said_blocks.clear()  # An earlier audit in this process is no remark of the script's.
         files = files_of(EDITABLE) if isinstance(self.knobs, TrainingKnobs) else []
+        module = sys.modules.get(type(self.knobs).__module__, sys.modules["__main__"])
+        if not self.script.is_file():
+            files += typed_in.imported_files(vars(module))
         self.code = changes.users_files([self.script, *files], self.script.parent)
         reloading.refresh(self.code, script_globals)
-        module = sys.modules.get(type(self.knobs).__module__, sys.modules["__main__"])
         self.running = Script(vars(module), self.chapter, self.code.get(self.script.resolve()))
         self.edited = self.running.edited()
         written, by_hand = reloading.constants_in_use(self.code)
@@ -168,6 +170,8 @@ class Run(Generic[K]):
         used = changes.users_files([self.script, *self.announcer.files], self.script.parent)
         code = {file: self.code.get(file, text) for file, text in used.items()}
         written, by_hand = reloading.constants_in_use(code)
+        if self.running.text is None:
+            code[self.script] = typed_in.text_of(self.running.namespace, self.chapter)
         return {"sources": changes.fingerprints(code), "constants": written | by_hand}
 
     def record(self) -> Record:
@@ -221,9 +225,17 @@ def program_of(script: Path, chapter: str) -> str:
     return shell(["python", str(script) if started_by_console(script) else sys.argv[0]])
 
 
-# While `record_of` runs a script, this holds a function that takes the finished run. `lesson.run`
-# then shows nothing, and hands the run to it.
+# While this holds a function, `lesson.run` shows nothing, and hands that the finished run.
 receivers: list[Callable[[Run[Any]], None]] = []
+
+
+@contextmanager
+def received_by(receiver: Callable[[Run[Any]], None]) -> Iterator[None]:
+    receivers.append(receiver)
+    try:
+        yield
+    finally:
+        receivers.pop()
 
 
 def record_of(script: Path, *flags: str, then: Callable[[Run[Any]], None] | None = None) -> Record:
@@ -231,8 +243,6 @@ def record_of(script: Path, *flags: str, then: Callable[[Run[Any]], None] | None
 
     `then` is given the finished run, and may draw its figures.
     """
-    saved_argv = sys.argv
-    sys.argv = [str(script), *flags, "--no-show"]
     records: list[Record] = []
 
     def take(run: Run[Any]) -> None:
@@ -240,12 +250,8 @@ def record_of(script: Path, *flags: str, then: Callable[[Run[Any]], None] | None
         if then:
             then(run)
 
-    receivers.append(take)
-    try:
+    with replaced(vars(sys), argv=[str(script), *flags, "--no-show"]), received_by(take):
         runpy.run_path(str(script), run_name="__main__")
-    finally:
-        sys.argv = saved_argv
-        receivers.pop()
     if not records:
         raise NotALesson(f"{script.name} does not call run or present, so it is not a lesson")
     return records[0]

@@ -17,10 +17,10 @@ from contextlib import (
     redirect_stderr,
     redirect_stdout,
 )
-from types import FunctionType
 from typing import Any, NamedTuple, TypeVar
 
-from lecture08.engine import fingerprints, loaded, source
+from lecture08 import typed_in
+from lecture08.engine import fingerprints
 from lecture08.files import catalogue
 from lecture08.search.checks import Finding
 
@@ -45,7 +45,7 @@ class Enough(BaseException):
 
 
 class Script:
-    """A running script. `namespace` is its globals, and `text` its source, unless it was pasted."""
+    """A running script. `namespace` is its globals, and `text` its source if it has a file."""
 
     def __init__(self, namespace: dict[str, Any], chapter: str, text: bytes | None = None) -> None:
         self.namespace, self.chapter, self.text = namespace, chapter, text
@@ -54,24 +54,18 @@ class Script:
         """The functions that differ from the shipped lesson's, and from any released copy's."""
         if self.text is not None:
             functions = fingerprints.of_functions(ast.parse(self.text))
-            return fingerprints.edited(self.chapter, functions)
-        # The script was pasted, so there are only its compiled functions to compare.
-        shipped = catalogue.scripts().get(self.chapter)
-        if not shipped:
+        elif self.chapter in catalogue.scripts():
+            functions = typed_in.fingerprints_of(self.namespace, self.chapter)
+        else:
             return []
-        names = []
-        for name in fingerprints.CURRENT.get(self.chapter, {}):
-            pasted = self.namespace.get(name)
-            if not isinstance(pasted, FunctionType):
-                continue
-            if not compiled_from(pasted, source.parse(shipped)):
-                names.append(name)
-        return names
+        return fingerprints.edited(self.chapter, functions)
 
     def source_of(self, name: str) -> str:
-        """A function as it is written. Empty if the script has no such function, or no file."""
-        tree = ast.parse(self.text or b"")
-        lines = (self.text or b"").decode(errors="replace").splitlines()
+        """A function as it is written. Empty if the script has no such function."""
+        if self.text is None:
+            return typed_in.source_of(self.namespace.get(name))
+        tree = ast.parse(self.text)
+        lines = self.text.decode(errors="replace").splitlines()
         for node in reversed(tree.body):  # of two with one name, Python keeps the last
             if isinstance(node, ast.FunctionDef) and node.name == name:
                 return "\n".join(lines[node.lineno - 1 : node.end_lineno])
@@ -157,15 +151,3 @@ def replaced(names: dict[str, Any], /, **stand_ins: Any) -> Iterator[None]:
         for name in stand_ins:
             del names[name]
         names.update(before)
-
-
-def compiled_from(function: FunctionType, script: ast.Module) -> bool:
-    """Whether a pasted function is the script's function of that name.
-
-    A console keeps no source, so this compares bytecode. That depends on whether the function was
-    compiled along with the script's imports or by itself, so both are tried.
-    """
-    definition = [node for node in script.body if getattr(node, "name", "") == function.__name__]
-    trees = script, ast.Module(definition, [])
-    codes = [code for tree in trees for code in loaded.nested(compile(tree, "", "exec"))]
-    return loaded.bytecode(function.__code__) in map(loaded.bytecode, codes)

@@ -39,12 +39,14 @@ def text_for(
     outline = outline_of(script)
     if chapter is not None:
         outline = outline._replace(chapter=chapter)
+    if knobs is not None and not script.is_file():
+        outline = outline._replace(knobs=dict(knobs))
     text = Text(lang, "", outline.knobs if knobs is None else knobs, strict=bool(chapter))
     text.entries = shipped_entries(script, outline)
     if text.knobs.get("model"):  # Then each sentence model_KEY stands in for KEY.
         for key in [key for key in text.entries if key.startswith("model_")]:
             text.entries[key.removeprefix("model_")] = text.entries[key]
-    if script.is_file() and (number := catalogue.number_of(script) or outline.chapter):
+    if number := catalogue.number_of(script) or outline.chapter:
         file = TomlFile(script.with_name(f"{number}.toml"))
         wording = Wording(file, text.entries, outline)
         text.reword(wording.entries(), str(file.path), wording.unknown_keys)
@@ -74,8 +76,7 @@ def entries_on_screen(script: Path) -> Entries:
 def shipped_entries(script: Path, outline: Outline) -> Entries:
     entries = Text("en", outline.chapter).entries
     if not outline.chapter:
-        docstring = outline.docstring if script.is_file() else sys.modules["__main__"].__doc__
-        entries |= title_and_question(script, docstring or "")
+        entries |= title_and_question(script, outline.docstring)
     choice_labels = {
         key: entry for key, entry in sentences.load("page").items() if key.startswith("choice_")
     }

@@ -89,8 +89,9 @@ def lesson(monkeypatch):
     Figures are built but not rendered; `lesson.figures` holds the last run's, by name.
     """
 
-    def keep(figures, name, file):
+    def keep(figures, name):
         run.figures[name] = figures.made[name]
+        return b""
 
     def run(number, flags="", path=None):
         path, run.figures = Path(path or catalogue.script(number)), {}

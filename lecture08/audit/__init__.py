@@ -16,11 +16,20 @@ from lecture08.audit.results import Results, analyse
 from lecture08.errors import any_character, prepare
 from lecture08.files.log_sources import plain
 from lecture08.files.search_log import as_arguments
+from lecture08.show.kernel import presenter_for
 from lecture08.show.plotting import Figures
 from lecture08.show.report import Rendered, render, strict
 from lecture08.show.sentences import Text
-from lecture08.show.steps import Presenter
-from lecture08.show.terminal import Terminal
+
+
+class AuditResult(dict[str, Any]):
+    """A plain dict, except that a notebook or a console displays it in one line."""
+
+    def __repr__(self) -> str:
+        return f"<the audit's results: a dict of {len(self)} entries, which .keys() lists>"
+
+    def __str__(self) -> str:
+        return super().__repr__()
 
 
 def audit(
@@ -75,13 +84,12 @@ def audit(
     )
     takeaway = present(results, knobs, save=bool(out))
     # `strict` gives the results as the JSON file would hold them.
-    return strict(results) | {"takeaway": takeaway}
+    return AuditResult(strict(results), takeaway=takeaway)
 
 
 def present(results: Results, knobs: AuditKnobs, save: bool) -> str:
     """Print the report, show or save its figures, and return the text of its takeaway."""
     text = Text(knobs.lang, "audit", vars(knobs), strict=True)
-    terminal = Terminal(text)
     *blocks, takeaway_block = report(results)
     takeaway = render(takeaway_block, text)["text"]
     with any_character(), Figures("09", knobs, text) as figures:
@@ -91,7 +99,9 @@ def present(results: Results, knobs: AuditKnobs, save: bool) -> str:
         )
         if not (save or figures.windowed or figures.inline):  # Nobody would see the figures.
             blocks = [block for block in blocks if block.kind != "figure"]
-        Presenter(terminal, figures).present(blocks, [render(block, text) for block in blocks])
+        presenter = presenter_for(text, figures, is_for_guessing=False)
+        terminal = presenter.terminal
+        presenter.present(blocks, [render(block, text) for block in blocks])
         terminal.show([Rendered(kind="takeaway", text=text("takeaway_line", takeaway=takeaway))])
         if save:
             prepare(knobs.out)

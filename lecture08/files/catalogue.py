@@ -1,6 +1,7 @@
 """Where the lesson scripts are, in a checkout or an installed package, and how to launch one."""
 
 import os
+import re
 import runpy
 import sys
 import traceback
@@ -70,8 +71,13 @@ def script(name: str, folder: Path = FOLDER) -> Path:
 
 
 def number_of(path: Path) -> str:
-    """The script's lesson number, or "" if its folder does not count it as a lesson."""
+    """The script's lesson number, or "" if its folder does not count it as a lesson.
+
+    A notebook gives its script's name without .py, since there is no such file.
+    """
     number = path.name[:2]
+    if not path.is_file() and re.match(r"\d\d_", path.name):
+        return number
     with_that_number = numbered_scripts(path.parent).get(number)
     return number if with_that_number and with_that_number[0] == path else ""
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lecture08.page import narrow
 from lecture08.record import Run
-from lecture08.show.plotting import ANSWER, Figures, hide_answers
+from lecture08.show.plotting import Figures, has_answer, hide_answers
 from lecture08.show.report import Block
 
 import numpy as np
@@ -112,8 +112,7 @@ class Drawing(ExitStack):
 
     def without_answer(self) -> Images | None:
         """The images with the answer hidden, or None if the figure has nothing to hide."""
-        wide = self.figures()[0]
-        if not wide.findobj(lambda artist: artist.get_gid() == ANSWER):
+        if not has_answer(self.figures()[0]):
             return None
         for figure in self.figures():
             hide_answers(figure, hidden=True)

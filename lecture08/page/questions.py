@@ -113,7 +113,7 @@ def entry_behind(exercise: Mapping[str, Any], text: Text) -> Mapping[str, Any]:
     def is_its_entry(entry: Mapping[str, Any]) -> bool:
         is_asked = entry["question"][text.lang] in exercise["question"]
         is_run = entry["flags"] in exercise["command"]
-        return is_asked and is_run and entry["answer"][text.lang] == exercise["answer"]
+        return is_asked and is_run and exercise["answer"].startswith(entry["answer"][text.lang])
 
     entries = text.entries.get("own_exercises", []) + text.entries.get("exercises", [])
     return next(filter(is_its_entry, entries))

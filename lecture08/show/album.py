@@ -54,6 +54,6 @@ class Album:
         entry = self.cache.load(name)
         return entry["png"].tobytes() if entry else None
 
-    def add(self, name: str, picture: Path) -> None:
+    def add(self, name: str, png: bytes) -> None:
         with suppress(OSError):
-            self.cache.save(name, {"png": np.frombuffer(picture.read_bytes(), np.uint8)})
+            self.cache.save(name, {"png": np.frombuffer(png, np.uint8)})

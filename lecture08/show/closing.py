@@ -76,9 +76,9 @@ def is_possible(entry: Entry, source_of: Callable[[str], str]) -> bool:
     return written.count(entry["old"]) == 1 or entry["new"] in written
 
 
-def other_model(text: Text, knobs: BaseKnobs) -> str:
+def other_model(text: Text) -> str:
     """The run's model file, unless it is the one that the chapter was written for."""
-    model = getattr(knobs, "model", "")
+    model = text.knobs.get("model") or ""
     return "" if Path(model).name == text.entries.get("method", {}).get("model") else model
 
 
@@ -86,7 +86,7 @@ def exercise_of(entry: Entry, text: Text, knobs: BaseKnobs, program: str) -> Exe
     """Put an exercise into words, with its command. `program` is how that command begins."""
     question = entry["question"][text.lang]
     words = [program, entry["flags"]]
-    if model := other_model(text, knobs):
+    if model := other_model(text):
         words.append(shell(as_flag("model", model)))
     if text.lang != "en":
         words.append(f"--lang {text.lang}")
@@ -100,39 +100,50 @@ def exercise_of(entry: Entry, text: Text, knobs: BaseKnobs, program: str) -> Exe
     if entry.get("shipped_model") and getattr(knobs, "data", ""):
         question = text("on_toy_reviews", question=question)
     command = " ".join(filter(None, words))
-    exercise = Exercise(question=question, command=command, answer=entry["answer"][text.lang])
+    answer = entry["answer"][text.lang]
+    if edit and entry in text.entries.get("exercises", []):
+        answer = text("change_it_back", answer=answer)
+    exercise = Exercise(question=question, command=command, answer=answer)
     exercise.update(edit)  # type: ignore[typeddict-item]
     return exercise
+
+
+def exercise_entries(text: Text, source_of: Callable[[str], str]) -> list[Entry]:
+    """The first three exercises that the script can run, and the lecturer's own.
+
+    `source_of(name)` gives the source code of the script's function of that name.
+    """
+    shipped = [
+        entry for entry in text.entries.get("exercises", []) if is_possible(entry, source_of)
+    ]
+    entries = with_own(shipped[:EXERCISES], text.entries.get("own_exercises", []))
+    if other_model(text):  # Some answers hold only for the shipped one.
+        candidates = [*entries, *shipped[EXERCISES:]]
+        entries = [entry for entry in candidates if not entry.get("shipped_model")]
+    return entries
 
 
 def exercises_of(
     text: Text, knobs: BaseKnobs, program: str, source_of: Callable[[str], str]
 ) -> list[Exercise]:
-    """The first three that the script can run, and the lecturer's own.
-
-    `source_of(name)` gives the source code of the script's function of that name.
-    """
     if not knobs.sets_exercises():
         return []
-    shipped = [
-        entry for entry in text.entries.get("exercises", []) if is_possible(entry, source_of)
-    ]
-    entries = with_own(shipped[:EXERCISES], text.entries.get("own_exercises", []))
-    if other_model(text, knobs):  # Some answers hold only for the shipped one.
-        candidates = [*entries, *shipped[EXERCISES:]]
-        entries = [entry for entry in candidates if not entry.get("shipped_model")]
+    entries = exercise_entries(text, source_of)
     return [exercise_of(entry, text, knobs, program) for entry in entries]
 
 
-def closing(
-    text: Text, knobs: BaseKnobs, advice: Sequence[str], exercises: Sequence[Exercise]
-) -> Iterator[Rendered]:
-    """The blocks that follow the report: the advice, the library's version and the exercises."""
+def advice_blocks(text: Text, knobs: BaseKnobs, advice: Sequence[str]) -> Iterator[Rendered]:
     if advice and knobs.details:
         yield Rendered(kind="heading", text=text("advice_heading"))
         yield from (Rendered(kind="advice", text=line) for line in advice)
     elif advice:
         yield Rendered(kind="hint", text=text("one_advice", advice=advice[0]))
+
+
+def practice_blocks(
+    text: Text, knobs: BaseKnobs, exercises: Sequence[Exercise]
+) -> Iterator[Rendered]:
+    """The library's version of the method, and the exercises."""
     if snippet_of(text) and knobs.sets_exercises():
         key = "own_work" if knobs.details else "own_work_briefly"
         yield Rendered(kind="text", text=text(key, tools=text("snippet")))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import math
 import re
 import warnings
@@ -184,6 +185,12 @@ def legend_below(
     legend.set(gid=gid)
 
 
+def has_answer(figure: Figure) -> bool:
+    """Whether any part of the figure, besides its title, was drawn with gid=ANSWER."""
+    parts = figure.findobj(lambda artist: artist.get_gid() == ANSWER)
+    return any(part not in figure.texts for part in parts)
+
+
 def hide_answers(figure: Figure, hidden: bool) -> None:
     """Hide, or show again, what was drawn with gid=ANSWER. The layout stays as it is."""
     if hidden:
@@ -211,7 +218,7 @@ class Figures(ExitStack):
         self.captions: dict[str, str] = {}  # of the figures in the report
         self.users_text: tuple[object, ...] = ()  # see `allow_for`
         self.album: Album | None = None
-        self.recalled: dict[str, bytes] = {}  # PNG files from the album
+        self.recalled: dict[str, bytes] = {}  # PNG files that need no rendering again
         self.saved: set[str] = set()  # figures that were saved early, as their windows closed
         self.displayed: set[str] = set()  # figures that `show` need not display
 
@@ -325,28 +332,36 @@ class Figures(ExitStack):
             self.recalled[name] = picture
         return name in self.recalled
 
-    def render(self, name: str, file: Path) -> None:
-        """Write the figure as a PNG. It is laid out first, or savefig would draw it twice."""
+    def render(self, name: str) -> bytes:
+        """The figure as a PNG. It is laid out first, or savefig would draw it twice."""
         figure = self.made[name]
         engine = figure.get_layout_engine()
         if engine:
             engine.execute(figure)
         figure.set_layout_engine(None)
-        figure.savefig(file, pil_kwargs={"compress_level": 2})
+        png = io.BytesIO()
+        figure.savefig(png, format="png", pil_kwargs={"compress_level": 2})
         figure.set_layout_engine(engine)
+        return png.getvalue()
+
+    def keep_in_album(self, name: str, png: bytes) -> None:
+        lacks_a_font = self.text.lang != self.knobs.lang
+        if self.album and not lacks_a_font:
+            self.album.add(name, png)
+
+    def png(self, name: str) -> bytes:
+        if name in self.recalled:
+            return self.recalled[name]
+        png = self.render(name)
+        self.keep_in_album(name, png)
+        return png
 
     def write(self, name: str) -> None:
-        """Save one figure, and keep a copy in the album."""
+        """Save one figure."""
         if name in self.saved:
             return
         with writing(f"--out {self.knobs.out}"), replacing(self.path(name)) as draft:
-            if name in self.recalled:
-                draft.write_bytes(self.recalled[name])
-            else:
-                self.render(name, draft)
-                lacks_a_font = self.text.lang != self.knobs.lang
-                if self.album and not lacks_a_font:
-                    self.album.add(name, draft)
+            draft.write_bytes(self.png(name))
 
     def save(self) -> list[dict[str, str]]:
         """Save every figure, and return their files and captions for the record."""
@@ -367,7 +382,7 @@ class Figures(ExitStack):
             self.made[name].show()
             self.refresh(name)
         elif self.screen == "notebook":
-            screens.show_in_notebook(self.made[name])
+            screens.show_in_notebook(self.png(name))
         elif self.screen == "pane":
             screens.show_in_pane(self.made[name])
 

@@ -1,20 +1,24 @@
-"""Progress on long work, on standard error: a bar in a terminal, an occasional line elsewhere."""
+"""Progress on long work: a bar in a terminal or a notebook, and an occasional line elsewhere."""
 
+import html
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from lecture08.engine import events
 from lecture08.engine.events import Listener, Tally
+from lecture08.show import screens
 from lecture08.show.sentences import Text
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 T = TypeVar("T")
+Update = Callable[[str], None]  # redraws a bar, given the time left in words
+NOTHING = {"text/plain": ""}  # an empty output of a notebook
 SECONDS_TO_SETTLE = 3  # before that, the measured speed cannot be trusted
 SECONDS_A_LINE = 10  # between two lines, where there is no terminal for a bar
 LONG_JOB = 60  # seconds; a job that will take longer says so
@@ -29,6 +33,7 @@ class Announcer(Listener):
         self.files: list[Path] = []  # the code that the engine says it has used
         self.inner: Tally | None = None  # a job inside the one on the bar, which knows the pace
         self.warned = False  # that the job is a long one
+        self.output: Any = None  # in a notebook, the output that holds the bar
 
     def notice(self, key: str, **values: object) -> None:
         print(self.text(key, **values), flush=True)
@@ -57,33 +62,60 @@ class Announcer(Listener):
         return left, tally.seconds_left(whole_run=True)
 
     @contextmanager
-    def bar(self, tally: Tally, label: str) -> Iterator[None]:
+    def bar_in_a_terminal(self, tally: Tally, label: str) -> Iterator[Update]:
+        """A bar that vanishes at the end. Where the output is no terminal, an occasional line."""
         console = Console(stderr=True, force_jupyter=False)
         columns = "{task.description}", BarColumn(), MofNCompleteColumn(), "{task.fields[left]}"
         bar = Progress(*columns, console=console, transient=True)
         task = bar.add_task(label, total=tally.total, left="")
+        next_line = float(SECONDS_TO_SETTLE)
+
+        def update(time_left: str) -> None:
+            nonlocal next_line
+            bar.update(task, completed=tally.count, left=time_left)
+            if time_left and not console.is_interactive and tally.elapsed() > next_line:
+                next_line = tally.elapsed() + SECONDS_A_LINE
+                line = f"{label} {tally.count}/{tally.total}, {time_left}"
+                print(line, file=sys.stderr, flush=True)
+
+        with bar if console.is_interactive else nullcontext():
+            yield update
+
+    @contextmanager
+    def bar_in_a_notebook(self, tally: Tally, label: str) -> Iterator[Update]:
+        """All the bars of a run share one output, which is left empty."""
+        from IPython.display import display
+
+        output = self.output = self.output or display(NOTHING, raw=True, display_id=True)
+
+        def update(time_left: str) -> None:
+            line = f"{label} {tally.count}/{tally.total} {time_left}"
+            bar = f'<progress value="{tally.count}" max="{tally.total}"></progress>'
+            output.update({"text/plain": line, "text/html": f"{bar} {html.escape(line)}"}, raw=True)
+
+        try:
+            yield update
+        finally:
+            output.update(NOTHING, raw=True)
+
+    @contextmanager
+    def bar(self, tally: Tally, label: str) -> Iterator[None]:
         finished = threading.Event()
 
-        def follow() -> None:
+        def follow(update: Update) -> None:
             """Update the bar, from a thread of its own, since the job does not stop to report."""
-            next_line = float(SECONDS_TO_SETTLE)
             while not finished.wait(0.25):
                 left, run_left = self.estimate(tally)
-                time_left = "" if left is None else self.text("left", time=left)
-                bar.update(task, completed=tally.count, left=time_left)
                 is_long = run_left and run_left + tally.elapsed() > LONG_JOB
                 if is_long and not self.warned:
                     self.warned = True
                     line = self.text("long_job", time=run_left)
                     print(line, file=sys.stderr, flush=True)
-                line_is_due = not console.is_interactive and tally.elapsed() > next_line
-                if time_left and line_is_due:
-                    next_line = tally.elapsed() + SECONDS_A_LINE
-                    line = f"{label} {tally.count}/{tally.total}, {time_left}"
-                    print(line, file=sys.stderr, flush=True)
+                update("" if left is None else self.text("left", time=left))
 
-        follower = threading.Thread(target=follow, daemon=True)
-        with showing, bar if console.is_interactive else nullcontext():
+        kind_of_bar = self.bar_in_a_notebook if screens.is_kernel() else self.bar_in_a_terminal
+        with showing, kind_of_bar(tally, label) as update:
+            follower = threading.Thread(target=follow, args=[update], daemon=True)
             follower.start()
             try:
                 yield

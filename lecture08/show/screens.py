@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import sys
 from typing import TYPE_CHECKING, Literal
@@ -39,9 +38,13 @@ def ipython() -> object:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
+def is_kernel() -> bool:
+    return hasattr(ipython(), "kernel")
+
+
 def find() -> Screen:
     """Where this run's figures can be shown."""
-    without_windows: Screen = "notebook" if hasattr(ipython(), "kernel") else "none"
+    without_windows: Screen = "notebook" if is_kernel() else "none"
     has_no_display = sys.platform == "linux" and not any(map(os.environ.get, DISPLAY_VARIABLES))
     if has_no_display and "matplotlib" not in sys.modules:
         return without_windows  # which saves loading matplotlib to find that out
@@ -91,13 +94,10 @@ def room_for(figure: Figure, frame: tuple[int, int]) -> float:
     return min(free_width / width, free_height / height)
 
 
-def show_in_notebook(figure: Figure) -> None:
+def show_in_notebook(png: bytes) -> None:
     from IPython.display import Image, display
 
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png")
-    sys.stdout.flush()
-    display(Image(picture.getvalue()))
+    display(Image(png))
 
 
 def show_in_pane(figure: Figure) -> None:

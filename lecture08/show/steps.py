@@ -19,7 +19,8 @@ class Presenter:
     The `values` of a figure's block hold its functions: see `report.figure`.
     """
 
-    def __init__(self, terminal: Terminal, figures: Figures) -> None:
+    def __init__(self, terminal: Terminal, figures: Figures, is_for_guessing: bool) -> None:
+        self.is_for_guessing = is_for_guessing  # whether a question shows its unanswered figure
         self.terminal = terminal
         self.figures = figures
         self.open_windows: list[str] = []  # the names of the last step's figures, while they show

@@ -39,7 +39,8 @@ class Terminal:
         self.step = step
         self.wait: Callable[[str], None] = wait_for_enter
 
-    def show(self, blocks: Iterable[Rendered]) -> None:
+    def show(self, blocks: Iterable[Rendered], fold: str = "") -> None:
+        """A notebook hides the blocks under the sentence `fold`. A terminal cannot."""
         for block in blocks:
             kind = block["kind"]
             if kind == "table":

@@ -78,7 +78,7 @@ def tune(line):
     sys.modules.pop("model", None)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "argv", ["tune.py", *line.split()])
-        patch.setattr("lecture08.show.plotting.Figures.render", lambda *_: None)
+        patch.setattr("lecture08.show.plotting.Figures.render", lambda *_: b"")
         return runpy.run_path("tune.py", run_name="__main__")
 
 
@@ -338,9 +338,12 @@ def test_the_direction_is_found_by_trying(score):
 
 def test_a_model_that_only_guesses_is_called_that():
     edit(Path("tune.py"), '"lr": 1e-3', '"lr": 0.1')  # at which it learns
+    edit(Path("model.py"), " + y[:, None]]", " + 3 * y[:, None] - 1]")
     tune("search --trials 4")
     assert "does not clearly beat guessing" not in report()
-    edit(Path("model.py"), " + y[:, None]], y", "], y")  # The inputs now say nothing of the class.
+    edit(
+        Path("model.py"), " + 3 * y[:, None] - 1]", "]"
+    )  # The inputs now say nothing of the class.
     scope = tune("search --trials 4")
     _, y = sys.modules["model"].load()
     train, _, test = the_sets(scope)

@@ -48,6 +48,7 @@ def test_imports_run_one_way():
         above = ABOVE_THE_REST[: [*ABOVE_THE_REST, part].index(part)]
         above = [each for each in above if (part, each) != ("cli", "project")]
         above += ["lab"] * (part not in ("lab", "cli", "course", "chapters", "page"))
+        above += ["notebook"] * (part not in ("notebook", "cli"))
         above += ["page"] * (part not in ("page", "cli"))
         banned = [f"lecture08.{each}." for each in [*above, *FORBIDDEN.get(part, [])]]
         banned += [f"{name}." for name in TOP_LEVEL] + ["matplotlib.", "rich."] * (part == "engine")
