@@ -25,6 +25,10 @@ NO_TORCH = (
 class LessonError(ValueError):
     """A bad flag, knob or file. The message names it and says what is allowed."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook prints in place of a traceback."""
+        return [f"error: {printable(str(self))}", *getattr(self, "__notes__", ())]
+
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:

@@ -47,16 +47,28 @@ def parse(knobs: type[K], script: Path, argv: Sequence[str]) -> K:
     given = knobs.with_course(script, vars(parser_for(knobs, script).parse_args(argv)))
     names = {field.name for field in knobs_of(knobs)}  # a student may have removed one
     presets = {name: value for name, value in knobs.presets(given).items() if name in names}
-    return knobs(**(presets | given))
+    return knobs(**(presets | set_on_the_class(knobs) | given))
+
+
+def set_on_the_class(knobs: type[K]) -> dict[str, Any]:
+    """Knobs that were set later, as in `Knobs.low = 0.1`. A dataclass would ignore them."""
+    return {
+        field.name: vars(knobs)[field.name]
+        for field in knobs_of(knobs)
+        if vars(knobs).get(field.name, field.default) is not field.default
+    }
 
 
 def check_annotations(knobs: type) -> None:
     """A dataclass silently ignores a field that has no type, so refuse such a knob."""
+    if inspect.get_annotations(knobs) and "__dataclass_fields__" not in vars(knobs):
+        raise LessonError(f"class {knobs.__name__} needs the line @dataclass(frozen=True) above it")
     for name, value in vars(knobs).items():
         is_a_method = hasattr(value, "__get__")
         looks_like_a_knob = name.islower() and not name.startswith("_") and not is_a_method
         if looks_like_a_knob and name not in inspect.get_annotations(knobs):
-            raise LessonError(f"knob {name} needs a type, as in `{name}: int = 1`")
+            example = f"{name}: float = {value}" if type(value) is float else f"{name}: int = 1"
+            raise LessonError(f"knob {name} needs a type, as in `{example}`")
 
 
 def parser_for(knobs: type[K], script: Path) -> Parser:

@@ -88,7 +88,7 @@ class Run(Generic[K]):
         files = files_of(EDITABLE) if isinstance(self.knobs, TrainingKnobs) else []
         module = sys.modules.get(type(self.knobs).__module__, sys.modules["__main__"])
         if not self.script.is_file():
-            files += typed_in.imported_files(vars(module))
+            files += typed_in.imported_files()
         self.code = changes.users_files([self.script, *files], self.script.parent)
         reloading.refresh(self.code, script_globals)
         self.running = Script(vars(module), self.chapter, self.code.get(self.script.resolve()))

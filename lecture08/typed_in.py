@@ -6,6 +6,8 @@ A notebook keeps the source of each function. A console keeps only its bytecode.
 import ast
 import dis
 import inspect
+import os
+import sys
 import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -56,9 +58,13 @@ def globals_read_by(function: object) -> Iterable[str]:
 
 
 def text_of(namespace: Namespace, chapter: str) -> bytes:
-    """The functions in use, as if they stood in one file."""
-    sources = [source_of(namespace[name]) for name in functions_in_use(namespace, chapter)]
-    return "\n".join(sources).encode()
+    """The functions in use, and the CONSTANTS that they read, as if they stood in one file."""
+    lines = []
+    for name in functions_in_use(namespace, chapter):
+        lines.append(source_of(namespace[name]))
+        constants = filter(str.isupper, globals_read_by(namespace[name]))
+        lines += [f"{each} = {str(namespace.get(each))!r}" for each in constants]
+    return "\n".join(lines).encode()
 
 
 def fingerprints_of(namespace: Namespace, chapter: str) -> dict[str, str]:
@@ -88,13 +94,13 @@ def is_compiled_from(script: Path, name: str, function: object) -> bool:
     return loaded.bytecode(function.__code__) in candidates
 
 
-def imported_files(namespace: Namespace) -> list[Path]:
-    """The user's own files from which the namespace has a module, a function or a class."""
+def imported_files() -> list[Path]:
+    """The user's own modules that have been imported from the current folder."""
+    folder = os.getcwd()
     files = []
-    for value in list(namespace.values()):
-        if isinstance(value, loaded.Definition):
-            module = loaded.defining_module(value)
-            file = vars(module).get("__file__") if module else None
-            if file and loaded.is_local(file) and file.endswith(".py"):
-                files.append(Path(file))
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        is_here = isinstance(file, str) and file.startswith(folder) and file.endswith(".py")
+        if is_here and name != "__main__" and loaded.is_local(file):
+            files.append(Path(str(file)))
     return files

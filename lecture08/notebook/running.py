@@ -71,6 +71,8 @@ class WhatIf(NotebookLesson[K]):
 
 def words_of(flags: str) -> list[str]:
     """Split flags at spaces, except inside quotes. A backslash, as in a Windows path, stays."""
+    if not isinstance(flags, str):
+        raise LessonError('give the flags as one string, as in "--seed 1"')
     reader = shlex.shlex(flags, posix=True)
     reader.whitespace_split, reader.escape, reader.commenters = True, "", ""
     try:
@@ -96,28 +98,31 @@ class Notebook:
 
     def what_if(self, flags: str = "", function: str = "", old: str = "", new: str = "") -> None:
         """Run it with `flags`, and with `old` changed to `new` in a `function`, this once."""
-        with self.running(f"--out out/what_if {flags}"):
-            edited = {function: self.changed(function, old, new)} if function else {}
+        with self.running(flags, "--out", "out/what_if"):
+            has_an_edit = function or old or new
+            edited = {function: self.changed(function, old, new)} if has_an_edit else {}
             with replaced(self.namespace, **edited), replaced(vars(lesson), shown_as=WhatIf):
                 self.hand_over()
 
     def frame(self, flags: str = "") -> "pandas.DataFrame":
         """Run it unseen, and return its trials or its main table."""
         runs: list[Run[Any]] = []
-        with self.running(f"{flags} --no-show"), record.received_by(runs.append):
+        with self.running(flags, "--no-show"), record.received_by(runs.append):
             self.hand_over()
+        if not runs:  # as after --help
+            raise Stopped
         for fault in runs[0].faults:
             print(runs[0].text("faulty"), runs[0].words_for(fault), file=sys.stderr)
         return frame_of(runs[0])
 
     @contextmanager
-    def running(self, flags: str) -> Iterator[None]:
-        """Make the kernel look to the lesson like its script, started with these flags."""
+    def running(self, flags: str, *first: str) -> Iterator[None]:
+        """Make the kernel look to the lesson like its script, started with `first` and `flags`."""
         language = [] if self.lang == "en" else ["--lang", self.lang]
         try:
             with command_line():
                 self.refuse_strays()
-                argv = [self.name, *language, *words_of(flags)]
+                argv = [self.name, *language, *first, *words_of(flags)]
                 with replaced(vars(sys), argv=argv), replaced(self.namespace, __file__=self.name):
                     yield
         except SystemExit as ending:
@@ -133,17 +138,18 @@ class Notebook:
                 is_from_a_script
                 and getattr(value, "__globals__", self.namespace) is not self.namespace
             ):
-                raise LessonError(f"%run has replaced {name}; run this notebook's cells again")
+                raise LessonError(f"%run has replaced {name}; run all the cells above again")
 
     def changed(self, name: str, old: str, new: str) -> Any:
         """A copy of the function as it is now, with one piece of its text changed."""
         code = typed_in.source_of(self.namespace.get(name))
         if not code:
-            raise LessonError(f"there is no function {name}; run the cell that defines it")
-        if code.count(old) == 1:
-            code = code.replace(old, new)
-        elif new not in code:  # The student may have made the change already.
+            raise LessonError(
+                "function= needs the name, in quotes, of a function that a cell defines"
+            )
+        if not old or code.count(old) != 1:
             raise LessonError(f"{name} has `{old}` {code.count(old)} times, and needs it once")
+        code = code.replace(old, new)
         # With an entry in linecache, the checks and any traceback can quote the new code.
         file = f"<what if {digest(code)[:8]}>"
         linecache.cache[file] = len(code), None, f"{code}\n".splitlines(keepends=True), file

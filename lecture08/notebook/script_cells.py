@@ -57,6 +57,8 @@ def pieces_of(script: Path) -> Pieces:
     definitions: list[Piece] = []
     for position, (node, code) in enumerate(statements):
         name = getattr(node, "name", "")
+        if isinstance(node, ast.ImportFrom):  # as in `from lecture08.lesson import run as go`
+            runners |= {each.asname for each in node.names if each.asname and each.name in RUNNERS}
         if runs_the_lesson(node, runners):
             if not name:
                 ending = "\n".join(code for _, code in statements[position:])

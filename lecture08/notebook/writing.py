@@ -1,6 +1,7 @@
 """`lecture08 notebooks DIR`: a notebook for each lesson, made from its script and its sentences."""
 
 import json
+import re
 import sys
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -68,12 +69,13 @@ def the_script(script: Path, pieces: Pieces, text: Text, has_chapter: bool) -> C
     explained = text.entries.get("explained", {})
     has_method_heading = False
     for name, source in pieces.definitions:
-        if name.endswith("Knobs"):
+        if re.search(r"(?m)^class .*Knobs\b", source):
             yield section(text, "knobs_heading", prose(text("about_knobs")))
         elif name:
             if not has_method_heading:
                 has_method_heading = True
-                yield section(text, "method_heading", prose(text("about_method")))
+                about = text("about_method" if has_chapter else "about_own_method")
+                yield section(text, "method_heading", prose(about))
             is_explained = name in explained and name not in edited
             yield markdown(
                 f"### `{name}`", prose(explained[name][text.lang]) if is_explained else ""

@@ -96,9 +96,12 @@ def test_an_edited_cell_is_an_edit_and_no_result_is_stale():
         run(cell_with(cells, "class Knobs").replace("= 0.73", "= 0.5"))
         assert "Why" in run("notebook.run()").plain and record(".", "01")["knobs"]["peak"] == 0.5
 
+        run("Knobs.peak = 0.6; notebook.run()")
+        assert record(".", "01")["knobs"]["peak"] == 0.6
+
         refused = run("notebook.run('--peak 7')", may_fail=True)
         assert refused.errors == ["Stopped"] and "error: --peak is 7" in refused.plain
-        lacking = run("notebook.what_if(function='best_of', old='zz', new='yy')", may_fail=True)
+        lacking = run("notebook.what_if(function='best_of', old='zz', new='max')", may_fail=True)
         assert "best_of has `zz` 0 times" in lacking.plain
         run(f"%run {catalogue.script('01').as_posix()} --quick")
         assert "%run has replaced" in run("notebook.run()", may_fail=True).plain
@@ -130,10 +133,12 @@ def test_a_lecturers_course_with_its_own_words_model_and_lesson():
     command("copy course")
     manual = (ROOT / "docs" / "editing.md").read_text("utf-8")
     [own] = re.findall(r"## A lesson of your own.*?```python\n(.*?)```", manual, re.S)
-    own = own.replace("knobs, errors =", "helper.check()\n    knobs, errors =")
+    own = own.replace("knobs, errors =", "print(WORD)\n    knobs, errors =")
     files = {
-        "21_boosting.py": own.replace("from dataclasses", "import helper\nfrom dataclasses"),
-        "helper.py": "def check(): print('first')",
+        "21_boosting.py": own.replace(
+            "from dataclasses", "from helper import WORD\nfrom dataclasses"
+        ),
+        "helper.py": "WORD = 'first'",
         "21.toml": 'title.en = "<b>Trees</b>"\n'
         '"Which number of trees has the lowest validation error?".en = "How many of {trees}?"\n'
         '[[exercises]]\nflags = "--trees 1 2"\nquestion.en = "And with two?"',
