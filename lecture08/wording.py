@@ -41,7 +41,9 @@ def text_for(
         outline = outline._replace(chapter=chapter)
     if knobs is not None and not script.is_file():
         outline = outline._replace(knobs=dict(knobs))
-    text = Text(lang, "", outline.knobs if knobs is None else knobs, strict=bool(chapter))
+    text = Text(
+        lang, "", defaults_of(script, outline) if knobs is None else knobs, strict=bool(chapter)
+    )
     text.entries = shipped_entries(script, outline)
     if text.knobs.get("model"):  # Then each sentence model_KEY stands in for KEY.
         for key in [key for key in text.entries if key.startswith("model_")]:
@@ -51,6 +53,15 @@ def text_for(
         wording = Wording(file, text.entries, outline)
         text.reword(wording.entries(), str(file.path), wording.unknown_keys)
     return text
+
+
+def defaults_of(script: Path, outline: Outline) -> dict[str, Any]:
+    """The knobs of a script that is not running, with the model of its course if that has one."""
+    knobs = {"seed": 0} | outline.knobs
+    if "model" in knobs:
+        course = TomlFile(script.with_name("course.toml"))
+        knobs["model"] = course.content.get("model", knobs["model"])
+    return knobs
 
 
 def warn_of_unknown_keys(text: Text) -> None:

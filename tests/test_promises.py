@@ -118,6 +118,8 @@ def test_a_stored_guess_still_meets_its_question_and_its_label(file):
                 assert now["guesses"][question]["said"][choice].startswith(sentences_then)
         assert len(now["exercises"]) >= 3
         for before, after in zip(old["exercises"], now["exercises"], strict=False):
+            if "id" in after:  # A new exercise has taken this place, and stores its guess apart.
+                continue
             assert after["flags"].startswith(before["flags"]) and after.get("new") == before["new"]
             assert re.match(r"(Yes|No)?", after["answer"]["en"])[0] == before["answer"]
 

@@ -142,18 +142,14 @@ def exercises(script: Path, text: Text) -> Cells:
         yield from exercise(number, entry, text)
 
 
-def notebook_of(number: str, script: Path, pieces: Pieces, lang: str, model: str) -> bytes:
-    """The .ipynb file. `model` is the course's model file, if it has one."""
-    outline = outline_of(script)
-    knobs = {"seed": 0} | outline.knobs
-    if model and "model" in knobs:
-        knobs["model"] = model
-    text = text_for(script, lang, knobs=knobs)
+def notebook_of(number: str, script: Path, pieces: Pieces, lang: str) -> bytes:
+    """The .ipynb file."""
+    text = text_for(script, lang)
     warn_of_unknown_keys(text)
     text.entries = sentences.load("page") | sentences.load("notebook") | text.entries
     cells = [
         *opening(number, text),
-        *the_script(script, pieces, text, has_chapter=bool(outline.chapter)),
+        *the_script(script, pieces, text, has_chapter=bool(outline_of(script).chapter)),
         *the_run(script, pieces, text),
         *library_example(text),
         *quiz(text),
@@ -196,10 +192,7 @@ def write_all(scripts: Mapping[str, Path], course: TomlFile, folder: Path, lang:
     for number, script in scripts.items():
         pieces = pieces_of(script)
         if pieces.ending:
-            model = course.content.get("model", "")
-            contents[Path(f"{script.stem}.ipynb")] = notebook_of(
-                number, script, pieces, lang, model
-            )
+            contents[Path(f"{script.stem}.ipynb")] = notebook_of(number, script, pieces, lang)
         else:
             print(text("no_lesson", script=script.name), file=sys.stderr)
     contents |= {place: path.read_bytes() for place, path in files_beside(scripts, course).items()}

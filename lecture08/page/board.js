@@ -13,8 +13,7 @@ const chartPoint = (score, epoch) => `${48 + 34 * epoch},${228 - 0.22 * Math.max
 
 // A trial's curve so far. `part` is "train" or "dev".
 function curveOf(trial, part, className) {
-  const epochs = isOver() ? TABLES.epochs : trial.epochs;
-  const scores = lookUp(part, trial).slice(0, epochs).filter((score) => score >= 0);
+  const scores = lookUp(part, trial).slice(0, epochsShownOf(trial)).filter((score) => score >= 0);
   const points = scores.map(chartPoint);
   const line = document.createElementNS("http://www.w3.org/2000/svg", "polyline");
   line.setAttribute("points", [points[0], ...points].join(" ")); // one point alone is not drawn
@@ -24,9 +23,9 @@ function curveOf(trial, part, className) {
 
 function showChart() {
   const selected = selectedTrial();
-  const others = game.trials.filter((trial) => trial !== selected && (isOver() || !trial.dropped));
-  const curves = others.map((trial) => curveOf(trial, "dev", "other"));
-  if (selected) curves.push(curveOf(selected, "train", "train"), curveOf(selected, "dev", "dev"));
+  const drawn = game.trials.filter((trial) => isOver() || !trial.dropped);
+  const curves = drawn.filter((trial) => trial !== selected).map((trial) => curveOf(trial, "dev", "other"));
+  if (drawn.includes(selected)) curves.push(curveOf(selected, "train", "train"), curveOf(selected, "dev", "dev"));
   one("#curves").replaceChildren(...curves);
 }
 
@@ -38,17 +37,20 @@ function rowOf(trial, position) {
   const first = element("td");
   first.append(radio, `${position + 1}${position === game.chosen ? " ★" : ""}`);
   const values = KNOBS.map((name, i) => TABLES.knobs[name][trial.stops[i]]);
-  const cells = [...values, trial.epochs, percent(bestScoreOf(trial))];
+  const cells = [...values, epochsSpentOn(trial), percent(bestScoreOf(trial))];
   row.append(first, ...cells.map((cell) => element("td", cell)));
   row.classList.toggle("selected", radio.checked);
   return row;
 }
 
+let scrolledTo = null; // the position of the trial that the list was last scrolled to
+
 function showList() {
   const list = one("#trials");
   one("tbody", list).replaceChildren(...game.trials.map(rowOf));
   const row = one(".selected", list);
-  if (row) {
+  if (row && list.clientHeight && scrolledTo !== game.selected) {
+    scrolledTo = game.selected;
     // Scroll the list to the row, and leave the page where it is.
     const highest = row.offsetTop - one("thead", list).offsetHeight;
     const lowest = row.offsetTop + row.offsetHeight - list.clientHeight;
@@ -63,8 +65,9 @@ function describe(trial) {
     const key = game.selected === game.chosen ? "reading_of_chosen" : "reading";
     return say(key, { number, reading: lookUp("readings", trial) });
   }
+  if (trial.dropped) return say("is_dropped", { number });
   const [train, dev] = ["train", "dev"].map((part) => lookUp(part, trial)[trial.epochs - 1]);
-  const values = { number, epochs: trial.epochs, train: percent(train), dev: percent(dev) };
+  const values = { number, epochs: epochsSpentOn(trial), train: percent(train), dev: percent(dev) };
   return say(dev < 0 ? "diverged" : "scores", values);
 }
 
@@ -73,7 +76,7 @@ function showStanding() {
   const scores = game.trials.map(bestScoreOf);
   const best = Math.max(-1, ...scores);
   const values = { score: percent(best), number: scores.indexOf(best) + 1 };
-  one("#best-so-far").textContent = best < 0 ? "" : say("best_so_far", values);
+  one("#best-so-far").textContent = best < 0 ? "" : say(isOver() ? "best_at_the_end" : "best_so_far", values);
   const earlier = game.earlierScores.map(percent).join(", ");
   one("#earlier-games").textContent = earlier && say("earlier_games", { scores: earlier });
 }
@@ -87,6 +90,7 @@ function showControls() {
   const isAlreadyTried = positionOfSameTrial() >= 0;
   enable("#start-trial", game.stage === "playing" && epochsLeft() > 0 && !isAlreadyTried);
   enable("#test-it", game.stage === "predicting" && game.expected !== null);
+  enable("#new-game", game.trials.length > 0);
   let label = say("start_trial");
   if (isAlreadyTried) label = say("already_tried", { number: positionOfSameTrial() + 1 });
   if (!epochsLeft()) label = say("now_choose");
@@ -113,14 +117,15 @@ function showResult() {
   });
   const ranks = element("ul");
   for (const name of ["grid", "random", "halving"]) {
-    const { mean, beaten } = rivals[name];
+    const { median, beaten, level } = rivals[name];
     const values = {
       name: say(name),
-      mean: percent(mean),
+      median: percent(median),
       beaten: beaten[scorePosition],
+      level: level[scorePosition],
       of: TABLES.searches,
     };
-    ranks.append(element("li", say("rank", values)));
+    ranks.append(element("li", say(values.level ? "rank_with_ties" : "rank", values)));
   }
   const afterword = element("p", say("best_rate", { lr: TABLES.knobs.lr[best] }));
   one("#game-result").replaceChildren(element("p", outcome, "takeaway"), ranks, afterword);

@@ -1,18 +1,16 @@
 // One view at a time: the contents, a lesson, the game or the revision sheet. Each has its own
-// address, and the page remembers where the reader was.
+// address, and returns to where the reader was: see place.js.
 
 const TITLE = document.title;
-const PLACE = `place ${location.pathname}`; // { view, heights }: the last view, and how far down each was
 let isLoaded = false;
 history.scrollRestoration = "manual";
 
-const placeNow = () => load(PLACE) ?? { view: "contents", heights: {} };
 const fullAddress = (address) => location.href.split("#")[0] + address;
 
 // A link leads to the top of a view. Back and a reload return to where the reader was.
-function goTo(address) {
+function goTo(address, { fromTheTop = true } = {}) {
   if (location.hash !== address) history.pushState(null, "", fullAddress(address));
-  showAddress({ fromTheTop: true });
+  showAddress({ fromTheTop });
 }
 
 // Change the address, without adding a step for Back.
@@ -26,12 +24,14 @@ function showView(view, target, fromTheTop) {
   document.title = view.id === "contents" ? TITLE : `${heading.textContent} · ${TITLE}`;
   one("#start-slides").href = addressOfSlidesFor(view);
   one("#other-language").hash = view.id;
+  showNoticeOfAnswers();
 
-  const place = placeNow();
   if (target !== view) target.scrollIntoView();
-  else scrollTo(0, fromTheTop ? 0 : (place.heights[view.id] ?? 0));
+  else if (fromTheTop) scrollTo(0, 0);
+  else returnToMark(view);
   heading.focus({ preventScroll: true });
-  save(PLACE, { ...place, view: view.id });
+  rememberView(view.id);
+  rememberMark();
 }
 
 function showAddress({ fromTheTop = false } = {}) {
@@ -61,11 +61,21 @@ addEventListener("click", (event) => {
 });
 addEventListener("hashchange", () => showAddress());
 
-addEventListener("scroll", () => {
-  const view = one(".view.current");
-  if (isLoaded && view && !isPresenting()) {
-    save(PLACE, { view: view.id, heights: { ...placeNow().heights, [view.id]: scrollY } });
-  }
+// The view that is being read, or null during the slides or while the whole book prints.
+const viewInUse = () => (isLoaded && !isPresenting() ? one(".js .view.current") : null);
+
+function rememberMark() {
+  const view = viewInUse();
+  if (view) remember("marks", view.id, markOf(view));
+}
+
+addEventListener("scroll", rememberMark);
+
+// At another width, as when a phone is turned, the same part stays in view.
+let lastWidth = innerWidth;
+addEventListener("resize", () => {
+  if (viewInUse() && innerWidth !== lastWidth) returnToMark(viewInUse());
+  lastWidth = innerWidth;
 });
 
 // Until the page has loaded, the browser may still jump to the top of the view in the address.
@@ -77,18 +87,3 @@ addEventListener("load", () =>
 );
 if (!location.hash) replaceAddress(`#${placeNow().view}`);
 showAddress();
-
-// Open every folded section for printing, and fold it again afterwards.
-addEventListener("beforeprint", () => {
-  const folded = all("details:not([open])");
-  for (const details of folded) details.open = true;
-  const restore = () => {
-    for (const details of folded) details.open = false;
-    document.body.classList.remove("only-revision");
-  };
-  addEventListener("afterprint", restore, { once: true });
-});
-onClick("#print-sheet", () => {
-  document.body.classList.add("only-revision");
-  print();
-});

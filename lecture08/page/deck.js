@@ -5,6 +5,7 @@
 const SENTENCE = /.+?([.?!] |[。？！]|$)/gs;
 const LINE = /.*\n|.+/g;
 const TAKEAWAYS_PER_SLIDE = 3;
+const UPRIGHT_PHONE = "screen and (orientation: portrait) and (max-width: 48rem)"; // as in slides.css
 
 const numberOf = (lesson) => lesson.id.replace("lesson-", "");
 const overflows = (box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
@@ -13,7 +14,9 @@ const overflows = (box) => box.scrollHeight > box.clientHeight + 1 || box.scroll
 // student has guessed, and ".after" only from then on.
 function copyOf(part, without = ".before") {
   const copy = part.cloneNode(true);
-  for (const unwanted of all(`${without}, source, input[type=radio]`, copy)) unwanted.remove();
+  for (const unwanted of all(`${without}, input[type=radio]`, copy)) unwanted.remove();
+  for (const source of all("source", copy)) source.media = UPRIGHT_PHONE;
+  copy.classList.remove("wide"); // A table keeps its columns on any screen.
   for (const link of all("a.term", copy)) link.replaceWith(link.textContent);
   for (const node of [copy, ...all("[id], [tabindex]", copy)]) {
     node.removeAttribute("id");
@@ -25,8 +28,8 @@ function copyOf(part, without = ".before") {
 const copiesOf = (selector, within, without) => all(selector, within).map((part) => copyOf(part, without));
 
 // A slide with no words yet. It is put into #slide, so that it can be measured.
-function newSlide(heading, figure) {
-  const slide = element("div", "", figure ? "slide with-figure" : "slide");
+function newSlide(heading, figure, className = "") {
+  const slide = element("div", "", `slide ${figure ? "with-figure" : ""} ${className}`);
   slide.append(element("h2", heading));
   if (figure) slide.append(figure.cloneNode(true));
   slide.append(element("div", "", "words"));
@@ -77,32 +80,22 @@ function fill(box, waiting) {
   }
 }
 
-// As many slides as the parts need, all with this heading and figure.
-function slidesOf(heading, parts, figure) {
+// As many slides as the parts need, all with this heading, figure and class.
+function slidesOf(heading, parts, figure, className) {
   const slides = [];
   const waiting = [...parts];
   while (waiting.length || (figure && !slides.length)) {
-    slides.push(newSlide(heading, figure));
+    slides.push(newSlide(heading, figure, className));
     fill(one(".words", slides.at(-1)), waiting);
   }
   return slides;
 }
 
-// What the class votes on: the prompt and the choices.
-function partsToVoteOn(step) {
-  const parts = copiesOf(".prompt, .choices", step, ".after");
-  const takesANumber = one("[type=number]", step);
-  if (takesANumber && parts.length) {
-    // On the page a slider follows the prompt's colon. Here nothing does.
-    parts[0].textContent = parts[0].textContent.replace(/:$/, "?").replace(/：$/, "？");
-  }
-  return parts;
-}
-
 // The result and its reason, after the right choice if they do not begin by naming it.
 function partsOfAnswer(step) {
   const parts = copiesOf(".answer > :is(p, .command)", step);
-  const rightLabel = one(".right .label", step)?.textContent;
+  const rightLabels = all(".right .label", step); // A tie may make several right.
+  const rightLabel = rightLabels.length === 1 && rightLabels[0].textContent;
   const opening = parts[0]?.textContent.toLowerCase() ?? "";
   if (rightLabel && !opening.includes(rightLabel.toLowerCase())) {
     parts.unshift(element("p", `✓ ${rightLabel}`, "prompt tick"));
@@ -110,26 +103,31 @@ function partsOfAnswer(step) {
   return parts;
 }
 
-// The setting, the question beside its figure, and then the same figure with its answer.
-function slidesOfStep(step) {
+// The setting, the question and the answer, each beside the step's figure. A step that has none
+// gets the `picture` of the method.
+function slidesOfStep(step, picture) {
   const question = one("h3", step).textContent;
-  const [figureWithoutAnswer] = copiesOf(":scope > figure", step, ".after");
-  const [figure, ...otherFigures] = copiesOf(":scope > figure", step);
-
-  const slides = slidesOf(one(".counter", step).textContent, copiesOf(".settings > *", step));
-  const asking = slidesOf(question, partsToVoteOn(step), figureWithoutAnswer);
-  slides.push(...(asking.length ? asking : [newSlide(question)]));
-  slides.push(...slidesOf(question, partsOfAnswer(step), figure));
-  for (const other of otherFigures) slides.push(...slidesOf(question, [], other));
-  slides.push(...slidesOf(question, copiesOf(".answer > :is(.table, .code)", step)));
-  return slides;
+  const [unanswered = picture] = copiesOf(":scope > figure", step, ".after");
+  const [answered = picture, ...otherFigures] = copiesOf(":scope > figure", step);
+  const settings = copiesOf(".settings > *", step);
+  const asking = slidesOf(question, copiesOf(".prompt, .choices", step, ".after"), unanswered);
+  return [
+    ...(settings.length ? slidesOf(one(".counter", step).textContent, settings, unanswered) : []),
+    ...(asking.length ? asking : [newSlide(question)]),
+    ...slidesOf(question, partsOfAnswer(step), answered, "gives-answer"),
+    ...otherFigures.flatMap((other) => slidesOf(question, [], other)),
+    ...slidesOf(question, copiesOf(".answer > :is(.table, .code)", step)),
+  ];
 }
 
-// What a lesson says between two questions, or after the last.
-function slidesOfBetween(between, title) {
+// What a lesson says outside its questions: `parts` are its paragraphs, tables and figures.
+function slidesOfBetween(title, parts, picture) {
+  const [figure = picture, ...otherFigures] = parts.filter((part) => part.matches("figure"));
+  const paragraphs = parts.filter((part) => part.matches("p"));
   return [
-    ...slidesOf(title, copiesOf(":scope > :is(p, pre, .table)", between)),
-    ...copiesOf(":scope > figure", between).flatMap((figure) => slidesOf(title, [], figure)),
+    ...(parts.length ? slidesOf(title, paragraphs, figure, "roomy") : []),
+    ...otherFigures.flatMap((other) => slidesOf(title, [], other)),
+    ...slidesOf(title, parts.filter((part) => part.matches("pre, .table"))),
   ];
 }
 
@@ -146,8 +144,12 @@ function slideOfWhatIf(whatIf) {
     shrinkToFit(one(".words", slide));
   };
   one("h2", slide).append(row, element("small", say("slider_keys")));
-  slider.value = slider.defaultValue;
-  slider.addEventListener("input", show);
+  const place = `slide ${whatIf.id}`;
+  slider.value = positionOf(whatIf, place);
+  slider.addEventListener("input", () => {
+    remember("stops", place, stops[slider.value].dataset.value);
+    show();
+  });
   show();
   return slide;
 }
@@ -165,26 +167,48 @@ function slidesOfQuiz(task) {
   ];
 }
 
+// The main path: the picture of the method, each question and its answer, the what-if, the takeaway.
 function slidesOfLesson(lesson) {
   const title = one("h2", lesson).textContent;
-  const slides = slidesOf(title, copiesOf(".lead", lesson));
+  const [picture] = copiesOf(".steps > .between:not(.step ~ *) > figure", lesson);
+  const slides = [];
+  let between = copiesOf(".lead", lesson).filter((lead) => lead.textContent);
   for (const part of all(".steps > *", lesson)) {
-    slides.push(...(part.matches(".step") ? slidesOfStep(part) : slidesOfBetween(part, title)));
+    if (part.matches(".step")) {
+      slides.push(...slidesOfBetween(title, between, picture), ...slidesOfStep(part, picture));
+      between = [];
+    } else {
+      between.push(...copiesOf(":scope > *", part));
+    }
   }
+  slides.push(...slidesOfBetween(title, between, picture));
   slides.push(...all(".what-if", lesson).map(slideOfWhatIf));
-  slides.push(...slidesOf(title, copiesOf(".takeaway", lesson)));
-  for (const part of all(".part", lesson)) {
-    slides.push(...slidesOf(one("h3", part).textContent, copiesOf(":scope > :not(h3)", part)));
-  }
-  for (const part of all(".function", lesson)) {
-    slides.push(...slidesOf(one(".method h3", lesson).textContent, copiesOf(":scope > *", part)));
-  }
-  slides.push(...all(".quiz > li", lesson).flatMap(slidesOfQuiz));
+  const takeaway = copiesOf(".takeaway", lesson);
+  const figure = picture ?? copiesOf(".steps figure", lesson).at(-1);
+  if (takeaway.length) slides.push(...slidesOf(title, takeaway, figure, "roomy gives-answer"));
   return slides.length ? slides : [newSlide(title)];
 }
 
-function slidesOfTakeaways() {
-  const parts = all(".lesson .takeaway").map((takeaway) => {
+// What is a key away from the main path. Each slide has the `kind` that a key jumps to.
+function slidesOfAside(lesson) {
+  const ofPart = (part) => slidesOf(one("h3", part).textContent, copiesOf(":scope > :not(h3)", part));
+  const ofFunction = (part) => slidesOf(one(".method h3", lesson).textContent, copiesOf(":scope > *", part));
+  const byKind = {
+    idea: all(".part:is(.idea, .advice)", lesson).flatMap(ofPart),
+    formula: all(".part.of-formula", lesson).flatMap(ofPart),
+    code: all(".function", lesson).flatMap(ofFunction),
+    quiz: all(".quiz > li", lesson).flatMap(slidesOfQuiz),
+  };
+  for (const [kind, slides] of Object.entries(byKind)) {
+    for (const slide of slides) slide.dataset.kind = kind;
+  }
+  return Object.values(byKind).flat();
+}
+
+// The takeaways of the lessons with these numbers, and then the map of the field.
+function closingSlides(numbers) {
+  const lessons = all(".lesson").filter((lesson) => numbers.includes(numberOf(lesson)));
+  const parts = lessons.flatMap((lesson) => all(".takeaway", lesson)).map((takeaway) => {
     const part = element("div", "", "summary");
     part.append(element("strong", one("h2", takeaway.closest(".lesson")).textContent));
     part.append(element("p", takeaway.dataset.text));
@@ -192,7 +216,9 @@ function slidesOfTakeaways() {
   });
   const slides = [];
   while (parts.length) slides.push(...slidesOf(say("takeaways"), parts.splice(0, TAKEAWAYS_PER_SLIDE)));
-  return slides.length ? slides : [newSlide(say("takeaways"))];
+  const map = copiesOf(".field", document);
+  if (!slides.length) one(".note", map[0]).append(" ", say("none_shown"));
+  return [...slides, ...slidesOf(one("#field h3").textContent, map)];
 }
 
 function titleSlide() {

@@ -39,15 +39,25 @@ function lookUp(table, trial) {
   return TABLES[table][recordedRate][hidden][dropout][decay];
 }
 
-const epochsLeft = () => game.trials.reduce((left, trial) => left - trial.epochs, TABLES.budget);
-const bestScoreOf = (trial) => Math.max(...lookUp("dev", trial).slice(0, trial.epochs));
-const testScore = () => TABLES.scores[lookUp("test", game.trials[game.chosen])];
+// The last epoch that a trial can run: the one in which it diverges, if it does.
+const lastEpochOf = (trial) => lookUp("dev", trial).indexOf(-1) + 1 || TABLES.epochs;
+const epochsSpentOn = (trial) => Math.min(trial.epochs, lastEpochOf(trial));
+const epochsLeft = () => game.trials.reduce((left, trial) => left - epochsSpentOn(trial), TABLES.budget);
 const isOver = () => game.stage === "over";
+const epochsShownOf = (trial) => (isOver() ? TABLES.epochs : trial.epochs);
+const bestScoreOf = (trial) => Math.max(...lookUp("dev", trial).slice(0, epochsShownOf(trial)));
+const testScore = () => TABLES.scores[lookUp("test", game.trials[game.chosen])];
 const canTrain = (trial) =>
-  game.stage === "playing" && !trial.dropped && epochsLeft() > 0 && trial.epochs < TABLES.epochs;
+  game.stage === "playing" && !trial.dropped && epochsLeft() > 0 && trial.epochs < lastEpochOf(trial);
 
 function train(trial, epochs) {
-  if (canTrain(trial)) trial.epochs += Math.min(epochs, TABLES.epochs - trial.epochs, epochsLeft());
+  if (canTrain(trial)) trial.epochs += Math.min(epochs, lastEpochOf(trial) - trial.epochs, epochsLeft());
+}
+
+// A prediction is about one trial, so choosing another clears it.
+function choose() {
+  if (game.chosen !== game.selected) game.expected = null;
+  Object.assign(game, { chosen: game.selected, stage: "predicting" });
 }
 
 // The position of the trial that has the settings which are now on the controls, or -1.
@@ -82,11 +92,7 @@ onPress("#start-trial", startTrial, () => one("#board").scrollIntoView({ block: 
 onPress("#one-more", () => train(selectedTrial(), 1));
 onPress("#to-the-end", () => train(selectedTrial(), TABLES.epochs));
 onPress("#drop", () => (selectedTrial().dropped = !selectedTrial().dropped));
-onPress(
-  "#choose",
-  () => Object.assign(game, { chosen: game.selected, stage: "predicting" }),
-  () => focusOn(one("#expect input"), one("#board")),
-);
+onPress("#choose", choose, () => focusOn(one("#expect input"), one("#board")));
 onPress(
   "#not-yet",
   () => Object.assign(game, { chosen: null, stage: "playing" }),
@@ -98,8 +104,8 @@ onPress(
   () => focusOn(one("#game-result"), one("#game-result p")),
 );
 onClick("#new-game", () => {
-  if (game.trials.length && !isOver()) askFirst(say("really_leave"), say("yes_leave"), newGame);
-  else newGame();
+  if (isOver()) newGame();
+  else if (game.trials.length) askFirst(say("really_leave"), say("yes_leave"), newGame);
 });
 
 KNOBS.forEach((name, position) => {
@@ -107,7 +113,8 @@ KNOBS.forEach((name, position) => {
     play(() => (game.stops[position] = Number(event.target.value)));
   });
 });
-for (const type of ["input", "click"]) {
+// A tap that moves nothing counts as a prediction too.
+for (const type of ["input", "pointerup"]) {
   one("#expect input").addEventListener(type, (event) => {
     play(() => (game.expected = Number(event.target.value)));
   });

@@ -44,7 +44,7 @@ def accuracy_per_mille(errors: np.ndarray) -> list[Any]:
 
 
 def rivals(best_position: int) -> dict[str, Any]:
-    """Each rival's mean accuracy, and for every accuracy, how many of its searches did worse."""
+    """Each rival's median, and for every accuracy, how many of its searches were below or level."""
     rng = np.random.default_rng(best_position)
     best_rate = RATES[best_position] * challenge.BEST_RATE / curves.AXES["lr"][BEST]
     by_rival = {}
@@ -56,7 +56,9 @@ def rivals(best_position: int) -> dict[str, Any]:
             errors.append(replay.test_error(search(replay.train, rng)))
         scores = np.array(accuracy_per_mille(np.array(errors)))
         beaten = [int(np.sum(scores < score)) for score in possible]
-        by_rival[name] = {"mean": round(scores.mean()), "beaten": beaten}
+        level = [int(np.sum(scores == score)) for score in possible]
+        median = int(np.quantile(scores, 0.5, method="lower"))  # a score that some search had
+        by_rival[name] = {"median": median, "beaten": beaten, "level": level}
     return by_rival
 
 

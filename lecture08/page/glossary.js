@@ -5,7 +5,7 @@ const ENTRIES = new Map(); // by each form of a term in the page's language, in 
 for (const entry of all("#glossary > div")) {
   for (const form of JSON.parse(entry.dataset.forms)) {
     const isTooShort = form.length === 1; // one Chinese character is part of many words
-    if (/^[a-z]/i.test(form) === IS_ENGLISH && !isTooShort) ENTRIES.set(form.toLowerCase(), entry);
+    if (/\p{Script=Han}/u.test(form) !== IS_ENGLISH && !isTooShort) ENTRIES.set(form.toLowerCase(), entry);
   }
 }
 const FORMS = [...ENTRIES.keys()].sort((a, b) => b.length - a.length).join("|");
@@ -23,6 +23,14 @@ function linkTo(entry, words) {
   return link;
 }
 
+// A tap on a choice's words must pick that choice. So its link is a mark after the term.
+function markAfter(entry, words) {
+  const link = linkTo(entry, "");
+  link.classList.add("mark");
+  link.setAttribute("aria-label", say("what_is", { term: words }));
+  return [words, link];
+}
+
 function linkTerms(paragraphs) {
   const linked = new Set();
   const texts = paragraphs.flatMap((p) => [...p.childNodes]).filter((node) => node instanceof Text);
@@ -33,14 +41,18 @@ function linkTerms(paragraphs) {
       const entry = ENTRIES.get(match[1].toLowerCase());
       if (!entry || linked.has(entry)) continue;
       linked.add(entry);
-      pieces.push(text.data.slice(position, match.index), linkTo(entry, match[0]));
+      const isInAChoice = text.parentElement.matches(".label");
+      pieces.push(text.data.slice(position, match.index));
+      pieces.push(...(isInAChoice ? markAfter(entry, match[0]) : [linkTo(entry, match[0])]));
       position = match.index + match[0].length;
     }
     text.replaceWith(...pieces, text.data.slice(position));
   }
 }
 
-for (const part of all(".lesson .lead, .lesson .takeaway")) linkTerms([part]);
-for (const part of all(".step, .between, .stop, .part, .tasks > li")) {
-  linkTerms(all("p:is(.setting, .observation, .why, .asked, .in-words), .idea > p, .advice li", part));
+for (const part of all(".lesson :is(h2, h3, .lead, .takeaway, .feedback)")) linkTerms([part]);
+for (const choices of all(".choices")) linkTerms(all(".label", choices));
+for (const part of all(".step, .between, .fine, .stop, .part, .function, .tasks > li")) {
+  const prose = "p:is(.setting, .observation, .why, .note, .asked, .prompt, .in-words)";
+  linkTerms(all(`${prose}, .idea > p, .advice li, .function > p`, part));
 }

@@ -1,6 +1,6 @@
 // Guess, then see. An item is anything that takes a guess: a step, a quiz question or an exercise.
-// Its state is { guess, open }, where `open` says whether its answer shows. The guess is a choice's
-// id, a number as text, or a few words, and is "" if there is none.
+// Its state is { guess, open, seen }. The guess is a choice's id, a number as text, or a few words,
+// and is "" if there is none. `open` says whether its answer shows, and `seen` whether it ever has.
 
 const ITEMS = all(".guessable");
 const keyOf = (item) => `guess ${item.dataset.chapter} ${item.id}`;
@@ -53,20 +53,38 @@ function showItem(item, allAreShown) {
   one(".nudge", item).textContent = "";
 }
 
+// All the answers can be shown in the whole book, or in one lesson.
+const keyOfAll = (view) => (view.matches(".lesson") ? `all answers ${view.id}` : "all answers");
+const showsAll = (view) => load("all answers") === true || load(keyOfAll(view)) === true;
+
+const wasAnswered = (step) => Boolean(stateOf(step).open || stateOf(step).seen);
+
+// A step is passed once it, or a later one, has been answered. So trying it again hides nothing else.
+function markPassed(steps, allAreShown) {
+  const last = allAreShown ? steps.length : steps.map(wasAnswered).lastIndexOf(true);
+  steps.forEach((step, position) => step.classList.toggle("passed", position <= last));
+}
+
 function showLesson(lesson) {
+  const allAreShown = showsAll(lesson);
+  for (const item of all(".guessable", lesson)) showItem(item, allAreShown);
   const steps = all(".steps > .step", lesson);
-  lesson.classList.toggle("done", steps.every((step) => step.matches(".open")));
-  const answered = steps.filter((step) => stateOf(step).open).length;
+  markPassed(steps, allAreShown);
+  markPassed(all(".more > .step", lesson), allAreShown);
+  lesson.classList.toggle("done", steps.every((step) => step.matches(".passed")));
+  const answered = steps.filter(wasAnswered).length;
   let progress = say("answered", { answered, count: steps.length });
   if (answered === steps.length) progress = say("done");
   one(`#contents [href="#${lesson.id}"] .progress`).textContent = answered ? progress : "";
 }
 
+function showNoticeOfAnswers() {
+  one("#all-shown").hidden = !showsAll(one(".view.current") ?? one("#contents"));
+}
+
 function showGuesses() {
-  const allAreShown = load("all answers") === true;
-  one("#all-shown").hidden = !allAreShown;
-  one("#show-all").textContent = say(allAreShown ? "hide_all" : "show_all");
-  for (const item of ITEMS) showItem(item, allAreShown);
+  showNoticeOfAnswers();
+  one("#show-all").textContent = say(showsAll(one("#contents")) ? "hide_all" : "show_all");
   all(".lesson").forEach(showLesson);
 }
 
@@ -90,7 +108,7 @@ function submit(item) {
 }
 
 function tryAgain(item) {
-  save(keyOf(item), { ...stateOf(item), open: false }); // the last guess stays, to be changed
+  save(keyOf(item), { ...stateOf(item), open: false, seen: true }); // the last guess stays, to be changed
   showGuesses();
   focusOn(one("input:checked", item) ?? one("input", item), one(".guess", item));
 }
@@ -104,13 +122,14 @@ function keepDraft(item, input) {
   } else if (input.type === "number" && guess) {
     one("[type=range]", item).value = guess;
   }
-  save(keyOf(item), { guess, open: false });
+  save(keyOf(item), { ...stateOf(item), guess, open: false });
   one(".nudge", item).textContent = "";
 }
 
 for (const item of ITEMS) {
   item.addEventListener("input", (event) => keepDraft(item, event.target));
-  onClick("[type=range]", (event) => keepDraft(item, event.target), item); // a tap that moves nothing
+  // A tap that moves nothing counts as a guess too.
+  one("[type=range]", item)?.addEventListener("pointerup", (event) => keepDraft(item, event.target));
   item.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target.matches("input") && !event.isComposing) {
       event.preventDefault();
@@ -122,11 +141,16 @@ for (const item of ITEMS) {
   onClick(".again", () => tryAgain(item), item);
 }
 
+function hideAllAnswers(views) {
+  for (const view of views) save(keyOfAll(view), false);
+}
+
 // Showing all answers changes no guess, so it can be switched off again.
 onClick(".show-all, #hide-all", (event) => {
   const view = one(".view.current");
   const firstUnanswered = one(".step:not(.open) h3", view);
-  save("all answers", load("all answers") !== true);
+  if (showsAll(view)) hideAllAnswers(view.matches(".lesson") ? [view, one("#contents")] : all(".view"));
+  else save(keyOfAll(view), true);
   showGuesses();
   if (event.target.id !== "show-all") focusOn(firstUnanswered ?? one("h1, h2", view));
 });
@@ -134,7 +158,7 @@ onClick(".show-all, #hide-all", (event) => {
 onClick("#clear", () =>
   askFirst(say("really_clear"), say("yes_clear"), () => {
     for (const item of ITEMS) save(keyOf(item), { guess: "", open: false });
-    save("all answers", false);
+    hideAllAnswers(all(".view"));
     showGuesses();
   }),
 );

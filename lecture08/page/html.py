@@ -19,6 +19,7 @@ FOLDER = Path(__file__).parent
 STYLES = "page.css", "game.css", "slides.css", "print.css"
 SCRIPTS = [  # in this order, since each may use those before it
     "shared.js",
+    "place.js",
     "guesses.js",
     "what_ifs.js",
     "glossary.js",
@@ -27,6 +28,7 @@ SCRIPTS = [  # in this order, since each may use those before it
     "deck.js",
     "slides.js",
     "book.js",
+    "printing.js",
 ]
 FLAG_OR_EXPONENT = r"(?<![\w-])--[a-z][a-z-]*|\d[\d.]*e-\d+"
 LETTERS_ACROSS_A_PHONE = 32
@@ -88,16 +90,18 @@ def page(lessons: Sequence[Lesson], lang: str, title: str = "") -> str:
     for line in text.entries["checklist"]:
         if any(number in chapters for number in line["lessons"].split()):
             checklist.append(line[lang])
-    all_their_words = str([lesson.record for lesson in lessons]).lower()  # good enough to search
+    sources = [(lesson.record, lesson.text.entries.get("formula")) for lesson in lessons]
+    all_their_words = str(sources).lower()  # good enough to search
     glossary = []
     for entry in text.entries["glossary"]:
-        if any(term.lower() in all_their_words for term in entry["term"]):
+        if any(term.lower() in all_their_words for term in entry["term"] + entry.get("forms", [])):
             glossary.append(entry)
     template = environment(lang).get_template("page.html")
     return template.render(
         title=title or text("handout_title"),
         lessons=lessons,
         checklist=checklist,
+        field=text.entries["field"],
         glossary=glossary,
         game=game.tables() | {"readings": game.readings_in_words(text)},
         examples=game.examples(),

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import textwrap
-from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
+
+from lecture08.show.wrapping import FULL_LINE, wrapped
 
 from rich.cells import cell_len
 
@@ -17,25 +17,10 @@ if TYPE_CHECKING:
 
 SMALLEST_FONT = 16  # points, which is 11 pixels on a phone that is 360 pixels wide
 # The longest lines, in letters. A Chinese character counts as two.
-FULL_LINE = 46
 AXIS_LABEL = 38
 SIDE_LABEL = 30  # along the y axis
 BESIDE_A_POINT = 22
 TICK_LABEL = 15  # on the y axis
-
-
-def wrapped_line(line: str, letters: int) -> str:
-    """Break a line into the fewest lines that will do, of about equal length."""
-    if cell_len(line) <= letters:
-        return line
-    longest = round(letters * len(line) / cell_len(line))  # in characters
-    is_chinese = cell_len(line) > len(line)  # which may break anywhere
-    fill = partial(textwrap.fill, line, break_long_words=is_chinese, break_on_hyphens=False)
-    return min(map(fill, range(longest // 2, longest + 1)), key=lambda text: text.count("\n"))
-
-
-def wrapped(words: str, letters: int) -> str:
-    return "\n".join(wrapped_line(line, letters) for line in words.split("\n"))
 
 
 def wrap(text: Text, letters: int) -> None:

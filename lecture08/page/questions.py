@@ -101,9 +101,9 @@ def steps_of(number: str, shot: Shot, text: Text) -> list[Step]:
 
 
 def id_of_entry(entry: Mapping[str, Any], shipped: Sequence[Mapping[str, Any]]) -> str:
-    """A shipped entry's position in the chapter's file, or a hash of a lecturer's entry."""
+    """A shipped entry's `id` or else its position, or a hash of a lecturer's entry."""
     if entry in shipped:
-        return str(shipped.index(entry) + 1)
+        return entry.get("id", str(shipped.index(entry) + 1))
     return id_from_words(entry["question"]["en"] + entry.get("flags", ""))
 
 
@@ -126,11 +126,12 @@ def exercises_of(number: str, record: Record, text: Text, answers: bool) -> list
     for position, exercise in enumerate(record["exercises"], start=1):
         entry = entry_behind(exercise, text)
         is_yes_or_no = re.match(r"(Yes|No)\b", entry["answer"]["en"])
+        was_released = entry in shipped and "id" not in entry
         task = Task(
             question=exercise["question"],
             id=f"exercise-{number}-{id_of_entry(entry, shipped)}",
             guess=yes_or_no(text) if is_yes_or_no else Guess(),
-            released_id=f"exercise-{number}-{position}" if entry in shipped else "",
+            released_id=f"exercise-{number}-{position}" if was_released else "",
             command=exercise["command"],
             answer=exercise["answer"] if answers else "",
         )

@@ -30,21 +30,21 @@ function focusOn(target, area = target) {
 
 // Each value is stored under a key of its own, and read again whenever it is needed. So two tabs
 // never overwrite each other. A value that the browser refuses to store is kept in `unsaved`,
-// until the page is closed.
+// until the page is closed. With `storage` "sessionStorage", it lasts only as long as the tab.
 const unsaved = new Map();
 
-function load(key) {
+function load(key, storage = "localStorage") {
   if (unsaved.has(key)) return structuredClone(unsaved.get(key));
   try {
-    return JSON.parse(localStorage.getItem(`lecture08 ${key}`));
+    return JSON.parse(window[storage].getItem(`lecture08 ${key}`));
   } catch {
     return null;
   }
 }
 
-function save(key, value) {
+function save(key, value, storage = "localStorage") {
   try {
-    localStorage.setItem(`lecture08 ${key}`, JSON.stringify(value));
+    window[storage].setItem(`lecture08 ${key}`, JSON.stringify(value));
     unsaved.delete(key);
   } catch {
     unsaved.set(key, value);
@@ -56,10 +56,37 @@ function save(key, value) {
 function keepShowing(show) {
   show();
   addEventListener("storage", (event) => {
-    const isOnlyScrolling = event.key?.startsWith("lecture08 place"); // see PLACE in book.js
+    const isOnlyScrolling = event.key?.startsWith("lecture08 place"); // see PLACE in place.js
     if (!isOnlyScrolling) show();
   });
   addEventListener("pageshow", show);
+}
+
+// A press may put another control under the finger, where the second half of a double tap would
+// undo the first. So that half is ignored, except on a button that is meant to be pressed again.
+const DOUBLE_TAP = { milliseconds: 500, pixels: 30 };
+let lastPress = null;
+
+function isSecondTap(event) {
+  if (!lastPress || event.timeStamp - lastPress.timeStamp > DOUBLE_TAP.milliseconds) return false;
+  const { clientX, clientY } = event.touches?.[0] ?? event;
+  return Math.hypot(clientX - lastPress.clientX, clientY - lastPress.clientY) < DOUBLE_TAP.pixels;
+}
+
+function ignoreSecondTap(event) {
+  const isFromTheKeyboard = event.type === "click" && event.detail === 0;
+  if (isFromTheKeyboard) return;
+  if (isSecondTap(event)) {
+    if (event.cancelable) event.preventDefault();
+    event.stopPropagation();
+  } else if (event.type === "click") {
+    const isAPress = event.target.closest("button:not(.repeats), a, summary") || event.target.matches("dialog");
+    lastPress = isAPress ? event : null;
+  }
+}
+
+for (const type of ["touchstart", "mousedown", "pointerup", "click"]) {
+  addEventListener(type, ignoreSecondTap, { capture: true, passive: false });
 }
 
 // Ask the question in a dialog. Its button, labelled `answer`, carries out the action.

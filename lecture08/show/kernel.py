@@ -100,8 +100,10 @@ class CellPresenter(Presenter):
         for block, words in step[:end_of_question]:
             if block.kind != "figure":
                 self.terminal.show([words])
-            elif self.figures.inline and (self.is_for_guessing or "question" not in kinds):
+            elif self.figures.inline and (self.is_for_guessing or block.id != "method"):
                 self.show_picture(self.picture(block), words)
+            else:
+                self.figures.displayed.add(block.id)
 
         answer = step[end_of_question:]
         pictures = {}

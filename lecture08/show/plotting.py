@@ -191,11 +191,21 @@ def has_answer(figure: Figure) -> bool:
     return any(part not in figure.texts for part in parts)
 
 
+def limits_until_answer(ax: Axes, low: float, high: float) -> None:
+    """Other limits for the y axis while the answer is hidden, since its own would hint at it."""
+    vars(ax)["limits_by_hidden"] = {True: (low, high), False: ax.get_ylim()}
+
+
 def hide_answers(figure: Figure, hidden: bool) -> None:
     """Hide, or show again, what was drawn with gid=ANSWER. The layout stays as it is."""
     if hidden:
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
+    for ax in figure.axes:
+        if limits := vars(ax).get("limits_by_hidden"):
+            ax.set_ylim(limits[hidden])
+            if ax.get_yscale() == "log":
+                log_ticks(ax.yaxis, *limits[hidden])
     for artist in figure.findobj():
         if artist.get_gid() == ANSWER:
             artist.set_visible(not hidden)
@@ -211,6 +221,7 @@ class Figures(ExitStack):
     ) -> None:
         super().__init__()
         self.narrow = narrow  # for a phone
+        self.width = NARROW if narrow else WIDE
         self.number = number
         self.knobs = knobs
         self.words = words or Text(knobs.lang, number, vars(knobs))
@@ -278,7 +289,7 @@ class Figures(ExitStack):
                 pyplot.close(label)
                 figure = pyplot.figure(label, (WIDE, height), room * dpi, layout=layout)
         else:
-            figure = Figure((NARROW if self.narrow else WIDE, height), layout=layout)
+            figure = Figure((self.width, height), layout=layout)
         figure.suptitle(title)
         self.made[name] = figure
         return figure

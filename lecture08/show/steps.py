@@ -62,6 +62,16 @@ class Presenter:
             elif self.figures.inline:
                 self.draw(block)
                 self.figures.display(block.id)
+            elif self.figures.knobs.step and self.figures.windowed and not pauses:
+                self.move_on()  # A figure between questions, such as the method's, gets its turn.
+                self.draw(block)
+                self.figures.display(block.id)
+                self.keep_open([block])
+
+    def keep_open(self, figure_blocks: Sequence[Block]) -> None:
+        """Until `move_on`, wait in a way that keeps the windows alive and takes Enter there too."""
+        self.open_windows = [block.id for block in figure_blocks]
+        self.terminal.wait = partial(pause.wait_beside, self.figures.made[self.open_windows[0]])
 
     def draw(self, block: Block) -> None:
         self.figures.draw(block)
@@ -76,9 +86,7 @@ class Presenter:
             hide_answers(figures.made[block.id], hidden=True)
             figures.display(block.id)
         if figure_blocks and figures.windowed:
-            self.open_windows = [block.id for block in figure_blocks]
-            # Until `move_on`, wait in a way that keeps the window alive and takes Enter there too.
-            self.terminal.wait = partial(pause.wait_beside, figures.made[self.open_windows[0]])
+            self.keep_open(figure_blocks)
 
         self.terminal.show([question])  # which waits for Enter
 

@@ -55,10 +55,7 @@ CLAIMS = {
         lambda r: (
             verdicts(r["budgets"]) == ["grid"] * 3 and set(verdicts(r["one_axis"])) == {"random"}
         ),
-        lambda r: (
-            verdicts(r["budgets"]) == ["grid", "random"]
-            and r["budgets"][0]["grid_best"] > r["budgets"][1]["grid_best"]
-        ),
+        lambda r: abs(r["budgets"][0]["grid_best"] - r["budgets"][0]["random_expected"]) < 0.01,
         lambda r: verdicts(r["budgets"])[1:] == ["grid"] * 2,
         lambda r: r["trials_needed"] == 299,
     ],
@@ -77,7 +74,7 @@ CLAIMS = {
         lambda r: max(scores(r)) < 0.75,
     ],
     "04": [
-        lambda r: all(row["exact"] == 0 for row in r["theory"]),
+        lambda r: last(r)[0] == approx(0.01),
         lambda r: 0.72 < 0.5 + last(r)[0] < 0.73,
         lambda r: 0.01 < r["cure"]["untouched"]["value"] < 0.03,
         lambda r: last(r)[1] / last(r)[0] == approx(0.5, abs=0.03),
@@ -91,7 +88,7 @@ CLAIMS = {
         ),
     ],
     "06": [
-        lambda r: r["replay"]["verdict"] == "random" and r["replay"]["best_cut_rate"] > 0.8,
+        lambda r: r["replay"]["verdict"] != "halving" and abs(r["replay"]["gap"]["value"]) < 0.01,
         lambda r: (
             [b[0][0] for b in r["brackets"]] == [81, 34, 15, 8, 5]
             and r["brackets"][-1] == [[5, 81]]
@@ -106,10 +103,7 @@ CLAIMS = {
         lambda r: r["median_regret"]["bayesian"] > 1,
     ],
     "08": [
-        lambda r: (
-            abs(bias(r, "coin_flips")) < 0.025
-            and r["coin_flips"][0]["tuned"] == approx(r["coin_flips"][0]["nested"])
-        ),
+        lambda r: r["coin_flips"][-1]["tuned"] == approx(0.67, abs=0.02),
         lambda r: bias(r, "coin_flips") == approx(0.05, abs=0.012),
         lambda r: r["coin_flips"][-1]["nested"] == approx(r["coin_flips"][-1]["tuned"]),
         lambda r: abs(bias(r, "real_signal")) < 0.01,
@@ -125,7 +119,7 @@ CLAIMS = {
     ],
     "10": [
         lambda r: r["outcome"] == "survives",
-        lambda r: r["shared"]["gap"]["value"] < 0.05,
+        lambda r: r["shared"]["a"] > 0.75,
         lambda r: r["tuned"]["gap"]["value"] > 0.15,
     ],
     "11": [

@@ -211,8 +211,12 @@ def shows_something(ax):
 def test_a_figure_helps_a_guess_and_then_says_its_finding(lesson, number):
     report = lesson(number, "--quick")["report"]
     kinds = "".join(block["kind"][0] for block in report if block["kind"] in ("question", "figure"))
-    assert kinds.count("qf") == kinds.count("f") == len(lesson.figures)
-    for block in (b for b in report if b["kind"] == "figure" and not b.get("detail")):
+    assert kinds.startswith("fq") and kinds.count("qf") + 1 == kinds.count("f") == len(
+        lesson.figures
+    )
+    method, *others = (b for b in report if b["kind"] == "figure" and not b.get("detail"))
+    assert method["id"] == "method" and "finding" not in method
+    for block in others:
         figure = lesson.figures[block["id"]]
         [title] = [text for text in figure.texts if text.get_visible()]
         assert title.get_text() == block.get("finding", block["text"])

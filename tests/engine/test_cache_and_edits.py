@@ -253,7 +253,7 @@ print(sorted({{"torch", "sklearn"}} & sys.modules.keys()))"""
     for line in lines:
         warm.run(line, env)
     first = pictures()
-    assert libraries_loaded() == "[]" and pictures() == first and len(first) == 13
+    assert libraries_loaded() == "[]" and pictures() == first and len(first) == 17
     spawn("06", "--quick --lang zh --seed 0", tmp_path)
     assert pictures()["06_curves.png"] != first["06_curves.png"]
     for rc, same in (("", True), ("axes.facecolor: yellow", False)):

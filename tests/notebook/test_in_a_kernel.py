@@ -34,7 +34,9 @@ def test_a_script_pasted_into_a_cell(tmp_path):
         outputs = run(text)
     found = record(tmp_path, "03")
     assert (found["knobs"]["epochs"], found["results"]["engine"]) == (2, "stacked")
-    assert "".join(outputs.folds).count("<img") == len(found["figures"]) == 3
+    assert (
+        "".join(outputs.folds).count("<img") == len(found["figures"]) - 1 == 3
+    )  # all but the method's
 
 
 def test_answers_are_folded_and_the_plain_form_is_the_terminals(tmp_path):
@@ -53,8 +55,8 @@ def test_answers_are_folded_and_the_plain_form_is_the_terminals(tmp_path):
             assert block["text"] in folded and block["text"] not in shown.unfolded
     assert found["takeaway"] in folded and "<img" in folded
     assert "<details open" not in folded and all("<details open" in fold for fold in opened.folds)
-    unanswered = shown.of_type("image/png")[0]
-    assert unanswered.strip() not in folded
+    method, unanswered, answered, *_ = shown.of_type("image/png")
+    assert [png.strip() in folded for png in (method, unanswered, answered)] == [False, False, True]
     assert "%run 02_log_scale.py --high 10" in shown.unfolded
 
     printed = spawn("02", "", tmp_path, root=tmp_path).stdout

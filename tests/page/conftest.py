@@ -5,18 +5,33 @@ import shutil
 from lecture08.files import catalogue
 from lecture08.page import handout, html, lessons
 from lecture08.page.order import Shot
+from lecture08.page.pictures import Image, Images, Picture
 
 import pytest
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
+NO_DOUBLE_TAPS = """addEventListener("DOMContentLoaded", () => {
+    if (typeof DOUBLE_TAP === "object") DOUBLE_TAP.milliseconds = -1;
+})"""
+
+
+def blank_pictures(record):
+    """Stand-ins of the figures' usual size, which need no drawing."""
+    address = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"
+    images = Images(Image(address, 1260, 540))
+    figures = [block for block in record["report"] if block["kind"] == "figure"]
+    return {block["id"]: Picture(block["text"], block["text"], images) for block in figures}
 
 
 @pytest.fixture(scope="session")
 def pages(tmp_path_factory, records):
-    """Two lessons in English, one in Chinese, and all of them without figures or what-ifs."""
+    """Two lessons in English, one in Chinese, and all of them with blank figures, no what-ifs."""
     folder = tmp_path_factory.mktemp("pages")
     scripts = {number: catalogue.script(number) for number in ("02", "07")}
-    every = [lessons.lesson_of(n, Shot(record, {}), [], "en") for n, record in records.items()]
+    every = [
+        lessons.lesson_of(number, Shot(record, blank_pictures(record)), [], "en")
+        for number, record in records.items()
+    ]
     (folder / "all.html").write_text(html.page(every, "en"), "utf-8")
     return {
         "en": handout.write(str(folder), "en", ["--quick"], scripts=scripts),
@@ -40,11 +55,13 @@ def visit(browser, pages):
     """Opens a page, by its name or its path. It may log nothing and request nothing."""
     contexts, problems = [], []
 
-    def open_page(name, address="", size=(390, 800), beside=None, **options):
+    def open_page(name, address="", size=(390, 800), beside=None, hurried=True, **options):
         if not beside:  # another tab, whose storage it then shares
             viewport = dict(width=size[0], height=size[1])
             contexts.append(browser.new_context(viewport=viewport, offline=True, **options))
         page = (beside.context if beside else contexts[-1]).new_page()
+        if hurried:  # A test clicks so fast that two clicks would pass for a double tap.
+            page.add_init_script(NO_DOUBLE_TAPS)
         page.set_default_timeout(10_000)
         page.on("console", problems.append)
         page.on("pageerror", problems.append)

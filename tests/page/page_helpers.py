@@ -32,3 +32,14 @@ def guess(page, item, value):
 
 def verdict(page, item):
     return page.text_content(f"#{item} .verdict")
+
+
+def double_tap(page, selector):
+    """Two taps on the same spot, whatever the first one puts there."""
+    page.wait_for_timeout(550)  # so that an earlier tap is no part of it
+    part = page.locator(selector).first
+    part.scroll_into_view_if_needed()
+    box = part.bounding_box()
+    for _ in range(2):
+        page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.wait_for_timeout(80)

@@ -29,23 +29,6 @@ def test_one_lesson_shows_at_a_time_and_the_contents_say_what_is_done(visit):
     assert page.locator(".progress").all_inner_texts() == ["1 of 2", "✓ done", "", ""]
 
 
-def test_back_reload_and_reopening_return_to_the_place(visit):
-    page = visit("en", "#lesson-02")
-    guess(page, "q-02-where", "20")
-    page.evaluate("scrollTo(0, 700)")
-    page.wait_for_function("placeNow().heights['lesson-02'] === 700")
-    at_the_place = "isLoaded && location.hash === '#lesson-02' && scrollY === 700"
-    page.reload()
-    page.wait_for_function(at_the_place)
-    page.evaluate("goTo('#game')")
-    page.wait_for_selector("#game")
-    page.go_back()
-    page.wait_for_function(at_the_place)
-    reopened = visit("en", beside=page)
-    reopened.wait_for_function(at_the_place)
-    assert reopened.is_visible("#q-02-where .why")
-
-
 def test_nothing_further_down_shows_while_a_question_is_open(visit):
     page = visit("all")
     for lesson in page.locator(".lesson").all():
@@ -128,8 +111,10 @@ def test_after_back_a_slider_shows_the_value_that_it_uses(visit, pages):
     assert stop.get_attribute("data-value") == what_if.locator("output").inner_text()
 
 
-def test_without_a_script_and_in_print_it_is_whole(visit):
+def test_without_a_script_and_by_its_print_button_it_is_whole(visit):
     plain, printed = visit("en", java_script_enabled=False), visit("en", size=PROJECTOR)
+    printed.evaluate("() => { print = () => {} }")
+    printed.click("#print-book")
     printed.emulate_media(media="print")
     for page in (plain, printed):
         assert not page.locator("input:visible, button:visible, .before:visible").count()
@@ -139,6 +124,33 @@ def test_without_a_script_and_in_print_it_is_whole(visit):
     notice = plain.locator("#needs-script")
     assert is_in_view(notice) and "download" in notice.inner_text()
     assert not printed.is_visible("#needs-script") and not visit("en").is_visible("#needs-script")
+    printed.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert printed.locator(".view:visible, details[open]").count() == 1
+
+
+def test_the_browsers_print_gives_what_is_in_view(visit):
+    page = visit("en", "#lesson-02")
+    guess(page, "q-02-where", "20")
+    page.emulate_media(media="print")
+    assert page.locator(".view:visible").get_attribute("id") == "lesson-02"
+    assert page.is_visible("#q-02-where .why") and page.is_visible("#q-02-how_many .before img")
+    assert not page.locator("#q-02-how_many .after:visible, .takeaway:visible").count()
+    page.evaluate("goTo('#slides/02/1')")
+    assert len(re.findall(rb"/Type\s*/Page\b", page.pdf())) == 1 and page.is_visible("#slide img")
+
+
+def test_terms_are_linked_in_headings_choices_and_feedback(visit):
+    page = visit("all", "#lesson-01")
+    choice = page.locator("#q-01-one_budget li", has_text="Random search")
+    choice.locator(".term").click()
+    assert page.inner_text("#term dt").startswith("random search")
+    page.click("#term .close")
+    assert not choice.locator("input").is_checked()
+    choice.locator(".label").click(position={"x": 9, "y": 9})
+    assert choice.locator("input").is_checked()
+    assert page.locator(".step h3 .term").count() > 5 < page.locator(".feedback .term").count()
+    linked = " ".join(page.locator(".term").all_text_contents())
+    assert all(term in linked for term in ("batch size", "momentum", "variance", "95% interval"))
 
 
 @pytest.mark.parametrize("attribute", ["src", "srcdoc"])
@@ -168,6 +180,4 @@ def test_the_revision_sheet_has_the_rules_and_formulas_on_two_pages(visit, recor
         assert all(rule.replace("`", "") in sheet for rule in record["advice"])
         assert record["takeaway"] not in sheet
     assert page.locator("#revision .formula").count() == len(records)
-    page.evaluate("print = () => {}")
-    page.click("#print-sheet")
     assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 2

@@ -6,7 +6,6 @@ from page_helpers import IN_A_BROWSER, has_focus, is_in_view
 
 import numpy as np
 import pytest
-from pytest import approx
 
 CONTROLS = "#one-more", "#to-the-end", "#drop", "#choose", "#start-trial"
 
@@ -63,8 +62,9 @@ def test_the_game_keeps_its_budget_and_reports_the_recorded_run(visit):
 
 
 @in_a_browser
-def test_on_a_phone_the_board_is_in_view_and_no_control_moves(visit):
-    page = visit("en", "#game", size=(390, 664))
+@pytest.mark.parametrize(("lang", "width"), [("en", 320), ("en", 360), ("zh", 320), ("en", 390)])
+def test_on_a_phone_the_board_is_in_view_and_no_control_moves(visit, lang, width):
+    page = visit(lang, "#game", size=(width, 664))
     start(page, 0)
     places = [page.locator(control).bounding_box() for control in CONTROLS]
     for rate in range(1, 19):
@@ -72,14 +72,48 @@ def test_on_a_phone_the_board_is_in_view_and_no_control_moves(visit):
         row, box = (page.locator(part).bounding_box() for part in ("tr.selected", "#trials"))
         assert box["y"] < row["y"] < row["y"] + row["height"] <= box["y"] + box["height"] + 1
     before = rows(page)
-    for label in ("Take back", "Drop"):
+    for curves_drawn in (18, 20):
         page.click("#drop")
-        assert page.inner_text("#drop") == label and has_focus(page.locator("#drop"))
+        assert page.locator("#curves > *").count() == curves_drawn
+        assert has_focus(page.locator("#drop"))
         assert rows(page) == before and len(before) == 19
         assert [page.locator(control).bounding_box() for control in CONTROLS] == places
     assert is_in_view(page.locator("#board")) and page.is_disabled("#start-trial")
     assert page.eval_on_selector("#trials", "list => list.scrollWidth <= list.clientWidth")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.eval_on_selector("#trials", "list => list.scrollTop = 0")
+    page.fill("#knob-lr", "3")
+    assert page.eval_on_selector("#trials", "list => list.scrollTop") == 0
+
+
+@in_a_browser
+def test_a_blow_up_costs_its_own_epochs_and_the_end_shows_whole_curves(visit):
+    dev = curves.load().dev
+    sound = np.isfinite(dev).sum(axis=-1)
+    rate, *others = map(int, np.argwhere((sound > 0) & (sound < 8))[0])
+    page = visit("en", "#game")
+    page.evaluate(
+        """([rate, others]) => play(() => {
+            game.number = 1;
+            game.stops = [TABLES.games[1].rows.indexOf(rate), ...others];
+        })""",
+        [rate, others],
+    )
+    page.click("#start-trial")
+    page.click("#to-the-end")
+    assert page.inner_text("#epochs-left") == f"Epochs left: {62 - sound[(rate, *others)]}"
+    assert page.is_disabled("#one-more")
+    page.click("#choose")
+    page.fill("#expect input", "600")
+    page.click("#not-yet")
+
+    start(page, game.BEST_POSITIONS[1])  # for one epoch only
+    page.click("#choose")
+    assert page.inner_text("#expect output") == "?" and page.is_disabled("#test-it")
+    page.fill("#expect input", "900")
+    page.click("#test-it")
+    best = f"{1 - np.nanmin(dev[(game.BEST, *others)]):.1%}"
+    assert rows(page)[1].endswith(best) and best in page.inner_text("#best-so-far")
 
 
 @in_a_browser
@@ -112,8 +146,9 @@ def test_a_good_fit_is_good_along_its_whole_curve():
 def test_the_games_ranks_and_examples_are_what_they_claim():
     tables = game.tables()
     for rival in (rival for each in tables["games"] for rival in each["rivals"].values()):
-        counts = -np.diff([tables["searches"], *rival["beaten"]])  # of searches with each score
-        assert counts @ tables["scores"] / tables["searches"] == approx(rival["mean"], abs=0.51)
+        scores = np.repeat(tables["scores"], rival["level"])  # of all its searches
+        assert len(scores) == tables["searches"] and sorted(scores)[49] == rival["median"]
+        assert rival["beaten"] == [np.sum(scores < score) for score in tables["scores"]]
     good, low, flat, high, overfit = game.examples().values()
     assert good["dev"][-1] > 900 and abs(good["train"][-1] - good["dev"][-1]) < 30
     assert low["lr"] < challenge.BEST_RATE < high["lr"] and low["train"][0] < low["train"][-1] < 800

@@ -32,7 +32,7 @@ def test_an_empty_guess_reveals_nothing_and_a_question_can_be_tried_again(visit)
     assert has_focus(step.locator(".outcome")) and is_in_view(step.locator(".outcome"))
     assert is_in_view(step.locator(".observation").first)
     said = " ".join(step.locator(".guess").inner_text().split())
-    assert "uniform draws that is good: You guessed 100%. The result is 10%." in said
+    assert "uniform draws is good? You guessed 100%. The result is 10%." in said
 
     step.locator(".again").click()
     assert has_focus(step.locator("[type=range]")) and is_in_view(step.locator(".guess"))

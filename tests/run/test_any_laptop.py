@@ -166,8 +166,10 @@ def test_an_editors_plot_pane_gets_each_figure_once(tmp_path):
     out = spawn_cold("01", "--repeats 10", tmp_path, **env).stdout
     shown = [line.removeprefix("SHOWN ") for line in out.splitlines() if "SHOWN" in line]
     figures = [block for block in record(tmp_path, "01")["report"] if block["kind"] == "figure"]
-    assert shown == [each["finding"] for each in figures if not each.get("detail")]
-    assert len(shown) == 3 and Path("out/01_starving.png").exists()  # which is for --details
+    assert shown == [
+        each.get("finding", each["text"]) for each in figures if not each.get("detail")
+    ]
+    assert len(shown) == 4 and Path("out/01_starving.png").exists()  # which is for --details
     assert "SHOWN" not in spawn_cold("02", "--quick --no-show", tmp_path, **env).stdout
 
 

@@ -177,7 +177,7 @@ def test_replacing_advice_knobs_and_control_characters(lesson, no_figures):
         exercises = [{question = "\\u001b[2J", replaces = 2}]""",
     )
     found = lesson("02", "--good 0.01 0.5", SCRIPT)
-    assert found["report"][1]["text"] == "From 0.00001 to {0.50}?"
+    assert found["report"][2]["text"] == "From 0.00001 to {0.50}?"
     assert (found["advice"][0], found["advice"][3:]) == ("Mine {first}", ["新的"])
     assert [each["question"] for each in found["exercises"]][1:2] == ["\\x1b[2J"]
     assert len(found["exercises"]) == 3

@@ -146,7 +146,10 @@ def test_a_script_under_another_name_says_its_own_remark(edited, capsys, name):
     assert found["title"] == "The log scale"
     assert {"My own {remark}", "Drew 2"} < {each["text"] for each in found["observations"]}
     assert capsys.readouterr().out.count("My own {remark}") == 1
-    files = {name.replace(".py", ending) for ending in (".json", "_samples.png", "_chance.png")}
+    files = {
+        name.replace(".py", ending)
+        for ending in (".json", "_method.png", "_samples.png", "_chance.png")
+    }
     assert {path.name for path in Path("out").iterdir()} == files
 
 

@@ -89,7 +89,7 @@ def test_the_wheel_makes_a_page_and_a_lab(site, tmp_path):
     shutil.copy(catalogue.script("02"), "mine")
     assert lecture08(site, "handout --quick --from mine --no-answers").returncode == 0
     page = (tmp_path / "out" / "handout-en.html").read_text("utf-8")
-    assert page.count("<source ") == page.count("<img ") == 9 and 'id="game"' in page
+    assert page.count("<source ") == page.count("<img ") == 10 and 'id="game"' in page
     for exercise in sentences.load("02")["exercises"][:3]:
         assert exercise["question"]["en"][:15] in page and exercise["answer"]["en"][:20] not in page
     assert lecture08(site, "lab .").returncode == 0 and "def tune(" in Path("lab.py").read_text(

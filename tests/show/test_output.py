@@ -140,7 +140,7 @@ def test_without_a_chinese_font_figures_are_english_and_one_line_says_why(
     lesson("01", "--quick --lang zh")
     assert capsys.readouterr().out.count("fonts-noto-cjk") == 1
     titles = [figure.get_suptitle() for figure in lesson.figures.values()]
-    assert len(titles) == 4 and not CHINESE.search("".join(titles))
+    assert len(titles) == 5 and not CHINESE.search("".join(titles))
 
 
 def test_step_pauses_between_each_question_and_its_result(lesson, monkeypatch, capsys):

@@ -152,6 +152,9 @@ def stepping(display, number):
 @pytest.mark.parametrize("display", [120], indirect=True)  # Tk enlarges a window by the dpi
 def test_a_step_opens_its_figure_and_hides_the_answer_until_enter(display, tmp_path):
     with stepping(display, "05") as (run, until, enter):
+        assert "Where on the map" not in until("go on")  # The method's picture comes first.
+        geometry(display, "05 method")
+        enter()
         assert "Where on the map" in until("Guess")
         width, height = geometry(display, "05 dashboard")
         assert width <= 1280 and height <= 680  # which leaves room for a title bar
@@ -171,7 +174,7 @@ def test_a_step_opens_its_figure_and_hides_the_answer_until_enter(display, tmp_p
 
 def test_07_shows_one_more_trial_for_each_enter(display):
     with stepping(display, "07") as (run, until, enter):
-        for prompt in ("Guess", "go on", "Guess"):
+        for prompt in ("go on", "Guess", "go on", "Guess"):
             until(prompt)
             enter()
         geometry(display, "07 steps")
@@ -184,6 +187,8 @@ def test_07_shows_one_more_trial_for_each_enter(display):
 @pytest.mark.parametrize("twice", [False, True])
 def test_enter_in_the_window_counts_too_and_the_run_ends(display, twice):
     with stepping(display, "02") as (run, until, enter):
+        until("go on")
+        enter()
         until("Guess")
         geometry(display, "02 samples")
         press = (

@@ -4,12 +4,14 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from lecture08.chapters.bayesian import picture
 from lecture08.chapters.bayesian.knobs import Knobs
 from lecture08.chapters.bayesian.problems import Classifier, Objective, Problem
 from lecture08.chapters.bayesian.report import report
 from lecture08.chapters.bayesian.results import analyse
 from lecture08.chapters.bayesian.walk import Method, Search, walk
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.diagram import with_picture
 
 import numpy as np
 
@@ -39,6 +41,7 @@ def present(
             short_search = walk(method, lesson.running, np.random.default_rng([knobs.seed, 1]))
         lesson.faults = short_search.faults
         results = analyse(problem, losses, short_search)
-        lesson.report(results, report(knobs, results))
+        blocks = report(knobs, results)
+        lesson.report(results, with_picture(blocks, picture.panels))
 
     run_chapter("07", script_knobs, main)

@@ -21,6 +21,7 @@ from lecture08.show.plotting import (
     Figures,
     label_lines,
     legend_below,
+    limits_until_answer,
     log_y,
     whole_numbers,
 )
@@ -117,4 +118,9 @@ def draw_regret(results: Results, figures: Figures) -> None:
     whole_numbers(ax.xaxis)
     if all_positive:
         log_y(ax)
+    shown = results["_quartiles"]["random"][1]
+    if all_positive:
+        limits_until_answer(ax, shown.min() / 3, shown.max() * 3)
+    else:
+        limits_until_answer(ax, 0, 2 * shown.max() or 1)
     label_lines(ax, lines)

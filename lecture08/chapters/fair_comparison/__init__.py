@@ -1,9 +1,10 @@
 """Lesson 10: a fair comparison."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from lecture08.chapters.fair_comparison import contenders, faults
+from lecture08.chapters.fair_comparison import contenders, faults, picture
 from lecture08.chapters.fair_comparison.contenders import settings
 from lecture08.chapters.fair_comparison.knobs import Knobs
 from lecture08.chapters.fair_comparison.report import report
@@ -16,6 +17,7 @@ from lecture08.chapters.fair_comparison.results import (
 from lecture08.chapters.reviews import models, overlap
 from lecture08.chapters.reviews.models import trainer_for
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.diagram import with_picture
 
 __all__ = ["Comparison", "Experiment", "Knobs", "present", "settings", "trainer_for"]
 K = TypeVar("K", bound=Knobs)
@@ -42,6 +44,7 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
         lesson.faults = faults.find(lesson.running, run, sides)
         lesson.faults += overlap.faults_of(run.trainer.data)
         results = analyse(run, sides)
-        lesson.report(results, report(knobs, results, has_no_fault=not lesson.faults))
+        blocks = report(knobs, results, has_no_fault=not lesson.faults)
+        lesson.report(results, with_picture(blocks, partial(picture.panels, knobs)))
 
     run_chapter("10", script_knobs, main)

@@ -1,9 +1,10 @@
 """Lesson 06: successive halving."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from lecture08.chapters.halving import faults
+from lecture08.chapters.halving import faults, picture
 from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import Search
 from lecture08.chapters.halving.report import report, report_no_epochs, report_schedule
@@ -12,6 +13,7 @@ from lecture08.chapters.reviews import models, overlap
 from lecture08.chapters.reviews.models import trainer_for
 from lecture08.errors import LessonError
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.diagram import with_picture
 
 __all__ = ["Experiment", "Knobs", "Schedule", "Train", "present", "trainer_for"]
 K = TypeVar("K", bound=Knobs)
@@ -35,7 +37,8 @@ def present(
         brackets = Brackets(brackets=schedules, bracket_costs=list(map(cost, schedules)))
         if knobs.schedule_only:
             lesson.faults = faults.find(lesson.running, knobs)
-            lesson.report(brackets, report_schedule(brackets))
+            boldest = partial(picture.panels, schedules[0])
+            lesson.report(brackets, with_picture(report_schedule(brackets), boldest))
             return
         if knobs.model:
             probe = models.probe(knobs, [{"hidden": knobs.hidden_range[0], "warmup": knobs.warmup}])
@@ -48,6 +51,7 @@ def present(
         lesson.faults = faults.find(lesson.running, knobs, run)
         lesson.faults += overlap.faults_of(run.trainer.data)
         results = analyse(knobs, run, brackets, successive_halving)
-        lesson.report(results, report(knobs, results, has_no_fault=not lesson.faults))
+        blocks = report(knobs, results, has_no_fault=not lesson.faults)
+        lesson.report(results, with_picture(blocks, partial(picture.panels, results["schedule"])))
 
     run_chapter("06", script_knobs, main)

@@ -43,16 +43,11 @@ def has_cuts(results: Results) -> bool:
 
 
 def the_plan(results: Results) -> Block:
-    """Halving's schedule, in a sentence for each rung."""
-    sentences = []
-    for rung, (count, epochs) in enumerate(results["schedule"]):
-        if rung == 0:
-            key = "first_rung"
-        elif rung == 1:
-            key = "next_rung"
-        else:
-            key = "later_rung"
-        sentences.append(setting(key, n=count, epochs=epochs))
+    """How halving begins. The picture of the method has the rest of its schedule."""
+    count, epochs = results["schedule"][0]
+    sentences = [setting("first_rung", n=count, epochs=epochs)]
+    if has_cuts(results):
+        sentences.append(setting("best_go_on"))
     return joined("plan", *sentences, setting("we_finish_all"))
 
 

@@ -11,13 +11,15 @@ The script holds the method, and this folder checks it and shows it:
 """
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeVar
 
-from lecture08.chapters.log_scale import faults, figures
+from lecture08.chapters.log_scale import faults, figures, picture
 from lecture08.chapters.log_scale.knobs import Knobs
 from lecture08.chapters.log_scale.report import report, verdict_sentence
 from lecture08.chapters.log_scale.results import Results, Sample, analyse
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.diagram import with_picture
 
 # Lecturers' copies of the script import these names, so none may be removed.
 __all__ = ["Knobs", "Sample", "present"]
@@ -43,6 +45,7 @@ def present(script_knobs: type[K], experiment: Callable[[K], Mapping[str, Sample
         results = analyse(knobs, experiment(knobs), faulty_functions)
         if not lesson.faults:
             lesson.faults = faults.impossible(lesson.running, knobs, results)
-        lesson.report(results, report(knobs, results))
+        blocks = report(knobs, results)
+        lesson.report(results, with_picture(blocks, partial(picture.panels, knobs), arrows=False))
 
     run_chapter("02", script_knobs, main)

@@ -1,10 +1,12 @@
 """Lesson 09: audit your own search."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from lecture08.audit.report import report
 from lecture08.audit.results import analyse
+from lecture08.chapters.own_search import picture
 from lecture08.chapters.own_search.held_out import (
     Experiment,
     check_of_audit,
@@ -15,6 +17,7 @@ from lecture08.chapters.own_search.held_out import (
 from lecture08.chapters.own_search.knobs import Knobs
 from lecture08.chapters.own_search.plain_words import is_as_shipped, made_plain
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.diagram import with_picture
 from lecture08.show.report import note
 
 __all__ = ["Experiment", "Knobs", "present"]
@@ -54,7 +57,7 @@ def audit_experiment(lesson: Lesson[K], experiment: Experiment) -> None:
         all_results["held_out"] = test_results
     if used.searched and is_as_shipped(results, search):
         blocks = list(made_plain(blocks, results, splits, rows=len(used.searched[0])))
-    lesson.report(all_results, blocks)
+    lesson.report(all_results, with_picture(blocks, partial(picture.panels, trials, splits)))
 
 
 def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from lecture08.chapters.polynomial_grid import dashboard, faults
+from lecture08.chapters.polynomial_grid import dashboard, faults, picture
 from lecture08.chapters.polynomial_grid.knobs import Knobs, check_points
 from lecture08.chapters.polynomial_grid.noise import Axes
 from lecture08.chapters.polynomial_grid.report import report
 from lecture08.chapters.polynomial_grid.results import Experiment, Search, analyse
 from lecture08.engine.mlp_trainer import Cell, Points
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.diagram import with_picture
 from lecture08.show.plotting import Figures
 from lecture08.show.report import figure
 
@@ -68,6 +69,7 @@ def present(script_knobs: type[K], experiment: Callable[[K, Dashboard], Experime
         board_figure = partial(figure, "dashboard", draw, reveal=fill_in_again)
         lesson.faults = faults.find(lesson.running, run)
         results = analyse(knobs, run)
-        lesson.report(results, report(knobs, results, board_figure, has_no_fault=not lesson.faults))
+        blocks = report(knobs, results, board_figure, has_no_fault=not lesson.faults)
+        lesson.report(results, with_picture(blocks, partial(picture.panels, results)))
 
     run_chapter("05", script_knobs, main)

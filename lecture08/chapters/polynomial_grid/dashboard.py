@@ -34,11 +34,11 @@ LEGEND_WHILE_FILLING = "current", "best", "data", "untried", "best_cell_key"
 
 # Where the dashboard's parts are: left, bottom, width and height, as shares of the figure.
 SIDE_BY_SIDE = {
-    "header": (0.05, 0.8, 0.9, 0.12),
-    "loss": (0.085, 0.2, 0.185, 0.55),
-    "fit": (0.37, 0.2, 0.22, 0.55),
-    "map": (0.66, 0.2, 0.23, 0.55),
-    "bar": (0.9, 0.2, 0.012, 0.55),
+    "header": (0.03, 0.85, 0.94, 0.08),
+    "map": (0.075, 0.21, 0.47, 0.58),
+    "bar": (0.555, 0.21, 0.012, 0.58),
+    "loss": (0.76, 0.63, 0.21, 0.17),
+    "fit": (0.76, 0.21, 0.21, 0.21),
 }
 STACKED = {
     "header": (0.02, 0.945, 0.96, 0.05),
@@ -80,7 +80,7 @@ class Dashboard:
         if self.figures.narrow:
             height, boxes = 14.0, STACKED
         else:
-            height, boxes = 6.8, SIDE_BY_SIDE
+            height, boxes = 6.0, SIDE_BY_SIDE
         self.figure = self.figures.blank("dashboard", height, layout=None)
         self.loss = self.figure.add_axes(boxes["loss"])
         self.fit = self.figure.add_axes(boxes["fit"])

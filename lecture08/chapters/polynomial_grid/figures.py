@@ -17,6 +17,7 @@ from lecture08.show.plotting import (
     ORANGE,
     Figures,
     legend_below,
+    limits_until_answer,
     log_ticks,
 )
 
@@ -118,7 +119,10 @@ def draw_baseline(figures: Figures, results: Results) -> None:
     predictions_by_seed = results["_retrained"]["grid"]["_fits"]  # of the grid's winner, at each x
     for fit in predictions_by_seed[:MOST_FITS]:
         misses_ax.plot(x, fit - y, color=BLUE, lw=1, alpha=0.6, label=text("network"), gid=ANSWER)
-    misses_ax.plot(x, np.interp(x, train_x, train_y) - y, color=GREEN, label=text("lines"))
+    misses = np.interp(x, train_x, train_y) - y
+    misses_ax.plot(x, misses, color=GREEN, label=text("lines"))
+    reach = 1.5 * np.abs(misses).max() or 1
+    limits_until_answer(misses_ax, -reach, reach)
     misses_ax.set(title=text("misses_title"), xlabel="x", ylabel=text("miss"))
     legend_below(misses_ax)
 

@@ -1,9 +1,10 @@
 """Lesson 03: a real search."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from lecture08.chapters.real_search import faults
+from lecture08.chapters.real_search import faults, picture
 from lecture08.chapters.real_search.knobs import Knobs
 from lecture08.chapters.real_search.report import report
 from lecture08.chapters.real_search.results import Experiment, RandomConfig, Search, analyse
@@ -11,6 +12,7 @@ from lecture08.chapters.reviews import models, overlap
 from lecture08.chapters.reviews.models import trainer_for
 from lecture08.engine.gru_plain import TrainOne
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.diagram import with_picture
 
 __all__ = ["Experiment", "Knobs", "Search", "present", "trainer_for"]
 K = TypeVar("K", bound=Knobs)
@@ -37,6 +39,6 @@ def present(
         lesson.faults += overlap.faults_of(run.trainer.data)
         grid_filled = models.has_new_values(knobs, lesson.knobs)
         blocks = report(knobs, results, "train_one" in lesson.edited, grid_filled)
-        lesson.report(results, blocks)
+        lesson.report(results, with_picture(blocks, partial(picture.panels, results["data"])))
 
     run_chapter("03", script_knobs, main)

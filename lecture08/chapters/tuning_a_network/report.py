@@ -107,6 +107,21 @@ def has_learned(results: Results, search_round: Round) -> bool:
     return baseline.beats_majority(search_round["best"]["dev"], results["data"])
 
 
+def later_rounds(results: Results) -> Block:
+    """What widening the range brought."""
+    first, *later = results["rounds"]
+    before, best = first["best"], later[-1]["best"]
+    if best is before:
+        sentences = [say("nothing_better")]
+    else:
+        digits = percent_decimals(before["dev"], best["dev"])
+        sentences = [say("found_better", **best, before=before["dev"], d=min(digits, 1))]
+    scores = [point["dev"] for each in later for point in each["trials"]]
+    if not all(baseline.beats_majority(score, results["data"]) for score in scores):
+        sentences.append(say("some_fail"))
+    return joined(sentences[0].id, *sentences)
+
+
 def where_next(results: Results) -> Report:
     """The second question: after the first round, where should the search go on?"""
     first, last = results["rounds"][0], results["rounds"][-1]
@@ -122,14 +137,8 @@ def where_next(results: Results) -> Report:
     elif place == "inside":
         yield why("because_inside")
 
-    if last is not first and last["best"] is first["best"]:
-        yield say("nothing_better")
-    elif last is not first:
-        digits = percent_decimals(first["best"]["dev"], last["best"]["dev"])
-        yield say("found_better", **last["best"], before=first["best"]["dev"], d=min(digits, 1))
-    later_scores = [point["dev"] for each in results["rounds"][1:] for point in each["trials"]]
-    if not all(baseline.beats_majority(score, results["data"]) for score in later_scores):
-        yield say("some_fail")
+    if last is not first:
+        yield later_rounds(results)
     if last["edge"] and has_learned(results, last):
         yield say("still_at_edge")
 

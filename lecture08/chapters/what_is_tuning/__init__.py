@@ -2,13 +2,15 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from lecture08.chapters.what_is_tuning import faults
+from lecture08.chapters.what_is_tuning import faults, picture
 from lecture08.chapters.what_is_tuning.knobs import Knobs
 from lecture08.chapters.what_is_tuning.report import report
 from lecture08.chapters.what_is_tuning.results import Choice, Experiment, Points, Trial, analyse
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.diagram import with_picture
 
 __all__ = ["Choice", "Experiment", "Knobs", "Points", "Trial", "present"]
 K = TypeVar("K", bound=Knobs)
@@ -24,6 +26,7 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
             run = experiment(lesson.knobs)
         lesson.faults = faults.find(lesson.running, run)
         results = analyse(run, lesson.running)
-        lesson.report(results, report(lesson.knobs, results))
+        panels = partial(picture.panels, run)
+        lesson.report(results, with_picture(report(lesson.knobs, results), panels, arrows=False))
 
     run_chapter("00", script_knobs, main)

@@ -15,6 +15,7 @@ from lecture08.show.plotting import (
     Figures,
     label_lines,
     legend_below,
+    limits_until_answer,
     whole_numbers,
     write_at,
 )
@@ -115,3 +116,5 @@ def draw_test_errors(results: Results, figures: Figures) -> None:
     ax.set_xticks(pair_centres, pair_names)
     tallest = max(NO_ERROR, *(bar.error for bar in bars))
     ax.set(ylabel=text("error"), yticks=[], ylim=(0, 1.3 * tallest))
+    tallest_shown = max(NO_ERROR, *(bar.error for bar in bars if not bar.gid))
+    limits_until_answer(ax, 0, 2 * tallest_shown)

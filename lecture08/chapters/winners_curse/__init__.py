@@ -1,10 +1,11 @@
 """Lesson 04: the winner's curse."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar, cast
 
 from lecture08.chapters.reviews import overlap
-from lecture08.chapters.winners_curse import faults, figures
+from lecture08.chapters.winners_curse import faults, figures, picture
 from lecture08.chapters.winners_curse.knobs import Knobs
 from lecture08.chapters.winners_curse.models import train_models
 from lecture08.chapters.winners_curse.report import curse_sentence, report
@@ -16,6 +17,7 @@ from lecture08.chapters.winners_curse.results import (
     analyse,
 )
 from lecture08.lesson import Lesson, run_chapter
+from lecture08.show.diagram import with_picture
 
 __all__ = ["Experiment", "Knobs", "Optimisms", "Practice", "present", "train_models"]
 K = TypeVar("K", bound=Knobs)
@@ -38,6 +40,7 @@ def present(script_knobs: type[K], experiment: Callable[[K], Experiment]) -> Non
         # With no trained models, some keys of Results are missing. The report checks for that.
         results = cast(Results, analyse(knobs, run))
         faulty_functions = [fault.function for fault in lesson.faults]
-        lesson.report(results, report(knobs, results, faulty_functions))
+        blocks = report(knobs, results, faulty_functions)
+        lesson.report(results, with_picture(blocks, partial(picture.panels, knobs)))
 
     run_chapter("04", script_knobs, main)

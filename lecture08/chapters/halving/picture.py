@@ -1,0 +1,39 @@
+"""The picture of lesson 06's method: many short bars that become a few tall ones."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lecture08.chapters.halving.results import Schedule
+from lecture08.show.diagram import MOST_MARKS, PALE, Panel, bars
+from lecture08.show.plotting import BLUE
+from lecture08.show.sentences import Text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_PANELS = 4
+
+
+def rung(ax: Axes, count: int, going_on: int, height: float, starters: int) -> None:
+    """A bar for each configuration, as tall as its epochs. Those that go on are coloured."""
+    drawn = min(count, MOST_MARKS)
+    coloured = max(round(drawn * going_on / max(count, 1)), 1)
+    colours = [BLUE if place < coloured else PALE for place in range(drawn)]
+    bars(ax, [max(height, 0.03)] * drawn, colours, room_for=min(starters, 27))
+
+
+def panels(schedule: Schedule, text: Text) -> list[Panel]:
+    """A panel for each rung. Of a long schedule, the last ones but one are left out."""
+    most_epochs = max(epochs for _, epochs in schedule)
+    found = []
+    for place, (count, epochs) in enumerate(schedule):
+        is_last = place == len(schedule) - 1
+        going_on = 1 if is_last else schedule[place + 1][0]
+        key = "panel_last_rung" if is_last else "panel_rung"
+        height = epochs / max(most_epochs, 1)
+        draw = partial(rung, count=count, going_on=going_on, height=height, starters=schedule[0][0])
+        if is_last or place < MOST_PANELS - 1:
+            found.append(Panel(text(key, n=count, epochs=epochs, kept=going_on), draw))
+    return found
