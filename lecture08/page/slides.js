@@ -21,7 +21,8 @@ const ASIDES = SECTIONS.filter((main) => main.lesson).map((main) => ({
 }));
 let section = SECTIONS[0];
 let slideNumber = 1;
-let hasSliderMoved = false; // since this slide came up
+let sliderSteps = 0; // by how many stops the keys have moved the slider, since this slide came up
+let beforeTakeaways = [SECTIONS[0], 1]; // the section and the slide that T returns to
 
 const isPresenting = () => document.body.classList.contains("presenting");
 const asideOf = (main) => ASIDES.find((aside) => aside.main === main);
@@ -52,7 +53,7 @@ function showSlide(newSection, number) {
   const slides = slidesIn(section);
   slideNumber = Math.min(Math.max(number, 1), slides.length);
   const slide = slides[slideNumber - 1];
-  hasSliderMoved = false;
+  sliderSteps = 0;
   one("#slide").replaceChildren(slide);
   one("#stage").scrollTo(0, 0);
   one("#slide-lesson").textContent = section.name;
@@ -106,18 +107,24 @@ function move(step) {
   else showSlide(section, slideNumber + step);
 }
 
-// Move the slide's slider. Past its end, or with no slider, change the slide instead, since some
-// clickers have only the up and down keys. A slider that starts at its end goes round once.
+// Move the slide's slider. With no slider, or once it has been round all its stops, change the slide
+// instead, since some clickers have only the up and down keys.
 function moveSliderOrSlide(step) {
   const slider = one("#slide [type=range]");
   if (!slider) return move(step);
   const stops = Number(slider.max) + 1;
-  const stop = Number(slider.value) + step;
-  const goesRound = stop === stops && !hasSliderMoved;
-  if ((stop < 0 || stop >= stops) && !goesRound) return move(step);
-  slider.value = stop % stops;
+  const stop = Number(slider.value);
+  const isThrough = step > 0 ? sliderSteps === stops - 1 : stop === 0 && sliderSteps <= 0;
+  if (isThrough) return move(step);
+  sliderSteps += step;
+  slider.value = (stop + step + stops) % stops;
   slider.dispatchEvent(new Event("input"));
-  hasSliderMoved = true;
+}
+
+function toggleTakeaways() {
+  if (section === SECTIONS.at(-1)) return showSlide(...beforeTakeaways);
+  beforeTakeaways = [section, slideNumber];
+  showSlide(SECTIONS.at(-1), 1);
 }
 
 function toggleFullScreen() {
@@ -152,7 +159,7 @@ const KEYS = {
   e: () => toggleAside("formula"),
   c: () => toggleAside("code"),
   q: () => toggleAside("quiz"),
-  t: () => showSlide(SECTIONS.at(-1), 1),
+  t: toggleTakeaways,
   f: toggleFullScreen,
   m: openMenu,
 };

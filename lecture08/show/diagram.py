@@ -136,6 +136,10 @@ def boxed(ax: Axes, *labels: str, colours: Sequence[str] = ()) -> None:
         ax.text(0.5, height, wrapped(label, 18), ha="center", va="center", size=17, bbox=frame)
 
 
-def corner(ax: Axes) -> None:
-    """Two bare axes, for a sketch of a chart."""
-    ax.plot([0.05, 0.05, 0.95], [0.98, 0.02, 0.02], color=GREY, lw=1.5)
+def corner(ax: Axes, across: str, up: str) -> None:
+    """Two bare axes with their names, for a sketch of a chart."""
+    ax.plot([0.1, 0.1, 0.97], [0.98, 0.15, 0.15], color=GREY, lw=1.5)
+    ax.text(0.97, 0, across, color=GREY, size=16, ha="right")
+    ax.text(
+        0.08, 0.98, up, color=GREY, size=16, ha="right", va="top", rotation=0 if up == "y" else 90
+    )

@@ -88,7 +88,7 @@ CLAIMS = {
         ),
     ],
     "06": [
-        lambda r: r["replay"]["verdict"] != "halving" and abs(r["replay"]["gap"]["value"]) < 0.01,
+        lambda r: r["replay"]["verdict"] != "random" and r["replay"]["gap"]["value"] > 0,
         lambda r: (
             [b[0][0] for b in r["brackets"]] == [81, 34, 15, 8, 5]
             and r["brackets"][-1] == [[5, 81]]

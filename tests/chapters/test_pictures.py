@@ -27,6 +27,7 @@ def test_halving_has_a_bar_for_each_configuration(lesson, flags, counts, epochs)
     axes = lesson.figures["method"].axes
     assert [len(ax.patches) for ax in axes] == counts
     assert [ax.patches[0].get_height() * epochs[-1] for ax in axes] == pytest.approx(epochs)
+    assert ("and so on" in words_of(lesson.figures["method"])) == (len(counts) == 4)
     assert f"Train to epoch {epochs[-1]}." in words_of(lesson.figures["method"])
 
 
@@ -37,7 +38,8 @@ def test_the_other_pictures_follow_their_knobs(lesson):
     lesson("00", "--train-size 21 --validation-size 40")
     assert [len(ax.lines[0].get_xdata()) for ax in lesson.figures["method"].axes[:2]] == [21, 40]
     lesson("02", "--quick --low 0.001 --high 100")
-    assert "0.001 0.01 0.1 1 10 100" in words_of(lesson.figures["method"])
+    assert "+20 " * 5 + "0.001 100" in words_of(lesson.figures["method"])
+    assert "×10 " * 5 in words_of(lesson.figures["method"])
     lesson("08", "--quick --folds 3")
     assert lesson.figures["method"].axes[0].collections[0].get_array().shape[:2] == (3, 3)
 

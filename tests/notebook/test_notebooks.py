@@ -57,9 +57,9 @@ def test_a_notebook_has_every_part_and_nothing_is_overwritten():
         assert f"### `{name}`\n\n{entries['explained'][name]['en']}" in prose
         assert cell_with(cells, f"def {name}(") in catalogue.script("06").read_text("utf-8")
     unfolded = re.sub("<details>.*?</details>", "", prose, flags=re.S)
-    for answer in ("There are 5 stages", "Halving pays when good ones are rare"):
+    for answer in ("There are 5 stages", "its winners still average less"):
         assert answer in prose and answer not in unfolded
-    assert 'notebook.what_if("--lr-range 0.005 0.05")' in cells
+    assert 'notebook.what_if("--eta 9")' in cells
 
     Path("06_successive_halving.ipynb").write_text("mine")
     assert command("notebooks .")[1].count("kept") == len(NUMBERS) + len(catalogue.HELPERS)
@@ -153,9 +153,7 @@ def test_a_lecturers_course_with_its_own_words_model_and_lesson():
     assert status == 0 and "Left out: 22_no_lesson.py" in printed
     assert len(list(Path().glob("*.ipynb"))) == 2 and not list(Path().glob("[0-9]*.py"))
     assert cells_of("21", "markdown")[0] == r"# 21 \<b\>Trees\</b\>"
-    assert "--lr-range 0.005 0.05" not in "".join(
-        cells_of("06")
-    )  # That answer holds only for the GRU.
+    assert "--eta 9" not in "".join(cells_of("06"))  # That answer holds only for the GRU.
 
     with kernel() as run:
         outputs = [run(cell) for cell in cells_of("21")]

@@ -112,6 +112,7 @@ def test_a_blow_up_costs_its_own_epochs_and_the_end_shows_whole_curves(visit):
     assert page.inner_text("#expect output") == "?" and page.is_disabled("#test-it")
     page.fill("#expect input", "900")
     page.click("#test-it")
+    assert page.eval_on_selector("#selected", "words => !overflows(words)")
     best = f"{1 - np.nanmin(dev[(game.BEST, *others)]):.1%}"
     assert rows(page)[1].endswith(best) and best in page.inner_text("#best-so-far")
 

@@ -167,8 +167,8 @@ def test_down_moves_a_slider_that_starts_at_its_end(visit):
     page.evaluate("one('#what-if-02-1 input').defaultValue = 4; goTo('#slides/02/99')")
     page.keyboard.press("ArrowLeft")
     here, values = address(page), []
-    for _ in range(5):
+    for _ in range(4):
         page.keyboard.press("ArrowDown")
         values.append(page.input_value("#slide input"))
     page.keyboard.press("ArrowDown")
-    assert values == list("01234") and address(page) != here
+    assert values == list("0123") and address(page) != here

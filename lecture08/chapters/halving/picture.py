@@ -25,13 +25,15 @@ def rung(ax: Axes, count: int, going_on: int, height: float, starters: int) -> N
 
 
 def panels(schedule: Schedule, text: Text) -> list[Panel]:
-    """A panel for each rung. Of a long schedule, the last ones but one are left out."""
+    """A panel for each rung. A long schedule skips from its first rungs to its last."""
     most_epochs = max(epochs for _, epochs in schedule)
     found = []
     for place, (count, epochs) in enumerate(schedule):
         is_last = place == len(schedule) - 1
         going_on = 1 if is_last else schedule[place + 1][0]
         key = "panel_last_rung" if is_last else "panel_rung"
+        if place == MOST_PANELS - 2 and len(schedule) > MOST_PANELS:
+            key = "panel_rung_and_so_on"
         height = epochs / max(most_epochs, 1)
         draw = partial(rung, count=count, going_on=going_on, height=height, starters=schedule[0][0])
         if is_last or place < MOST_PANELS - 1:

@@ -6,11 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from lecture08.chapters.log_scale.knobs import Knobs
-from lecture08.show.diagram import Panel, cells
+from lecture08.show.diagram import Panel, cells, spread
 from lecture08.show.plotting import BLUE, ORANGE
 from lecture08.show.sentences import Text, plain
-
-import numpy as np
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,22 +16,22 @@ if TYPE_CHECKING:
 PARTS = 5
 
 
-def ruler(ax: Axes, ends: np.ndarray, colour: str) -> None:
-    """Equal parts, with the rates at which they end. Those alternate above and below."""
+def ruler(ax: Axes, knobs: Knobs, step: str, colour: str) -> None:
+    """The range in blocks, each with the step across it. Their ends would give the answer."""
     left, right = 0.08, 0.92
-    cells(ax, [[colour] * PARTS], (left, 0.33, right, 0.67))
-    digits = 2 if ends[-1] > 2 * ends[0] else 4
-    for place, x in enumerate(np.linspace(left, right, PARTS + 1)):
-        is_above = place % 2 == 1
-        ax.plot([x, x], [0.33, 0.76] if is_above else [0.24, 0.67], color="black", lw=1.5)
-        y = 0.85 if is_above else 0.13
-        ax.text(x, y, plain(ends[place], digits), ha="center", va="center", size=17)
+    cells(ax, [[colour] * PARTS], (left, 0.35, right, 0.75))
+    for x in spread(PARTS, left, right):
+        ax.text(x, 0.55, step, color="white", ha="center", va="center", size=16)
+    for x, rate in [(left, knobs.low), (right, knobs.high)]:
+        ax.plot([x, x], [0.27, 0.75], color="black", lw=1.5)
+        ax.text(x, 0.15, plain(rate, 3), ha="center", va="center", size=17)
 
 
 def panels(knobs: Knobs, text: Text) -> list[Panel]:
-    even = np.linspace(knobs.low, knobs.high, PARTS + 1)
-    by_factors = np.geomspace(knobs.low, knobs.high, PARTS + 1)
+    amount = f"+{(knobs.high - knobs.low) / PARTS:.2g}"
+    factor = f"×{(knobs.high / knobs.low) ** (1 / PARTS):.3g}"
+    draw = partial(ruler, knobs=knobs)
     return [
-        Panel(text("panel_uniform"), partial(ruler, ends=even, colour=BLUE)),
-        Panel(text("panel_log_uniform"), partial(ruler, ends=by_factors, colour=ORANGE)),
+        Panel(text("panel_uniform"), partial(draw, step=amount, colour=BLUE)),
+        Panel(text("panel_log_uniform"), partial(draw, step=factor, colour=ORANGE)),
     ]

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from lecture08.show.diagram import PALE, Panel, boxed, cells, folds
-from lecture08.show.plotting import ORANGE
+from lecture08.show.diagram import Panel, boxed, cells, folds
+from lecture08.show.plotting import BLUE, ORANGE
 from lecture08.show.sentences import Text
 
 MOST_ROWS = 20
@@ -11,7 +11,7 @@ MOST_ROWS = 20
 
 def panels(trials: int, splits: int, text: Text) -> list[Panel]:
     splits = min(splits, MOST_ROWS)
-    table = [[PALE] * 3 + [ORANGE] * splits] * min(trials, MOST_ROWS)
+    table = [[BLUE] * 3 + [ORANGE] * splits] * min(trials, MOST_ROWS)
     questions = text("about_winner"), text("about_hyperparameters"), text("about_next")
     return [
         Panel(text("panel_trial"), partial(cells, colours=folds(splits, ORANGE))),

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 
 def training_points(ax: Axes, points: Points) -> None:
-    corner(ax)
+    corner(ax, "x", "y")
     x, y = ((values - values.min()) / (np.ptp(values) or 1) for values in points)
-    ax.plot(0.12 + 0.8 * x, 0.1 + 0.82 * y, "o", color=BLACK, ms=6)
+    ax.plot(0.16 + 0.76 * x, 0.22 + 0.72 * y, "o", color=BLACK, ms=6)
 
 
 def empty_map(ax: Axes, widths: int, rates: int) -> None:
@@ -30,11 +30,17 @@ def empty_map(ax: Axes, widths: int, rates: int) -> None:
     cells(ax, colours, (0.15, 0, 0.85, 1))
 
 
+def one_cell(ax: Axes, seeds: int) -> None:
+    """The cell, enlarged, with a mark for each of its networks."""
+    cells(ax, [[BLUE]], (0.1, 0, 0.9, 1))
+    dots(ax, seeds, colour="white")
+
+
 def panels(results: Results, text: Text) -> list[Panel]:
     widths, rates = len(results["widths"]), len(results["learning_rates"])
     seeds = len(results["trials"][0]["val_mse_by_seed"])
     return [
         Panel(text("panel_points"), partial(training_points, points=results["_data"]["train"])),
         Panel(text("panel_grid"), partial(empty_map, widths=widths, rates=rates)),
-        Panel(text("panel_cell", n=seeds), partial(dots, count=seeds, marker="s")),
+        Panel(text("panel_cell", n=seeds), partial(one_cell, seeds=seeds)),
     ]

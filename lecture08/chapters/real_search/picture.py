@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def steps_downhill(ax: Axes) -> None:
+def steps_downhill(ax: Axes, text: Text) -> None:
     """A valley of error, and training's steps down into it."""
-    corner(ax)
-    x = np.linspace(0.12, 0.9, 50)
-    steps = np.array([0.16, 0.3, 0.42, 0.51])
+    corner(ax, text("sketch_x"), text("of_error"))
+    x = np.linspace(0.15, 0.9, 50)
+    steps = np.array([0.18, 0.31, 0.42, 0.51])
 
     def error(parameter: np.ndarray) -> np.ndarray:
-        return 0.15 + 3.6 * (parameter - 0.58) ** 2
+        return 0.25 + 3.6 * (parameter - 0.58) ** 2
 
     ax.plot(x, error(x), color=GREY, lw=1.5)
     ax.plot(steps, error(steps), "o-", color=BLUE, ms=11)
@@ -43,5 +43,5 @@ def panels(facts: Facts, text: Text) -> list[Panel]:
         Panel(text("panel_review"), lambda ax: boxed(ax, review)),
         Panel(text("panel_network"), partial(network, units=6, switched_off=[1, 4])),
         Panel(text("panel_answer"), lambda ax: boxed(ax, *answers, colours=[GREEN, ORANGE])),
-        Panel(text("panel_training"), steps_downhill),
+        Panel(text("panel_training"), partial(steps_downhill, text=text)),
     ]

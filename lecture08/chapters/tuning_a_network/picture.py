@@ -16,12 +16,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def curves(ax: Axes) -> None:
+def curves(ax: Axes, text: Text) -> None:
     """A sketch of a pair of learning curves."""
-    corner(ax)
-    x = np.linspace(0.1, 0.92, 30)
-    ax.plot(x, 0.12 + 0.75 * np.exp(-5 * (x - 0.1)), "--", color=BLUE)
-    ax.plot(x, 0.24 + 0.68 * np.exp(-5 * (x - 0.1)), color=ORANGE)
+    corner(ax, text("epoch"), text("of_error"))
+    x = np.linspace(0.15, 0.95, 30)
+    fall = np.exp(-6 * (x - x[0]))
+    ax.plot(x, 0.2 + 0.6 * fall, "--", color=BLUE)
+    ax.plot(x, 0.44 + 0.5 * fall, color=ORANGE)
+    ax.text(0.97, 0.26, text("on_training"), color=BLUE, size=16, ha="right")
+    ax.text(0.97, 0.54, text("on_validation"), color=ORANGE, size=16, ha="right")
 
 
 def rates(ax: Axes, count: int) -> None:
@@ -34,7 +37,7 @@ def panels(knobs: Knobs, text: Text) -> list[Panel]:
     sides = text("the_defaults"), text("the_winner")
     return [
         Panel(text("panel_defaults"), lambda ax: boxed(ax, sides[0], colours=[BLUE])),
-        Panel(text("panel_curves"), curves),
+        Panel(text("panel_curves"), partial(curves, text=text)),
         Panel(text("panel_search"), partial(rates, count=knobs.budget)),
         Panel(text("panel_test"), lambda ax: boxed(ax, *sides, colours=[BLUE, ORANGE])),
     ]
