@@ -109,7 +109,7 @@ def checks(_: str) -> None:
     with (
         copy() as folder,
         chdir(folder),
-        patch.object(Script, "attempt", staticmethod(timed_attempt)),
+        patch.object(Script, "attempt", timed_attempt),
     ):
         for number, path in catalogue.scripts().items():
             time_lesson(folder, number)  # fills the cache
