@@ -3,7 +3,7 @@
 import linecache
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from lecture08.record import Record, Run
 from lecture08.script import replaced
 from lecture08.show.closing import advice_blocks
 from lecture08.show.kernel import CellOutput
+from lecture08.show.report import Rendered
 
 if TYPE_CHECKING:
     import pandas
@@ -36,13 +37,22 @@ class NotebookOutput(CellOutput):
         return f"notebook.what_if({(dashes + flags).strip()!r})"
 
 
+class WhatIfOutput(NotebookOutput):
+    """Leaves out the settings, which the student has read, and whose numbers may be the answer."""
+
+    def show(self, blocks: Iterable[Rendered], fold: str = "") -> None:
+        super().show([block for block in blocks if block["kind"] != "setting"], fold)
+
+
 class NotebookLesson(Lesson[K]):
     """A lesson without its title, its library example and its exercises, which are cells."""
+
+    output = NotebookOutput
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         if isinstance(self.terminal, CellOutput):
-            self.terminal = self.presenter.terminal = NotebookOutput(self.text, self.knobs.answers)
+            self.terminal = self.presenter.terminal = self.output(self.text, self.knobs.answers)
 
     def show_opening(self) -> None:
         if self.chapter:  # Otherwise the opening is the docstring, which is in a cell.
@@ -56,6 +66,7 @@ class NotebookLesson(Lesson[K]):
 class WhatIf(NotebookLesson[K]):
     """A further run, for a student who has met the lesson: only its questions and results."""
 
+    output = WhatIfOutput
     compares_with_last_run = False
 
     def __init__(self, *arguments: Any) -> None:

@@ -6,7 +6,6 @@ import sys
 import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Any
 
 from lecture08 import changes
@@ -111,11 +110,11 @@ def quiz(text: Text) -> Cells:
         yield section(text, "quiz_heading", prose(text("about_quiz")))
     for number, question in enumerate(questions, start=1):
         choices = []
-        for letter, choice in zip(ascii_uppercase, question["choices"], strict=False):
+        for choice in question["choices"]:
             verdict = text(
                 "is_right" if choice["right"] else "is_wrong", feedback=choice["feedback"]
             )
-            choices.append(fold(f"{letter}. {choice['text']}", as_html(prose(verdict))))
+            choices.append(fold(choice["text"], as_html(prose(verdict))))
         yield markdown(f"**{number}.** {prose(question['question'])}", *choices)
 
 

@@ -99,6 +99,9 @@ def test_an_edited_cell_is_an_edit_and_no_result_is_stale():
         run("Knobs.peak = 0.6; notebook.run()")
         assert record(".", "01")["knobs"]["peak"] == 0.6
 
+        assert "only on a narrow peak" in run("notebook.run()").unfolded
+        assert "narrow peak" not in run("notebook.what_if()").unfolded
+
         refused = run("notebook.run('--peak 7')", may_fail=True)
         assert refused.errors == ["Stopped"] and "error: --peak is 7" in refused.plain
         lacking = run("notebook.what_if(function='best_of', old='zz', new='max')", may_fail=True)
