@@ -14,13 +14,12 @@ from typing import Any
 from benchmarks.files import files
 from benchmarks.models import questions, training
 from benchmarks.what_ifs import checks, constants_and_layers, cores, packed, reruns
-from benchmarks.workloads import command, drag, gru, mlp
+from benchmarks.workloads import JOBS, command, drag, gru, mlp
 from lecture08.files import catalogue
-from lecture08.knobs import CORES, as_flag
+from lecture08.knobs import as_flag
 
 import torch
 
-JOBS = min(CORES, 8)
 LESSONS_THAT_TRAIN = "03", "04", "05", "06", "10", "11"
 
 

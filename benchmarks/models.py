@@ -10,10 +10,9 @@ from typing import Any
 
 import digits
 from benchmarks.what_ifs import copy, time_lesson, time_uncached
-from benchmarks.workloads import lesson, timed
+from benchmarks.workloads import JOBS, lesson, timed
 from lecture08.engine.model_trainer import ModelTrainer
 from lecture08.files import catalogue
-from lecture08.knobs import CORES
 from lecture08.search import space
 from lecture08.search.space import Config, Linear, Log, Scale
 
@@ -22,7 +21,6 @@ import torch
 from joblib import Parallel, delayed
 from optuna.storages.journal import JournalFileBackend
 
-JOBS = min(CORES, 8)
 TRIALS, EPOCHS = 200, 10
 AXES: dict[str, Scale] = {
     "lr": Log(3e-4, 1),

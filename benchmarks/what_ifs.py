@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from benchmarks.workloads import timed
+from benchmarks.workloads import JOBS, timed
 from lecture08.files import catalogue
-from lecture08.knobs import CORES
 from lecture08.record import record_of
 from lecture08.script import Script
 
@@ -80,10 +79,9 @@ def cores(_: str) -> None:
     """Time edits that the stacked engine cannot follow, on one core and on several."""
     lstm = CLASSIFIERS, "= nn.GRU(", "= nn.LSTM("
     sgd = CLASSIFIERS, "optim.AdamW", "optim.SGD"
-    jobs = min(CORES, 8)
     for name, edit in (("an LSTM", lstm), ("SGD", sgd)):
-        one, many = (time_uncached("03", f"--device cpu --jobs {n}", edit) for n in (1, jobs))
-        print(f"03, {name}: {one:.1f} s on one core, {many:.1f} s on {jobs} = {one / many:.2f}x")
+        one, many = (time_uncached("03", f"--device cpu --jobs {n}", edit) for n in (1, JOBS))
+        print(f"03, {name}: {one:.1f} s on one core, {many:.1f} s on {JOBS} = {one / many:.2f}x")
     against_unedited("03", "--device cpu", {"an LSTM": lstm})
 
 

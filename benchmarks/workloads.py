@@ -18,8 +18,11 @@ from lecture08.chapters.reviews.knobs import SearchKnobs
 from lecture08.engine.gru_trainer import GRUTrainer
 from lecture08.engine.mlp_trainer import MLPTrainer
 from lecture08.files import catalogue, reviews
+from lecture08.knobs import CORES
 from lecture08.search import space
 from lecture08.show.sliders import Sliders
+
+JOBS = min(CORES, 8)
 
 
 def lesson(number: str) -> dict[str, Any]:

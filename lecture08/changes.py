@@ -32,7 +32,7 @@ def users_files(starts: Iterable[Path], folder: Path) -> dict[Path, bytes]:
 
     files: dict[Path, bytes] = {}
     for start in starts:
-        files |= source.sources(start.resolve(), folder.resolve(), is_the_users)
+        files |= source.sources(start.resolve(), folder.resolve(), follow=is_the_users)
     return files
 
 

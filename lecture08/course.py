@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lecture08.errors import LessonError, printable, write_if_new, writing
+from lecture08.errors import LessonError, printable, write_and_tell, writing
 from lecture08.files import catalogue
 from lecture08.files.toml_file import TomlFile
 from lecture08.lab.tasks import MARKS, MOST_MARKS, TASKS, is_a_mark
@@ -29,10 +29,8 @@ def copy(folder: Path) -> None:
             if others and not target.exists():
                 line = f"skipped {target} ({others[0]} already has its number)"
                 print(printable(line))
-            elif write_if_new(target, shipped.read_bytes()):
-                print(printable(f"copied  {target}"))
             else:
-                print(printable(f"kept    {target} (it already exists)"))
+                write_and_tell(target, shipped.read_bytes(), verb="copied")
 
 
 class Course:

@@ -187,6 +187,14 @@ def write_if_new(path: Path, content: bytes) -> bool:
     return True
 
 
+def write_and_tell(path: Path, content: bytes, verb: str = "wrote") -> None:
+    """Write the file unless it exists, and print which happened."""
+    if write_if_new(path, content):
+        print(printable(f"{verb:<7} {path}"))
+    else:
+        print(printable(f"kept    {path} (it already exists)"))
+
+
 def prepare(out: str) -> None:
     """Make the output folder, and check now, before the work, that it can be written."""
     with writing(f"--out {out}"):

@@ -216,7 +216,7 @@ def noise_from_size(log: SearchLog, table: Table, best: int, size: int, repeats:
     )
     # Agresti and Coull's two more hits and two more misses give even a perfect score some noise.
     accuracy = (accuracies[best] * size + 2) / (size + 4)
-    error = math.hypot(scale * math.sqrt(accuracy * (1 - accuracy) / size), repeats.error)
+    error = math.hypot(scale * stats.share_noise(accuracy, size), repeats.error)
     return Noise(comparison, Evidence(kind="dev_size"), error)
 
 

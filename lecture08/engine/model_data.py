@@ -47,6 +47,17 @@ def has_fractions(values: np.ndarray) -> bool:
     return values.dtype.kind == "f" and bool(np.any(values % 1 > 0))
 
 
+def missing_rows(values: np.ndarray) -> list[int]:
+    """The rows that hold None, NaN or pandas' NA."""
+    rows = enumerate(values.tolist())
+    return [row for row, value in rows if value is None or str(value) in ("nan", "<NA>")]
+
+
+def commonest_of(examples: Sequence[tuple[Any, int]]) -> int:
+    """The class that most of the examples have."""
+    return int(np.bincount([label for _, label in examples]).argmax())
+
+
 def checked_classes(file: ModelFile) -> np.ndarray:
     """Each example's class. Data that cannot be split for a classifier are refused."""
     x, y = file.data
@@ -57,9 +68,8 @@ def checked_classes(file: ModelFile) -> np.ndarray:
         raise file.error(f"loads a y of shape {classes.shape}; it must have one class an example")
     if count_of(x) != len(classes):
         raise file.error(f"loads {count_of(x):,} examples, but {len(classes):,} classes for them")
-    for row, value in enumerate(classes.tolist()):
-        if value is None or str(value) in ("nan", "<NA>"):
-            raise file.error(f"loads no class for example {row}; leave such examples out")
+    if missing := missing_rows(classes):
+        raise file.error(f"loads no class for example {missing[0]}; leave such examples out")
     if classes.dtype.kind == "O" and len(set(map(type, classes))) > 1:
         raise file.error("loads classes of several types; they must be all numbers or all words")
 
@@ -122,7 +132,7 @@ class ModelData:
             list(zip(rows.tolist(), labels[rows].tolist(), strict=True))
             for rows in split(labels, sizes, seed)
         )
-        commonest = np.bincount([label for _, label in self.train]).argmax()
+        commonest = commonest_of(self.train)
         self.facts = Facts(
             model=file.path.name,
             rows=len(labels),

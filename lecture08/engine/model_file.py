@@ -131,16 +131,7 @@ def find(name: str) -> Path:
 def sources_of(path: Path) -> dict[Path, bytes]:
     """The content of the file, and of all the user's own files that it imports, directly or not."""
     roots = [Path(folder).resolve() for folder in sys.path]
-    texts: dict[Path, bytes] = {}
-    waiting = [path]
-    while waiting:
-        file = waiting.pop()
-        if file not in texts:
-            texts[file] = file.read_bytes()
-            for root in roots:
-                imported = source.imported(file, texts[file], root)
-                waiting += [each for each in imported if loaded.is_local(str(each))]
-    return texts
+    return source.sources(path, *roots, follow=lambda file: loaded.is_local(str(file)))
 
 
 def forget_modules(files: Mapping[Path, bytes]) -> None:

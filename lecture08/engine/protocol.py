@@ -4,7 +4,7 @@ GRUTrainer and ModelTrainer both follow this protocol.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn, NotRequired, Protocol, TypedDict, cast
 
 from lecture08.engine.cache import Outcome
@@ -174,3 +174,8 @@ def trial_of(
         _handle=handle,
     )
     return cast(Trial, {**config, **record})
+
+
+def count_diverged(*batches: Iterable[Mapping[str, Any]]) -> int:
+    """How many of the trials in these lists have diverged."""
+    return sum(trial["status"] == "diverged" for batch in batches for trial in batch)

@@ -72,9 +72,9 @@ def imported(path: Path, text: bytes, root: Path) -> list[Path]:
 
 
 def sources(
-    source: Path, root: Path, follow: Callable[[Path], bool] = lambda _: True
+    source: Path, *roots: Path, follow: Callable[[Path], bool] = lambda _: True
 ) -> dict[Path, bytes]:
-    """The content of a file, and of every file under `root` that it imports, directly or not.
+    """The content of a file, and of every file under the `roots` that it imports, directly or not.
 
     An imported file is left out, and its own imports too, if `follow` is false for it.
     """
@@ -84,7 +84,8 @@ def sources(
         path = waiting.pop()
         if path not in texts and path.is_file():
             texts[path] = path.read_bytes()
-            waiting += [file for file in imported(path, texts[path], root) if follow(file)]
+            for root in roots:
+                waiting += filter(follow, imported(path, texts[path], root))
     return texts
 
 

@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 from lecture08 import lesson, record, typed_in
@@ -144,11 +145,8 @@ class Notebook:
         """A function that %run has left here calls its own file's functions, not our cells'."""
         for name in fingerprints.CURRENT.get(self.name[:2], {}):
             value = self.namespace.get(name)
-            is_from_a_script = getattr(value, "__module__", "") == "__main__"
-            if (
-                is_from_a_script
-                and getattr(value, "__globals__", self.namespace) is not self.namespace
-            ):
+            is_from_a_script = isinstance(value, FunctionType) and value.__module__ == "__main__"
+            if is_from_a_script and not typed_in.is_typed_in(value, self.namespace):
                 raise LessonError(f"%run has replaced {name}; run all the cells above again")
 
     def changed(self, name: str, old: str, new: str) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lecture08 import changes
-from lecture08.errors import printable, write_if_new, writing
+from lecture08.errors import write_and_tell, writing
 from lecture08.files import catalogue
 from lecture08.files.toml_file import TomlFile
 from lecture08.notebook.script_cells import Pieces, pieces_of
@@ -56,15 +56,15 @@ def opening(number: str, text: Text) -> Cells:
         yield section(text, "formula_heading", *lines, prose(formula[text.lang]))
 
 
-def the_script(script: Path, pieces: Pieces, text: Text, has_chapter: bool) -> Cells:
+def the_script(stem: str, script: Script, pieces: Pieces, text: Text) -> Cells:
     """The imports, the knobs, and each function under its explanation."""
     yield section(text, "setup_heading", prose(text("how_to_use")))
-    if not has_chapter and pieces.docstring:  # It is all that introduces a lecturer's lesson.
+    if not script.chapter and pieces.docstring:  # It is all that introduces a lecturer's lesson.
         yield code(pieces.docstring)
     if any("__file__" in piece.code for piece in pieces.definitions):
-        yield code(f"__file__ = {literal(script.stem)}")
+        yield code(f"__file__ = {literal(stem)}")
 
-    edited = Script({}, outline_of(script).chapter, script.read_bytes()).edited()
+    edited = script.edited()
     explained = text.entries.get("explained", {})
     has_method_heading = False
     for name, source in pieces.definitions:
@@ -73,7 +73,7 @@ def the_script(script: Path, pieces: Pieces, text: Text, has_chapter: bool) -> C
         elif name:
             if not has_method_heading:
                 has_method_heading = True
-                about = text("about_method" if has_chapter else "about_own_method")
+                about = text("about_method" if script.chapter else "about_own_method")
                 yield section(text, "method_heading", prose(about))
             is_explained = name in explained and name not in edited
             yield markdown(
@@ -82,13 +82,13 @@ def the_script(script: Path, pieces: Pieces, text: Text, has_chapter: bool) -> C
         yield code(source)
 
 
-def the_run(script: Path, pieces: Pieces, text: Text) -> Cells:
+def the_run(stem: str, pieces: Pieces, text: Text) -> Cells:
     yield section(text, "run_heading", prose(text("about_run")))
     language = "" if text.lang == "en" else f", lang={literal(text.lang)}"
     parts = [
         "from lecture08.notebook import Notebook",
         as_function("hand_over", text("hand_over_comment"), pieces.ending),
-        f"notebook = Notebook({literal(script.stem)}, hand_over{language})\nnotebook.run()",
+        f"notebook = Notebook({literal(stem)}, hand_over{language})\nnotebook.run()",
     ]
     yield code("\n\n\n".join(parts))
     yield section(text, "frame_heading", prose(text("about_frame")))
@@ -133,23 +133,24 @@ def exercise(number: int, entry: Entry, text: Text) -> Cells:
         yield markdown(fold(text("show_answer"), as_html(prose(answer))))
 
 
-def exercises(script: Path, text: Text) -> Cells:
-    entries = exercise_entries(text, Script({}, "", script.read_bytes()).source_of)
+def exercises(script: Script, text: Text) -> Cells:
+    entries = exercise_entries(text, script.source_of)
     if entries:
         yield section(text, "try_heading", prose(text("about_exercises")))
     for number, entry in enumerate(entries, start=1):
         yield from exercise(number, entry, text)
 
 
-def notebook_of(number: str, script: Path, pieces: Pieces, lang: str) -> bytes:
+def notebook_of(number: str, path: Path, pieces: Pieces, lang: str) -> bytes:
     """The .ipynb file."""
-    text = text_for(script, lang)
+    script = Script({}, outline_of(path).chapter, path.read_bytes())
+    text = text_for(path, lang)
     warn_of_unknown_keys(text)
     text.entries = sentences.load("page") | sentences.load("notebook") | text.entries
     cells = [
         *opening(number, text),
-        *the_script(script, pieces, text, has_chapter=bool(outline_of(script).chapter)),
-        *the_run(script, pieces, text),
+        *the_script(path.stem, script, pieces, text),
+        *the_run(path.stem, pieces, text),
         *library_example(text),
         *quiz(text),
         *exercises(script, text),
@@ -163,25 +164,29 @@ def notebook_of(number: str, script: Path, pieces: Pieces, lang: str) -> bytes:
     return json.dumps(content, indent=1, ensure_ascii=False).encode()
 
 
+def own_files(scripts: Mapping[str, Path], course: TomlFile, home: Path) -> list[Path]:
+    """The model files, whatever they and the scripts import, and the lecturer's settings."""
+    models = [home / (outline_of(script).knobs.get("model") or "") for script in scripts.values()]
+    settings = [home / f"{number}.toml" for number in scripts]
+    if "model" in course.content:
+        models.append(course.file_named("model"))
+        settings.append(course.path.resolve())
+    code_files = set(changes.users_files([*scripts.values(), *models], home))
+    code_files -= {script.resolve() for script in scripts.values()}
+    return [path for path in [*sorted(code_files), *settings] if path.is_file()]
+
+
 def files_beside(scripts: Mapping[str, Path], course: TomlFile) -> dict[Path, Path]:
     """The course's files that the notebooks need, each with its place in their folder."""
     home = next(iter(scripts.values())).parent.resolve()
-    starts = list(scripts.values())
-    settings = [home / f"{number}.toml" for number in scripts]
-    if "model" in course.content:
-        starts.append(course.file_named("model"))
-        settings.append(course.path.resolve())
-    for script in scripts.values():
-        starts.append(home / (outline_of(script).knobs.get("model") or ""))
-    code_files = set(changes.users_files(starts, home)) - {
-        path.resolve() for path in scripts.values()
-    }
-    found = [path for path in [*sorted(code_files), *settings] if path.is_file()]
-    files = {Path(name): catalogue.FOLDER / name for name in catalogue.HELPERS}
-    files |= {Path(name): home / name for name in catalogue.HELPERS if (home / name).is_file()}
-    files |= {path.relative_to(home): path for path in found if path.is_relative_to(home)}
-    # In a clone, the package itself lies beside the scripts.
-    return {place: path for place, path in files.items() if place.parts[0] != "lecture08"}
+    files = {}
+    for name in catalogue.HELPERS:
+        files[Path(name)] = home / name if (home / name).is_file() else catalogue.FOLDER / name
+    for path in own_files(scripts, course, home):
+        # In a clone, the package itself lies beside the scripts.
+        if path.is_relative_to(home) and not path.is_relative_to(home / "lecture08"):
+            files[path.relative_to(home)] = path
+    return files
 
 
 def write_all(scripts: Mapping[str, Path], course: TomlFile, folder: Path, lang: str) -> None:
@@ -199,8 +204,5 @@ def write_all(scripts: Mapping[str, Path], course: TomlFile, folder: Path, lang:
         for place, content in contents.items():
             target = folder / place
             target.parent.mkdir(parents=True, exist_ok=True)
-            if write_if_new(target, content):
-                print(printable(f"wrote   {target}"))
-            else:
-                print(printable(f"kept    {target} (it already exists)"))
+            write_and_tell(target, content)
     print(text("open_them", folder=str(folder)))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lecture08.errors import printable, write_if_new, writing
+from lecture08.errors import write_and_tell, writing
 from lecture08.files import catalogue
 from lecture08.show import sentences
 from lecture08.show.sentences import Text
@@ -24,8 +24,5 @@ def write_files(folder: Path, lang: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name, template in TEMPLATES.items():
             code = template.read_text("utf-8")
-            if write_if_new(folder / name, (in_chinese(code) if lang == "zh" else code).encode()):
-                print(printable(f"wrote   {folder / name}"))
-            else:
-                print(printable(f"kept    {folder / name} (it already exists)"))
+            write_and_tell(folder / name, (in_chinese(code) if lang == "zh" else code).encode())
     print(Text(lang, "project")("next_steps", folder=str(folder)))

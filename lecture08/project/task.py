@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from lecture08.engine import model_file, source
-from lecture08.engine.model_data import as_array, count_of, take
+from lecture08.engine.model_data import as_array, count_of, has_fractions, missing_rows, take
 from lecture08.errors import LessonError
 
 import joblib
@@ -65,7 +65,7 @@ def code_of(function: Callable[..., Any]) -> str:
 
 def hint_for(truth: np.ndarray) -> str:
     """What usually helps when a score refuses these labels."""
-    if truth.dtype.kind == "f" and np.any(truth % 1):
+    if has_fractions(truth):
         return "For a regression, try metrics.mean_absolute_error"
     if truth.dtype.kind in "OU":
         return "Let load give the classes as the numbers 0, 1 and so on"
@@ -122,9 +122,8 @@ class Task:
                 "x has {:,} rows, y has {:,} and groups_of gives {:,}".format(*counts)
             )
         for name, values in ("y", self.truth), ("groups_of", self.groups):
-            for row, value in enumerate(values.tolist()):
-                if value is None or str(value) in ("nan", "<NA>"):
-                    raise LessonError(f"{name} has no value for row {row}; leave such rows out")
+            if missing := missing_rows(values):
+                raise LessonError(f"{name} has no value for row {missing[0]}; leave such rows out")
         if len(set(self.groups.tolist())) < 5:
             raise LessonError("three sets need at least 5 rows, or 5 groups from groups_of")
 

@@ -140,6 +140,5 @@ def corner(ax: Axes, across: str, up: str) -> None:
     """Two bare axes with their names, for a sketch of a chart."""
     ax.plot([0.1, 0.1, 0.97], [0.98, 0.15, 0.15], color=GREY, lw=1.5)
     ax.text(0.97, 0, across, color=GREY, size=16, ha="right")
-    ax.text(
-        0.08, 0.98, up, color=GREY, size=16, ha="right", va="top", rotation=0 if up == "y" else 90
-    )
+    rotation = 90 if len(up) > 1 else 0  # A single letter stays upright.
+    ax.text(0.08, 0.98, up, color=GREY, size=16, ha="right", va="top", rotation=rotation)

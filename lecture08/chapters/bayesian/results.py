@@ -5,6 +5,7 @@ from typing import NotRequired, TypedDict, cast
 
 from lecture08.chapters.bayesian.problems import Classifier, Problem, curve, lowest_and_median
 from lecture08.chapters.bayesian.walk import LINE, Rule, Step, Walk
+from lecture08.engine.protocol import count_diverged
 from lecture08.search import stats
 from lecture08.search.stats import RankTest
 
@@ -83,14 +84,6 @@ def analyse(problem: Problem, losses: Mapping[str, Sequence[np.ndarray]], walk: 
     )
     if isinstance(problem.objective, Classifier):
         trainer = problem.objective.trainer
-        return cast(
-            Results,
-            {
-                **results,
-                **trainer.summary(),
-                "diverged": sum(
-                    trial["status"] == "diverged" for call in trainer.history for trial in call
-                ),
-            },
-        )
+        diverged = count_diverged(*trainer.history)
+        return cast(Results, {**results, **trainer.summary(), "diverged": diverged})
     return results

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypedDict
 
 from lecture08.chapters.fair_comparison.knobs import Knobs
 from lecture08.chapters.fair_comparison.sides import Side, rate_of, sort_trials
-from lecture08.engine.protocol import Trainer, Trial
+from lecture08.engine.protocol import Trainer, Trial, count_diverged
 from lecture08.engine.trials import Training
 from lecture08.files.review_file import Facts
 from lecture08.search import stats
@@ -171,8 +171,6 @@ def analyse(run: Experiment, sides: dict[str, Side]) -> Results:
         tuned=tuned,
         outcome="mistuned" if mistuned else outcome_of(shared, tuned),
         mistuned=mistuned,
-        diverged=sum(
-            trial["status"] == "diverged" for call in run.trainer.history for trial in call
-        ),
+        diverged=count_diverged(*run.trainer.history),
         **run.trainer.summary(),
     )

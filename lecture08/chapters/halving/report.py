@@ -13,7 +13,7 @@ from lecture08.chapters.halving.knobs import Knobs
 from lecture08.chapters.halving.replay import CLOSE, PATIENCE, Replay
 from lecture08.chapters.halving.results import Brackets, Results, is_clearly_better
 from lecture08.chapters.reviews import baseline, more_data
-from lecture08.engine.protocol import DEFAULTS
+from lecture08.engine.protocol import DEFAULTS, count_diverged
 from lecture08.search import stats
 from lecture08.show.report import (
     Block,
@@ -86,7 +86,7 @@ def keeps_best(knobs: Knobs, results: Results) -> Report:
     draw = partial(figures.draw_learning_curves, knobs, results)
     yield figure("curves", draw, about=say("about_curves"), finding=finding)
 
-    diverged = sum(trial["status"] == "diverged" for trial in results["trials"])
+    diverged = count_diverged(results["trials"])
     if diverged:
         yield say("lost", lost=diverged, n=len(results["trials"]))
     if not has_cuts(results):

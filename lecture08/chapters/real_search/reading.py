@@ -10,6 +10,7 @@ from typing import Any
 
 from lecture08.chapters.real_search.results import Results
 from lecture08.chapters.real_search.space import Space
+from lecture08.engine.protocol import count_diverged
 from lecture08.knobs import BaseKnobs, Range
 from lecture08.search.diagnosis import Influence
 from lecture08.search.next_search import HIGHEST_USUAL_RATE, End, edge, next_range, suspect_ends
@@ -64,7 +65,7 @@ def compare_ranges(name: str, axis: Axis, grid_values: Sequence[Any]) -> Report:
 def divergence(trials: Mapping[str, Sequence[Row]]) -> Report:
     """Say how many trials of each search diverged, if any did."""
     for method, search_trials in trials.items():
-        diverged = sum(trial["status"] == "diverged" for trial in search_trials)
+        diverged = count_diverged(search_trials)
         if diverged:
             key = "no_winner" if diverged == len(search_trials) else "some_diverged"
             yield say(key, method=method, lost=diverged, n=len(search_trials))

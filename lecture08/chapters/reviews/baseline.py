@@ -12,6 +12,7 @@ from typing import TypedDict
 
 from lecture08.chapters.reviews.knobs import FileKnobs, ModelKnobs
 from lecture08.engine.cache import Cache, Outcome
+from lecture08.engine.model_data import commonest_of
 from lecture08.engine.protocol import Data, Trial
 from lecture08.engine.trials import Training
 from lecture08.files.review_file import Facts
@@ -63,7 +64,7 @@ def bag_of_words(data: Splits) -> Outcome:
 
 def commonest_class(data: Data) -> Outcome:
     """Which validation and test examples are of the class that is commonest in training."""
-    commonest = np.bincount([label for _, label in data.train]).argmax()
+    commonest = commonest_of(data.train)
     sets = {"dev": data.dev, "test": data.test}
     return {name: np.array([label == commonest for _, label in sets[name]]) for name in sets}
 
@@ -100,8 +101,7 @@ def baseline(data: Data, winners: Mapping[str, Trial | None], cached: bool) -> B
 def beats_majority(accuracy: float, facts: Facts) -> bool:
     """Whether a test accuracy clearly beats always answering the commoner label."""
     majority = facts["majority"]
-    test_size = facts["test"]
-    standard_error = math.sqrt(majority * (1 - majority) / test_size)
+    standard_error = stats.share_noise(majority, facts["test"])
     return accuracy - majority > max(LEAST_LEAD, 2 * standard_error)
 
 

@@ -17,6 +17,7 @@ from lecture08.chapters.winners_curse.results import (
     exact_optimism,
 )
 from lecture08.search.space import Linear, Log
+from lecture08.search.stats import share_noise
 from lecture08.show.plotting import (
     ANSWER,
     BLACK,
@@ -96,7 +97,7 @@ def draw_equal_models(accuracy: float, row: EqualOptimism, figures: Figures) -> 
     draw_distribution(ax, scores, winner, winners_mean_score, winner_style)
     draw_truth_and_legend(ax, accuracy, text("true_accuracy"), figures)
 
-    standard_error = np.sqrt(accuracy * (1 - accuracy) / dev_size)
+    standard_error = share_noise(accuracy, dev_size)
     half_width = max(0.25, 4 * standard_error)  # The axis shows at least 25% on either side.
     ax.set_xlim(max(accuracy - half_width, 0), min(accuracy + half_width, 1))
     ax.set_xlabel(text("dev_accuracy"))

@@ -11,6 +11,7 @@ from lecture08.chapters.reviews import baseline
 from lecture08.chapters.winners_curse import figures
 from lecture08.chapters.winners_curse.knobs import Knobs
 from lecture08.chapters.winners_curse.results import EqualOptimism, Results
+from lecture08.engine.protocol import count_diverged
 from lecture08.search import stats
 from lecture08.search.stats import Estimate
 from lecture08.show.report import (
@@ -52,7 +53,7 @@ def describe_models(knobs: Knobs, results: Results) -> Report:
         yield note("never_read", knobs=results["unused"])
     yield from details(training_note(results))
     yield note("own_searches")
-    diverged = sum(trial["status"] == "diverged" for trial in results["trials"])
+    diverged = count_diverged(results["trials"])
     if diverged:
         yield say("left_out" if "practice" in results else "all_diverged", lost=diverged)
 
