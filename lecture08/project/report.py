@@ -83,7 +83,9 @@ def result(found: Findings) -> Report:
         for name, side in found.sides.items()
     ]
     yield table("tests", rows)
-    yield say("about_interval", guessing=found.task.guessing(found.task.test))
+    yield say("about_guessing", guessing=found.task.guessing(found.task.test))
+    if "winner" in found.sides:  # Otherwise there is no gap, and so no interval.
+        yield say("about_interval")
     for name, side in found.sides.items():
         yield say("configuration", side=f"the_{name}", settings=settings_of(side.config))
 

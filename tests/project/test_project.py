@@ -236,6 +236,7 @@ def test_the_report_has_the_scores_of_a_plain_loop():
             right = np.array([next(epochs)(x) == y for _ in range(4)])
             tests.append(right[right[:, val].mean(axis=1).argmax(), test].mean())
         assert f"| {name} | {np.mean(tests):.4g} |" in text
+    assert "An interval here" in text
     assert "never read dropout and weight_decay" in text and "looked at before" not in text
     assert all(Path(file).exists() for file in re.findall(r"\]\((.*?)\)", text))
 
@@ -247,7 +248,8 @@ def test_the_report_has_the_scores_of_a_plain_loop():
 
 def test_the_defaults_may_win():
     tune("search --trials 1")
-    assert "No trial beat the defaults" in report()
+    text = report()
+    assert "No trial beat the defaults" in text and "An interval here" not in text
 
 
 def test_rows_of_one_group_stay_together():
